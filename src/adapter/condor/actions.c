@@ -86,9 +86,7 @@ void condor_plan_action(const struct action *action, struct arena *arena, struct
 		plan_submit(action, arena, step);
 	} else if (is_possible) {
 		words_add(&step->argv, arena, programs[action->kind]);
-		for (size_t i = 0; i < action->jobs.count; i++) {
-			words_add(&step->argv, arena, action->jobs.items[i]);
-		}
+		words_add_all(&step->argv, arena, action->jobs);
 		if (action->kind == ACTION_CHANGE) {
 			add_changes(step, action->change, arena);
 		}

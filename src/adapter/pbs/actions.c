@@ -42,9 +42,8 @@ static void plan_submission(enum pbs_dialect dialect, const struct action *actio
 	step_add_words(step, arena, "qsub");
 	add_option(step, arena, "-F", text_or(buf_finish(&arguments, arena), NULL));
 	if (action->path) {
-		words_add(&step->argv, arena,
-			  arena_printf(arena, "%s%s", *action->path == '-' ? "./" : "",
-				       action->path));
+		words_printf(&step->argv, arena, "%s%s", *action->path == '-' ? "./" : "",
+			     action->path);
 	}
 }
 
@@ -145,9 +144,8 @@ static void add_job_ids(struct words *argv, const char *id, struct arena *arena)
 	struct words indexes = indexes_expand(at, arena);
 
 	for (size_t i = 0; i < indexes.count; i++) {
-		words_add(argv, arena,
-			  arena_printf(arena, "%.*s[%s%s", (int)(open - id), id, indexes.items[i],
-				       close));
+		words_printf(argv, arena, "%.*s[%s%s", (int)(open - id), id, indexes.items[i],
+			     close);
 	}
 }
 

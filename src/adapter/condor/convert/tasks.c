@@ -46,9 +46,7 @@ static struct words read_command(struct submit *submit, const char *keys)
 		  text_or(shell, text_or(submit_value(submit, "executable"), "")));
 	arguments_split(shell ? "" : text_or(submit_value(submit, keys), ""), &arguments,
 			submit->arena, &ignored);
-	for (size_t i = 0; i < arguments.count; i++) {
-		words_add(&words, submit->arena, arguments.items[i]);
-	}
+	words_add_all(&words, submit->arena, arguments);
 	return words;
 }
 

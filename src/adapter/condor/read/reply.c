@@ -75,8 +75,7 @@ bool condor_plan_own_ads(struct query *query, struct step *step, const char *wor
 
 	condor_plan_ads(query, step, words, take);
 	words_add(&step->argv, arena, "-constraint");
-	words_add(&step->argv, arena,
-		  arena_printf(arena, "Owner == \"%s\"", words_join(arena, parts, "\\\"")));
+	words_printf(&step->argv, arena, "Owner == \"%s\"", words_join(arena, parts, "\\\""));
 	return true;
 }
 

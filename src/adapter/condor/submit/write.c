@@ -167,9 +167,8 @@ static void add_gpu_needs(struct submit_writer *writer)
 				     submit_cuda(text_or(needs.cuda, ""))),
 			&tests);
 	if (type) {
-		words_add(&tests, arena,
-			  arena_printf(arena, "regexp(\"%s\", DeviceName, \"i\")",
-				       submit_gpu_pattern(type, arena)));
+		words_printf(&tests, arena, "regexp(\"%s\", DeviceName, \"i\")",
+			     submit_gpu_pattern(type, arena));
 	}
 	if (rest) {
 		words_add(&tests, arena, text_or(literal(writer, FIELD_GPUS, rest), "true"));

@@ -42,7 +42,7 @@ static void share_out(struct qsub_shape *shape, struct native resources, struct 
 			chunk->mem_bytes = bytes / pieces;
 		}
 		if (host) {
-			words_add(&chunk->features, arena, arena_printf(arena, "host=%s", host));
+			words_printf(&chunk->features, arena, "host=%s", host);
 		}
 		add_features(chunk, features, arena);
 	}
@@ -119,8 +119,7 @@ static void take_features(const struct qsub_script *script, const struct chunk *
 		}
 	}
 	if (chunk->ranks && !request->tasks && !request->tasks_per_node) {
-		words_add(&features, script->arena,
-			  arena_printf(script->arena, "mpiprocs=%d", (int)chunk->ranks));
+		words_printf(&features, script->arena, "mpiprocs=%d", (int)chunk->ranks);
 	}
 	request->features = text_or(words_join(script->arena, features, ":"), NULL);
 }

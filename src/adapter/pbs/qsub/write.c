@@ -223,7 +223,7 @@ struct words pbs_interactive(enum pbs_dialect dialect, const struct request *req
 		const struct qsub_change *change = &writer.changes.items[i];
 
 		if (!change->removes) {
-			words_add(&argv, arena, arena_printf(arena, "-%c", change->letter));
+			words_printf(&argv, arena, "-%c", change->letter);
 		}
 		if (!change->removes && change->value) {
 			words_add(&argv, arena,

@@ -64,8 +64,7 @@ static void describe_pro(struct node_kind *kind, struct native attributes, struc
 		} else if (!known(pbs_bytes(value)) &&
 			   !pbs_list_has("False,linux,<various>", value) && !strchr(value, ',') &&
 			   !text_equal_nocase(name, "Qlist")) {
-			words_add(&kind->features, arena,
-				  arena_printf(arena, "%s=%s", name, value));
+			words_printf(&kind->features, arena, "%s=%s", name, value);
 		}
 	}
 	add_gpus(kind, amount_parse(pbs_attribute(attributes, AVAILABLE, "ngpus")), gpu_type,

@@ -134,9 +134,7 @@ static bool plan_qstat(struct query *query, struct step *step, const char *optio
 				  options, listing_unfolded(query)),
 		     "Job Id:", take_job);
 	((struct pbs_listing *)query->state)->by_id = ids.count > 0;
-	for (size_t i = 0; i < ids.count; i++) {
-		words_add(&step->argv, &query->scratch, ids.items[i]);
-	}
+	words_add_all(&step->argv, &query->scratch, ids);
 	return true;
 }
 

@@ -82,9 +82,8 @@ static bool add_tres(const struct description *out, const char *key, const char 
 	struct words added = words_split(out->arena, items, ",");
 
 	for (size_t i = 0; i < added.count && !text_equal_nocase(items, "none"); i++) {
-		words_add(&all, out->arena,
-			  arena_printf(out->arena, "gres%c%s%s", out->api == TYPED_API ? ':' : '/',
-				       lead, added.items[i]));
+		words_printf(&all, out->arena, "gres%c%s%s", out->api == TYPED_API ? ':' : '/',
+			     lead, added.items[i]);
 	}
 	return !all.count || set(out, key, json_string(words_join(out->arena, all, ",")));
 }
@@ -286,9 +285,7 @@ static bool set_defaults(const struct description *out, const struct action *act
 	struct words argv = {0};
 
 	words_add(&argv, out->arena, name);
-	for (size_t i = 0; i < action->arguments.count; i++) {
-		words_add(&argv, out->arena, action->arguments.items[i]);
-	}
+	words_add_all(&argv, out->arena, action->arguments);
 	set_size(out, request);
 	if (!given || *given != '/') {
 		given = given ? arena_printf(out->arena, "%s/%s", here, given) : here;

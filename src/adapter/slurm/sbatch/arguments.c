@@ -271,8 +271,7 @@ static struct option_lookup look_up(const struct script *script, const char *nam
 			lookup.own = NULL;
 			lookup.listed = site_option_by_name(
 				facts, own || lookup.candidates.count ? NULL : of_site.items[i]);
-			words_add(&lookup.candidates, script->arena,
-				  arena_printf(script->arena, "--%s", of_site.items[i]));
+			words_printf(&lookup.candidates, script->arena, "--%s", of_site.items[i]);
 		}
 	}
 	return lookup;

@@ -282,7 +282,7 @@ struct words sbatch_options_starting(const char *name, struct arena *arena)
 		struct other_name own = name_at(i);
 
 		if (text_after(own.name, name) && !OPTION(own.id)->since) {
-			words_add(&names, arena, arena_printf(arena, "--%s", own.name));
+			words_printf(&names, arena, "--%s", own.name);
 		}
 	}
 	return names;
@@ -304,9 +304,7 @@ const char *sbatch_option_nearest(const char *name, struct words of_site, struct
 			words_add(&names, arena, sbatch_options[i].name);
 		}
 	}
-	for (size_t i = 0; i < of_site.count; i++) {
-		words_add(&names, arena, of_site.items[i]);
-	}
+	words_add_all(&names, arena, of_site);
 	return words_nearest(names, name);
 }
 

@@ -39,8 +39,8 @@ struct tres_per_task tres_per_task_read(const char *list, struct arena *arena)
 		} else if (stands_for(kind, &tres) == OPTION(OPT_GPUS_PER_TASK)) {
 			words_add(&gpus, arena, amount);
 		} else {
-			words_add(kind == TRES_GRES ? &other_gres : &licenses, arena,
-				  arena_printf(arena, "%s:%s", tres.name, amount));
+			words_printf(kind == TRES_GRES ? &other_gres : &licenses, arena, "%s:%s",
+				     tres.name, amount);
 		}
 	}
 	return (struct tres_per_task){cpus, joined(gpus, arena), joined(other_gres, arena),
@@ -59,9 +59,8 @@ static void add_items(struct words *items, const struct sbatch_option *option, c
 		struct sbatch_gres gres;
 
 		sbatch_gres(amounts.items[i], name, &gres, arena);
-		words_add(items, arena,
-			  arena_printf(arena, "%s%s%s%c%" PRId64, name, gres.type ? ":" : "",
-				       text_or(gres.type, ""), colons ? ':' : '=', gres.count));
+		words_printf(items, arena, "%s%s%s%c%" PRId64, name, gres.type ? ":" : "",
+			     text_or(gres.type, ""), colons ? ':' : '=', gres.count);
 	}
 }
 

@@ -353,10 +353,8 @@ static void add_options(struct words *argv, const struct request *request, struc
 		if (setting.option &&
 		    (i < FIELD_COUNT ? !(field_spec((enum field)i)->flags & FIELD_BATCH_ONLY)
 				     : (setting.option->flags & OPTION_NARROWS) != 0)) {
-			words_add(argv, arena,
-				  arena_printf(arena, "--%s%s%s", setting.option->name,
-					       setting.value ? "=" : "",
-					       text_or(setting.value, "")));
+			words_printf(argv, arena, "--%s%s%s", setting.option->name,
+				     setting.value ? "=" : "", text_or(setting.value, ""));
 		}
 	}
 }
@@ -373,9 +371,7 @@ struct words slurm_interactive(const struct request *request, const char *shell,
 		arena, several ? "srun --interactive --preserve-env --pty" : "--pty", " ");
 
 	add_options(&argv, request, arena);
-	for (size_t i = 0; i < tail.count; i++) {
-		words_add(&argv, arena, tail.items[i]);
-	}
+	words_add_all(&argv, arena, tail);
 	words_add(&argv, arena, shell);
 	if (body) {
 		words_add(&argv, arena, "-c");
