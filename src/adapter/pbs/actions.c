@@ -30,17 +30,11 @@ static void add_option(struct step *step, struct arena *arena, const char *optio
 static void plan_submission(enum pbs_dialect dialect, const struct action *action,
 			    struct arena *arena, struct step *step)
 {
-	struct buf arguments = {0};
-
 	if (action->arguments.count && dialect == DIALECT_PRO) {
 		return;
 	}
-	for (size_t i = 0; i < action->arguments.count; i++) {
-		buf_separate(&arguments, " ");
-		text_quote_shell(&arguments, action->arguments.items[i]);
-	}
 	step_add_words(step, arena, "qsub");
-	add_option(step, arena, "-F", text_or(buf_finish(&arguments, arena), NULL));
+	add_option(step, arena, "-F", text_or(words_quote_shell(arena, action->arguments), NULL));
 	if (action->path) {
 		words_printf(&step->argv, arena, "%s%s", *action->path == '-' ? "./" : "",
 			     action->path);
