@@ -1,4 +1,3 @@
-#include "advice/advisory_budgets.h"
 #include "advice/review.h"
 #include "base/text.h"
 #include "budget/budgets.h"
@@ -168,13 +167,11 @@ const char *advice_write(const struct checker *checker, const struct request *re
 
 struct words advice_interactive(const struct checker *checker, const struct request *request)
 {
-	const char *shell = "/bin/bash";
+	const char *shell = text_or(text_variable(checker->environment, "SHELL"), "");
 
 	/* A body is written for bash, whatever the user's own shell is. */
-	for (char *const *entry = checker->environment; entry && *entry; entry++) {
-		if (text_after(*entry, "SHELL=/") && !text_or(request->body, NULL)) {
-			shell = text_after(*entry, "SHELL=");
-		}
+	if (*shell != '/' || text_or(request->body, NULL)) {
+		shell = "/bin/bash";
 	}
 	return checker->adapter->rules->interactive(request, shell, checker->arena);
 }

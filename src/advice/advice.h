@@ -99,6 +99,9 @@ struct option_list advice_rank(const struct checker *checker, const struct reque
 /* The most that FIELD can be with the rest of REQUEST as it is, and whose limit that is. */
 struct limit advice_most(const struct checker *checker, const struct request *request,
 			 enum field field);
+/* The same, and much faster if LIKELY is the answer. LIKELY is 0 for no guess. */
+struct limit advice_most_near(const struct checker *checker, const struct request *request,
+			      enum field field, int64_t likely);
 
 /* The names that the user could give for a queue, account, QOS, GPU type or feature. */
 struct words advice_choices(const struct checker *checker, const struct request *request,

@@ -1,5 +1,4 @@
-#include "advice/advisory_budgets.h"
-
+/* Budgets that are only advice: a team's, or one that the scheduler does not enforce. */
 #include "advice/review.h"
 
 static void warn(struct report *report, const struct budget *budget)

@@ -1,5 +1,4 @@
-#include "advice/amounts.h"
-
+/* How large each amount in a request may be. */
 #include "advice/review.h"
 #include "base/text.h"
 
@@ -21,6 +20,8 @@ struct max_search {
 	enum field field;
 	int64_t likely;		 /* a guess at the answer, or 0 */
 	struct check_result min; /* with the field at its smallest */
+	int64_t low, high;	 /* in steps; the answer is at least the one, and below the other */
+	const struct finding *fault; /* at HIGH; NULL until one is found */
 };
 
 static struct check_result check_steps(const struct max_search *search, int64_t steps)
@@ -53,8 +54,8 @@ static int64_t steps_allowed(const struct finding *fault, int64_t steps)
 	return (int64_t)((double)steps * (double)overage->allowed / (double)overage->asked + 1e-6);
 }
 
-/* The tightest fault at this size that the smallest size does not have; or NULL. */
-static const struct finding *new_fault(const struct max_search *search, int64_t steps)
+/* Moves HIGH to STEPS if that size has a fault which the smallest does not; else moves LOW. */
+static bool try_steps(struct max_search *search, int64_t steps)
 {
 	const struct finding *tightest = NULL;
 	struct arena_mark mark = arena_mark(search->checker.arena);
@@ -78,7 +79,11 @@ static const struct finding *new_fault(const struct max_search *search, int64_t 
 			tightest = finding;
 		}
 	}
-	if (!tightest) {
+	if (tightest) {
+		search->high = steps;
+		search->fault = tightest;
+	} else {
+		search->low = steps;
 		arena_rewind(search->checker.arena, mark);
 	}
 	return tightest;
@@ -87,11 +92,13 @@ static const struct finding *new_fault(const struct max_search *search, int64_t 
 static struct limit find_max(struct max_search *search, struct arena *arena)
 {
 	enum field field = search->field;
-	int64_t low = 1, high = field == FIELD_TIME ? HUGE_MINUTES : HUGE_COUNT;
+	int64_t likely = search->likely / field_step(field);
 	bool published = facts_published(&search->checker.facts);
 
+	search->low = 1;
+	search->high = field == FIELD_TIME ? HUGE_MINUTES : HUGE_COUNT;
 	if (field == FIELD_MEMORY) {
-		high = HUGE_MIB;
+		search->high = HUGE_MIB;
 	}
 	search->min = check_steps(search, 1);
 	const struct finding *absent = check_result_find(&search->min, RULE_NO_SUCH_NODE);
@@ -103,56 +110,34 @@ static struct limit find_max(struct max_search *search, struct arena *arena)
 	if (field == FIELD_GPUS && absent && absent->field == field && !absent->overage.allowed) {
 		return limit_of(0, arena_strdup(arena, absent->overage.source));
 	}
-	int64_t likely = search->likely / field_step(field);
-	const struct finding *fault =
-		likely > 0 && likely < high ? new_fault(search, likely + 1) : NULL;
+	bool is_bounded = likely > 0 && likely < search->high && try_steps(search, likely + 1);
 
-	if (!fault) {
-		if (likely > 0 && likely < high - 1) {
-			low = likely + 1;
-		}
-		fault = new_fault(search, high);
-	} else {
-		const struct finding *earlier = new_fault(search, likely);
-
-		if (earlier) {
-			high = likely;
-			fault = earlier;
-		} else {
-			low = likely;
-			high = likely + 1;
-		}
-	}
-	for (int guesses = 0; fault && high - low > 1; guesses++) {
+	try_steps(search, is_bounded ? likely : search->high);
+	for (int guesses = 0; search->fault && search->high - search->low > 1; guesses++) {
+		int64_t low = search->low, high = search->high;
 		/* A finding usually states the limit, and one step more confirms it. */
-		int64_t middle = max64(steps_allowed(fault, high), low + 1);
+		int64_t stated = steps_allowed(search->fault, high),
+			middle = max64(stated, low + 1);
 
-		if (guesses >= MAX_GUESSES || !steps_allowed(fault, high) || middle >= high) {
+		if (guesses >= MAX_GUESSES || !stated || middle >= high) {
 			/* Small limits are the common ones, so the search starts from below. */
 			middle = high / low > 64 ? low * 16 : low + (high - low) / 2;
 		}
-		const struct finding *found = new_fault(search, middle);
-
-		if (found) {
-			high = middle;
-			fault = found;
-		} else {
-			low = middle;
-		}
+		try_steps(search, middle);
 	}
-	if (!fault) {
+	if (!search->fault) {
 		return published ? (struct limit){0} : NO_LIMIT;
 	}
-	return limit_of(
-		low * field_step(field),
-		arena_strdup(arena, text_or(fault->overage.source, "the job's other options")));
+	return limit_of(search->low * field_step(field),
+			arena_strdup(arena, text_or(search->fault->overage.source,
+						    "the job's other options")));
 }
 
 struct limit advice_most_near(const struct checker *checker, const struct request *request,
 			      enum field field, int64_t likely)
 {
 	struct arena scratch = {0};
-	struct max_search search = {*checker, request, field, likely, {0}};
+	struct max_search search = {*checker, request, field, .likely = likely};
 	struct request probe = {.array = "1"};
 
 	request_set_amount(&probe, field, 1, &scratch);

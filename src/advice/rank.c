@@ -71,21 +71,6 @@ const struct finding *check_result_obstacle(const struct checker *checker,
 	return check_result_find(result, RULE_BUDGET_RUNS_OUT);
 }
 
-static void note_result(const struct checker *checker, struct ranked_option *entry)
-{
-	const struct check_result *result = &entry->option.result;
-	const struct finding *obstacle = check_result_obstacle(checker, result);
-	bool *drawbacks = entry->drawbacks;
-
-	drawbacks[DRAWBACK_CANNOT_RUN] =
-		(obstacle && obstacle->severity == SEVERITY_ERROR) ||
-		(result->verdict > VERDICT_UNKNOWN && !qos_is_placeholder(checker, result->qos));
-	drawbacks[DRAWBACK_UNKNOWN] = check_result_in_doubt(result);
-	drawbacks[DRAWBACK_UNPUBLISHED] = check_result_find(result, RULE_UNPUBLISHED);
-	drawbacks[DRAWBACK_RUNS_OUT] = check_result_find(result, RULE_BUDGET_RUNS_OUT);
-	entry->no_node_fits = check_result_find(result, RULE_NO_SUCH_NODE);
-}
-
 /* Whether the job gets the QOS of PLACE without berth choosing it. */
 static bool qos_is_given(const struct ranking *ranking, const struct destination *place)
 {
@@ -101,11 +86,10 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 	const struct queue *queue = nodes->queue;
 	struct ranked_option entry = {.option.request = *asked, .place = place};
 	struct request *request = &entry.option.request;
-	const char *name = queue->name;
 	bool is_other = queue != ranking->own_queue, *drawbacks = entry.drawbacks;
 
 	/* A list names every queue; a pick, only one that is not the job's own. */
-	request->queue = is_other || ranking->goal < RANK_EVERY_QOS ? name : asked->queue;
+	request->queue = is_other || ranking->goal < RANK_EVERY_QOS ? queue->name : asked->queue;
 	request->gpus.type = gpu_type;
 	if (place->has_route) {
 		request_take_route(request, ranking->checker, &place->route);
@@ -138,13 +122,26 @@ static const char *why_no_memory(const struct ranking *ranking, const struct des
 static void check_request(struct ranking *ranking, struct ranked_option *entry,
 			  const char *why_no_memory)
 {
+	const struct checker *checker = ranking->checker;
+	const struct check_result *result = &entry->option.result;
+	bool *drawbacks = entry->drawbacks;
+
 	if (why_no_memory) {
 		entry->option.request.memory = (struct memory){0};
 		entry->why_no_memory = why_no_memory;
 	}
 	effort_spend(&ranking->effort, entry->place->nodes);
-	entry->option.result = review_request(ranking->checker, &entry->option.request, false);
-	note_result(ranking->checker, entry);
+	entry->option.result = review_request(checker, &entry->option.request, false);
+
+	const struct finding *obstacle = check_result_obstacle(checker, result);
+
+	drawbacks[DRAWBACK_CANNOT_RUN] =
+		(obstacle && obstacle->severity == SEVERITY_ERROR) ||
+		(result->verdict > VERDICT_UNKNOWN && !qos_is_placeholder(checker, result->qos));
+	drawbacks[DRAWBACK_UNKNOWN] = check_result_in_doubt(result);
+	drawbacks[DRAWBACK_UNPUBLISHED] = check_result_find(result, RULE_UNPUBLISHED);
+	drawbacks[DRAWBACK_RUNS_OUT] = check_result_find(result, RULE_BUDGET_RUNS_OUT);
+	entry->no_node_fits = check_result_find(result, RULE_NO_SUCH_NODE);
 }
 
 static void check_entry(struct ranking *ranking, struct ranked_option *entry)
@@ -332,15 +329,16 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 	}
 }
 
-static struct option_list list_options(struct ranking *ranking, enum ranking_goal goal)
+static struct option_list list_options(const struct checker *checker, const struct request *request,
+				       bool keep_choices, enum ranking_goal goal)
 {
-	const struct checker *checker = ranking->checker;
-	const struct request *asked = &ranking->request;
+	struct ranking ranking = ranking_start(checker, request, keep_choices);
+	const struct request *asked = &ranking.request;
 	struct option_list list = {0};
 
-	ranking_run(ranking, queue_nodes_read(checker), goal);
-	for (size_t i = 0; i < ranking->count; i++) {
-		*ARENA_PUSH(checker->arena, list.items, list.count) = ranking->entries[i].option;
+	ranking_run(&ranking, queue_nodes_read(checker), goal);
+	for (size_t i = 0; i < ranking.count; i++) {
+		*ARENA_PUSH(checker->arena, list.items, list.count) = ranking.entries[i].option;
 	}
 	if (!list.count && asked->queue) { /* a list of queues, or one that is not there */
 		*ARENA_PUSH(checker->arena, list.items, list.count) =
@@ -352,15 +350,11 @@ static struct option_list list_options(struct ranking *ranking, enum ranking_goa
 struct option_list advice_rank(const struct checker *checker, const struct request *request,
 			       bool keep_choices)
 {
-	struct ranking ranking = ranking_start(checker, request, keep_choices);
-
-	return list_options(&ranking, RANK_EVERY_QUEUE);
+	return list_options(checker, request, keep_choices, RANK_EVERY_QUEUE);
 }
 
 struct option_list advice_rank_briefly(const struct checker *checker, const struct request *request,
 				       bool keep_choices)
 {
-	struct ranking ranking = ranking_start(checker, request, keep_choices);
-
-	return list_options(&ranking, RANK_SOME_QUEUES);
+	return list_options(checker, request, keep_choices, RANK_SOME_QUEUES);
 }

@@ -4,8 +4,7 @@
 
 #include "advice/destinations.h"
 
-/* What counts against an option, the most important first. Its price comes next, and then its wait.
- */
+/* What counts against an option, the most important first. Price comes next, and then wait. */
 enum drawback {
 	DRAWBACK_CANNOT_RUN,
 	DRAWBACK_LACKS_GPU, /* these two are the hardest to fix */

@@ -2,8 +2,9 @@
 #ifndef BERTH_ADVICE_REVIEW_H
 #define BERTH_ADVICE_REVIEW_H
 
-#include "advice/amounts.h"
+#include "advice/advice.h"
 #include "check/published.h"
+#include "model/array_indexes.h"
 
 /* As advice_check, but whether the job fits what is free now is left unknown. */
 struct review review_quickly(const struct checker *checker, const char *text, size_t length);
@@ -15,6 +16,10 @@ const struct finding *check_result_find(const struct check_result *result, enum 
 
 /* Whether the verdict is unknown because something could not be read. */
 bool check_result_in_doubt(const struct check_result *result);
+/* Warns where the job costs more than one of them has left. The verdict never changes. */
+void budgets_check_advisory(struct budget_list budgets, struct report *report);
+/* The step in which FIELD is given. */
+int64_t field_step(enum field field);
 
 /* The types of GPU in the queue NAME, NULL if untyped. NAME is NULL if there are no queues. */
 struct words queue_gpu_types(const struct checker *checker, const char *name);

@@ -15,20 +15,28 @@ enum tone check_result_tone(const struct check_result *result)
 	return result->verdict == VERDICT_UNKNOWN || warned ? TONE_WARNING : TONE_GOOD;
 }
 
-static const char *confirmed_headline(const struct check_result *result)
+#define CONFIRMED " (confirmed by a dry run)"
+
+static const char *running_headline(const struct check_result *result)
 {
-	if (result->verdict == VERDICT_REFUSED) {
-		return "Would be refused (confirmed by a dry run)";
+	bool is_warned = check_result_tone(result) == TONE_WARNING;
+
+	if (result->needs_dry_run) {
+		return is_warned ? "Likely to run, but perhaps not as intended (not yet confirmed)"
+				 : "Likely to run (not yet confirmed)";
 	}
-	if (check_result_tone(result) == TONE_WARNING) {
-		return "Would run, but perhaps not as intended (confirmed by a dry run)";
+	if (is_warned) {
+		return result->confirmed ? "Would run, but perhaps not as intended" CONFIRMED
+					 : "Would run, but perhaps not as intended";
 	}
-	if (result->start == START_UNKNOWN) {
-		return "Would run (confirmed by a dry run)";
-	}
-	return result->start == START_FITS_NOW
-		       ? "Would run: fits what is free now (confirmed by a dry run)"
-		       : "Would run, after a wait (confirmed by a dry run)";
+	static const char *const by_start[][2] = {
+		[START_UNKNOWN] = {"Would run", "Would run" CONFIRMED},
+		[START_FITS_NOW] = {"Would run: fits what is free now",
+				    "Would run: fits what is free now" CONFIRMED},
+		[START_WAITS] = {"Would run, after a wait", "Would run, after a wait" CONFIRMED},
+	};
+
+	return by_start[result->start][result->confirmed];
 }
 
 const char *check_result_headline(const struct check_result *result)
@@ -36,45 +44,27 @@ const char *check_result_headline(const struct check_result *result)
 	if (result->needs_dry_run && check_result_cannot_run(result)) {
 		return "Unlikely to run (not yet confirmed)";
 	}
-	if (result->needs_dry_run && result->verdict == VERDICT_RUNS) {
-		return check_result_tone(result) == TONE_WARNING
-			       ? "Likely to run, but perhaps not as intended (not yet confirmed)"
-			       : "Likely to run (not yet confirmed)";
+	if (result->verdict == VERDICT_RUNS) {
+		return running_headline(result);
+	}
+	if (result->verdict == VERDICT_REFUSED) {
+		return result->confirmed ? "Would be refused" CONFIRMED : "Would be refused";
 	}
 	/* A dry run shows that a job is accepted, and not whether it would ever start. */
-	if (result->confirmed && result->verdict == VERDICT_NEVER_STARTS) {
-		return "Would never start (checked with a dry run)";
+	if (result->verdict == VERDICT_NEVER_STARTS) {
+		return result->confirmed ? "Would never start (checked with a dry run)"
+					 : "Would never start";
 	}
-	if (result->confirmed && result->verdict != VERDICT_UNKNOWN) {
-		return confirmed_headline(result);
+	if (check_result_cannot_run(result)) {
+		return "Would not run";
 	}
-	switch (result->verdict) {
-	case VERDICT_REFUSED:
-		return "Would be refused";
-	case VERDICT_NEVER_STARTS:
-		return "Would never start";
-	case VERDICT_UNKNOWN:
-		if (check_result_cannot_run(result)) {
-			return "Would not run";
-		}
-		if (result->confirmed) {
-			return "Cannot tell whether it would run, even after a dry run";
-		}
-		return check_result_find(result, RULE_OFFLINE) &&
-				       !check_result_find(result, RULE_UNREADABLE)
-			       ? "Breaks no published limit; the rest is unknown"
-			       : "Cannot tell whether it would run";
-	default:
-		break;
+	if (result->confirmed) {
+		return "Cannot tell whether it would run, even after a dry run";
 	}
-	if (check_result_tone(result) == TONE_WARNING) {
-		return "Would run, but perhaps not as intended";
-	}
-	if (result->start == START_UNKNOWN) {
-		return "Would run";
-	}
-	return result->start == START_FITS_NOW ? "Would run: fits what is free now"
-					       : "Would run, after a wait";
+	return check_result_find(result, RULE_OFFLINE) &&
+			       !check_result_find(result, RULE_UNREADABLE)
+		       ? "Breaks no published limit; the rest is unknown"
+		       : "Cannot tell whether it would run";
 }
 
 const char *check_result_place(const struct check_result *result, const char *queue_word,

@@ -190,8 +190,7 @@ static bool fill_gpus(struct invocation *call, struct draft *draft)
 
 	if (each) {
 		draft_set(draft, FIELD_GPUS,
-			  arena_printf(&call->arena, "%s%s", each,
-				       *each ? field_gpus_unit(GPUS_PER_NODE) : ""));
+			  *each ? arena_printf(&call->arena, "%s/node", each) : "");
 	} else if (total) {
 		draft_set(draft, FIELD_GPUS, total);
 	} else if (*now ? text_equal(now, "1") && !draft->script.length : describes_gpu(call)) {

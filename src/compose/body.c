@@ -35,7 +35,7 @@ static const char *body_field(const struct writer *writer, enum field field)
 		why = "it cannot start with '-'";
 	}
 	if (why) {
-		composition_set_fault(writer->checker, writer->out, field, why);
+		composition_set_fault(writer->out, field, why);
 	}
 	return why ? "" : text;
 }
@@ -82,17 +82,15 @@ static void add_caches(struct writer *writer)
 
 	if (!field_parse_flag(draft_trimmed(writer->draft, FIELD_CACHES, writer->arena), &wanted,
 			      &err)) {
-		composition_set_fault(writer->checker, writer->out, FIELD_CACHES, err.text);
+		composition_set_fault(writer->out, FIELD_CACHES, err.text);
 	}
-	if (!wanted) {
-		return;
-	}
-	const char *exports = job_disks_exports(&writer->checker->disks, writer->arena);
+	const char *exports =
+		wanted ? job_disks_exports(&writer->checker->disks, writer->arena) : "";
 
 	if (exports) {
 		buf_add(&writer->body, exports);
 	} else {
-		composition_set_fault(writer->checker, writer->out, FIELD_CACHES,
+		composition_set_fault(writer->out, FIELD_CACHES,
 				      "no scratch was found outside home; set SCRATCH");
 	}
 }
@@ -201,15 +199,17 @@ static void add_template_setup(struct writer *writer, bool exports)
 static void add_command(struct writer *writer)
 {
 	struct command_place place = place_for(writer);
-	struct error err;
 	struct placed_command placed =
-		command_line_place(&writer->line, &place, &writer->values, writer->arena, &err);
+		command_line_place(&writer->line, &place, &writer->values, writer->arena);
 
 	buf_add(&writer->body, software_lines(writer));
 	if (!placed.text) {
-		composition_set_fault(writer->checker, writer->out, FIELD_COMMAND, err.text);
+		composition_set_fault(writer->out, FIELD_COMMAND,
+				      "berth cannot tell which program the launcher starts, to put "
+				      "it in the container; write its options as --name=value, in "
+				      "a plain command, or leave the launcher out");
 	} else if (writer->line.scan.is_unclosed) {
-		composition_set_fault(writer->checker, writer->out, FIELD_COMMAND,
+		composition_set_fault(writer->out, FIELD_COMMAND,
 				      "a quote or a bracket in it is not closed");
 	}
 	if (!*writer->line.scan.text) {
@@ -245,15 +245,13 @@ static void add_shell(struct writer *writer)
 
 static void warn_of_idle_nodes(struct composition *out)
 {
-	const struct request *request = &out->request;
-	bool by_nodes = has_several_nodes(request);
-	struct finding *finding = report_add(
-		&out->remarks, RULE_SEVERAL_NODES, by_nodes ? FIELD_NODES : FIELD_TASKS,
-		"The job has several %s, but its command is started once, on the first node. "
-		"Unless it starts the others itself, they stay idle and are still charged.",
-		by_nodes ? "nodes" : "tasks");
+	bool by_nodes = has_several_nodes(&out->request);
 
-	finding->fix =
+	report_add(&out->remarks, RULE_SEVERAL_NODES, by_nodes ? FIELD_NODES : FIELD_TASKS,
+		   "The job has several %s, but its command is started once, on the first node. "
+		   "Unless it starts the others itself, they stay idle and are still charged.",
+		   by_nodes ? "nodes" : "tasks")
+		->fix =
 		"Put a launcher such as srun or mpiexec before the program, or ask for less.";
 }
 
@@ -262,9 +260,6 @@ static void remark_on_nodes(const struct writer *writer)
 	struct composition *out = writer->out;
 	const struct request *request = &out->request;
 
-	if (writer->line.has_launcher) {
-		return;
-	}
 	if (!writer->adds_launcher && (has_several_nodes(request) || has_several_tasks(request))) {
 		warn_of_idle_nodes(out);
 	} else if (has_several_nodes(request) && !has_several_tasks(request)) {
@@ -286,7 +281,6 @@ static void remark_on_index(const struct writer *writer, const char *body)
 {
 	struct composition *out = writer->out;
 	const char *own = writer->checker->adapter->task_variable, *typed = writer->line.scan.text;
-	const char *meant = NULL;
 
 	out->lacks_array = !out->request.array && strstr(body, writer->values.task);
 	if (out->lacks_array) {
@@ -301,22 +295,20 @@ static void remark_on_index(const struct writer *writer, const char *body)
 			   " is not replaced in it.")
 			->fix = "Leave it out; it works in the command and the log file.";
 	}
-	for (size_t i = 0; out->request.array && adapters[i] && !meant; i++) {
+	for (size_t i = 0; out->request.array && adapters[i]; i++) {
 		const char *name = adapters[i]->task_variable;
 		bool is_own = text_equal(name, own);
 		const char *use = strstr(
 			typed, arena_printf(writer->arena, "$%s%s", name, is_own ? "_" : ""));
 
 		if (use && (is_own || !strstr(body, own))) {
-			meant = arena_strndup(writer->arena, use,
-					      1 + strspn(use + 1, SHELL_NAME_CHARACTERS));
+			report_add(&out->remarks, RULE_UNEXPANDED, FIELD_ARRAY,
+				   "%s does not set %.*s, so it is the same for every task.",
+				   writer->checker->adapter->title,
+				   1 + (int)strspn(use + 1, SHELL_NAME_CHARACTERS), use)
+				->fix = "Write " PLACEHOLDER_TASK " for the index.";
+			return;
 		}
-	}
-	if (meant) {
-		report_add(&out->remarks, RULE_UNEXPANDED, FIELD_ARRAY,
-			   "%s does not set %s, so it is the same for every task.",
-			   writer->checker->adapter->title, meant)
-			->fix = "Write " PLACEHOLDER_TASK " for the index.";
 	}
 }
 
@@ -345,7 +337,7 @@ const char *body_write(const struct checker *checker, const struct draft *draft,
 	}
 	const char *body = buf_finish(&writer.body, writer.arena);
 
-	if (*command) {
+	if (*command && !writer.line.has_launcher) {
 		remark_on_nodes(&writer);
 	}
 	remark_on_index(&writer, body);

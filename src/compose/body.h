@@ -12,7 +12,6 @@ void body_check_edited(const struct checker *checker, const struct request *orig
 		       struct composition *out);
 
 /* WHY is copied. */
-void composition_set_fault(const struct checker *checker, struct composition *out, enum field field,
-			   const char *why);
+void composition_set_fault(struct composition *out, enum field field, const char *why);
 
 #endif

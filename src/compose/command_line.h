@@ -2,7 +2,6 @@
 #ifndef BERTH_COMPOSE_COMMAND_LINE_H
 #define BERTH_COMPOSE_COMMAND_LINE_H
 
-#include "base/error.h"
 #include "base/shell_scan.h"
 #include "compose/placeholders.h"
 
@@ -49,13 +48,13 @@ struct command_place {
 };
 
 struct placed_command {
-	const char *text;   /* NULL if it cannot be written */
+	const char *text;   /* NULL if the container has no sure place after a launcher */
 	bool has_own_shell; /* which sees only the variables that are exported */
 };
 
 struct placed_command command_line_place(const struct command_line *line,
 					 const struct command_place *place,
 					 const struct placeholder_values *values,
-					 struct arena *arena, struct error *err);
+					 struct arena *arena);
 
 #endif

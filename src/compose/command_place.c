@@ -177,7 +177,7 @@ static bool needs_image_shell(const struct command_line *line, bool is_launched)
 struct placed_command command_line_place(const struct command_line *line,
 					 const struct command_place *place,
 					 const struct placeholder_values *values,
-					 struct arena *arena, struct error *err)
+					 struct arena *arena)
 {
 	bool has_program = false, from_host = false;
 	const bool *launched = choose_launched(line, &has_program, arena);
@@ -187,20 +187,14 @@ struct placed_command command_line_place(const struct command_line *line,
 	}
 	if ((place->launcher && (line->is_opaque || line->varies_by_task || !has_program)) ||
 	    (place->container && !from_host && needs_image_shell(line, place->launcher))) {
-		return (struct placed_command){
-			in_own_shell(placeholders_expand(line->scan.text, values, arena), place,
-				     arena),
-			true};
+		const char *commands = placeholders_expand(line->scan.text, values, arena);
+
+		return (struct placed_command){in_own_shell(commands, place, arena), true};
 	}
 	const char *text = place->container && line->is_opaque
 				   ? NULL
 				   : prefix_each(line, place, launched, arena);
 
-	if (!text) {
-		error_format(err, "berth cannot tell which program the launcher starts, to put it "
-				  "in the container; write its options as --name=value, in a plain "
-				  "command, or leave the launcher out");
-		return (struct placed_command){0};
-	}
-	return (struct placed_command){placeholders_expand(text, values, arena), false};
+	return (struct placed_command){text ? placeholders_expand(text, values, arena) : NULL,
+				       false};
 }

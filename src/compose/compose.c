@@ -10,10 +10,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-void composition_set_fault(const struct checker *checker, struct composition *out, enum field field,
-			   const char *why)
+void composition_set_fault(struct composition *out, enum field field, const char *why)
 {
-	out->faults[field] = arena_strdup(checker->arena, why);
+	out->faults[field] = arena_strdup(out->remarks.arena, why);
 	if (field_spec(field) < field_spec(out->first_fault)) {
 		out->first_fault = field;
 	}
@@ -31,7 +30,7 @@ static void spread_gpus(const struct checker *checker, const struct request *ori
 		return;
 	}
 	if (!gpu_total_spread(checker, asked, &err)) {
-		composition_set_fault(checker, out, FIELD_GPUS, err.text);
+		composition_set_fault(out, FIELD_GPUS, err.text);
 		asked->gpus = (struct gpu_request){0};
 	}
 	out->gpu_nodes = asked->gpus.count ? count / asked->gpus.count : 1;
@@ -49,7 +48,7 @@ static void fill_log_name(const struct checker *checker, struct composition *out
 	};
 
 	if (!asked->array && strstr(asked->output, PLACEHOLDER_TASK)) {
-		composition_set_fault(checker, out, FIELD_OUTPUT,
+		composition_set_fault(out, FIELD_OUTPUT,
 				      PLACEHOLDER_TASK " needs an array, such as 1-10");
 	}
 	asked->output = placeholders_expand_path(asked->output, &values, checker->arena);
@@ -69,7 +68,7 @@ static void read_fields(const struct checker *checker, const struct draft *draft
 		if (draft_shows(draft, field) && draft_is_directive(draft, field) &&
 		    !text_equal(text, field_format(field, original, checker->arena)) &&
 		    !field_parse(field, text, &out->asked, &err)) {
-			composition_set_fault(checker, out, field, err.text);
+			composition_set_fault(out, field, err.text);
 		}
 	}
 	if (out->asked.gpus.type && !out->asked.gpus.count) {
@@ -100,7 +99,7 @@ static const char *write_script(const struct checker *checker, const struct draf
 		} else if (!field_spec(field)->key) {
 			field = FIELD_COMMAND;
 		}
-		composition_set_fault(checker, out, field, err.text);
+		composition_set_fault(out, field, err.text);
 		field_parse(field, "", request, &ignored);
 		if (field == FIELD_COMMAND && !original) {
 			request->body = "";
@@ -127,7 +126,7 @@ static void write_interactive(const struct checker *checker, const struct draft 
 	for (size_t i = 0; i < COUNT_OF(in_body); i++) {
 		if (*draft_trimmed(draft, in_body[i], checker->arena)) {
 			composition_set_fault(
-				checker, out, in_body[i],
+				out, in_body[i],
 				"this scheduler starts only a shell; type this at its prompt");
 		}
 	}
@@ -274,7 +273,7 @@ static const char *gpus_text(const struct draft *draft, const struct request *re
 		       : field_format(FIELD_GPUS, request, arena);
 }
 
-static void take_request(const struct checker *checker, struct draft *draft,
+void draft_apply_request(const struct checker *checker, struct draft *draft,
 			 const struct request *request)
 {
 	/* The nodes that berth added for the GPUs go into their field, and are still to be used. */
@@ -337,7 +336,7 @@ bool draft_open(const struct checker *checker, struct draft *draft, const char *
 	draft->rules = checker->adapter->rules;
 	draft->interactive = false;
 	draft_set(draft, FIELD_GPUS, ""); /* so that it gets the script's own unit */
-	take_request(checker, draft, &request);
+	draft_apply_request(checker, draft, &request);
 	return true;
 }
 
@@ -349,12 +348,6 @@ void draft_apply_fix(const struct checker *checker, struct draft *draft, const s
 	if (draft->script.length) {
 		draft_open(checker, draft, fix->script, strlen(fix->script), &ignored);
 	} else {
-		take_request(checker, draft, &request);
+		draft_apply_request(checker, draft, &request);
 	}
-}
-
-void draft_apply_option(const struct checker *checker, struct draft *draft,
-			const struct option *option)
-{
-	take_request(checker, draft, &option->request);
 }

@@ -38,8 +38,9 @@ void draft_fit(const struct checker *checker, struct draft *draft);
 bool draft_open(const struct checker *checker, struct draft *draft, const char *text, size_t length,
 		struct error *err);
 void draft_apply_fix(const struct checker *checker, struct draft *draft, const struct fix *fix);
-void draft_apply_option(const struct checker *checker, struct draft *draft,
-			const struct option *option);
+/* Gives DRAFT's fields the values of REQUEST, and leaves its commands alone. */
+void draft_apply_request(const struct checker *checker, struct draft *draft,
+			 const struct request *request);
 
 /*
  * A few words on what FIELD can be here, as "up to 96" or "3 free now"; may be empty.

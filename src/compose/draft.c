@@ -5,36 +5,31 @@
 #include <ctype.h>
 #include <string.h>
 
-static void for_each_text(struct draft *to, const struct draft *from,
-			  void (*visit)(struct buf *to, const struct buf *from))
+static void for_each_text(struct draft *draft, void (*visit)(struct buf *text))
 {
-	visit(&to->title, &from->title);
-	visit(&to->about, &from->about);
-	visit(&to->setup, &from->setup);
-	visit(&to->guessed_memory, &from->guessed_memory);
-	visit(&to->script, &from->script);
-	visit(&to->path, &from->path);
-	visit(&to->directory, &from->directory);
+	visit(&draft->title);
+	visit(&draft->about);
+	visit(&draft->setup);
+	visit(&draft->guessed_memory);
+	visit(&draft->script);
+	visit(&draft->path);
+	visit(&draft->directory);
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		visit(&to->values[field], &from->values[field]);
+		visit(&draft->values[field]);
 	}
 }
 
-static void free_text(struct buf *text, const struct buf *unused)
+static void make_own_copy(struct buf *text)
 {
-	(void)unused;
-	buf_fini(text);
-}
+	const char *shared = buf_text(text);
 
-static void copy_text(struct buf *to, const struct buf *from)
-{
-	*to = (struct buf){0};
-	buf_add(to, buf_text(from));
+	*text = (struct buf){0};
+	buf_add(text, shared);
 }
 
 void draft_fini(struct draft *draft)
 {
-	for_each_text(draft, draft, free_text);
+	for_each_text(draft, buf_fini);
 	*draft = (struct draft){0};
 }
 
@@ -42,7 +37,7 @@ void draft_copy(struct draft *to, const struct draft *from)
 {
 	draft_fini(to);
 	*to = *from;
-	for_each_text(to, from, copy_text);
+	for_each_text(to, make_own_copy);
 }
 
 void draft_set(struct draft *draft, enum field field, const char *text)

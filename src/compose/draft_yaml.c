@@ -5,6 +5,7 @@
 #include "convert/convert.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* Format 2 differs from 1 only in that a bare count of GPUs is the total. */
 enum { DRAFT_FORMAT = 2 };
@@ -38,7 +39,7 @@ static void read_gpus(struct document *doc, const struct entry *fields, struct d
 		per = format_1_gpus_per(draft, doc->arena);
 	}
 	if (amount_parse(count) > 0) {
-		count = arena_printf(doc->arena, "%s%s", count, field_gpus_unit(per));
+		count = arena_printf(doc->arena, "%s%s", count, gpus_units[per]);
 	}
 	draft_set(draft, FIELD_GPUS, count);
 }
@@ -100,8 +101,7 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 	add_text(&out, arena, "directory", &draft->directory);
 	add_text(&out, arena, "script", &draft->script);
 	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
-		/* An earlier release refuses a key that it lacks, so none is written without need.
-		 */
+		/* An earlier release refuses a key that it lacks, so write none without need. */
 		bool is_needed = *draft_get(draft, spec->field) || spec->flags & FIELD_ON_DEMAND;
 
 		if (is_needed && draft_shows(draft, spec->field)) {
@@ -123,4 +123,68 @@ bool draft_from_yaml(struct draft *draft, const char *name, const char *text, si
 
 	arena_fini(&arena);
 	return ok;
+}
+
+bool draft_file_write(const struct draft *draft, const char *path, enum file_mode mode,
+		      struct error *err)
+{
+	struct arena arena = {0};
+	const char *text = draft_to_yaml(draft, &arena);
+	bool ok = file_make_parent(path, err) && file_write(path, text, strlen(text), mode, err);
+
+	arena_fini(&arena);
+	return ok;
+}
+
+/* The path follows it, with its NUL, and then the text. */
+struct header {
+	size_t path_size, text_length;
+	int64_t modified_s;
+	struct error err;
+};
+
+void draft_file_pack(struct buf *packed, const char *path)
+{
+	struct header header = {.path_size = strlen(path) + 1};
+	struct draft draft = {0};
+	struct buf text = {0};
+	struct stat status;
+	bool is_read = file_read(path, DOCUMENT_MAX_BYTES, &text, &header.err);
+	bool is_draft =
+		is_read && draft_from_yaml(&draft, path, buf_text(&text), text.length, &header.err);
+
+	header.text_length = is_draft ? text.length : 0;
+	header.modified_s = stat(path, &status) == 0 ? status.st_mtime : 0;
+	/* Another dashboard may have removed it since it was listed. */
+	if (is_read || file_exists(path)) {
+		buf_append(packed, (const char *)&header, sizeof header);
+		buf_append(packed, path, header.path_size);
+		buf_append(packed, buf_text(&text), header.text_length);
+	}
+	draft_fini(&draft);
+	buf_fini(&text);
+}
+
+bool draft_file_unpack(const struct buf *packed, size_t *offset, struct draft_file *file)
+{
+	struct header header;
+
+	if (packed->length - *offset < sizeof header) {
+		return false;
+	}
+	memcpy(&header, packed->data + *offset, sizeof header);
+	size_t size = sizeof header + header.path_size + header.text_length;
+
+	if (packed->length - *offset < size) { /* the task was killed as it printed */
+		return false;
+	}
+	*file = (struct draft_file){.path = packed->data + *offset + sizeof header,
+				    .modified_s = header.modified_s,
+				    .err = header.err};
+	if (!file->err.text[0]) {
+		draft_from_yaml(&file->draft, file->path, file->path + header.path_size,
+				header.text_length, &file->err);
+	}
+	*offset += size;
+	return true;
 }

@@ -12,10 +12,10 @@ static const char *const memory_suffixes[] = {[MEMORY_UNSET] = "",
 					      [MEMORY_PER_CPU] = "/core",
 					      [MEMORY_PER_GPU] = "/gpu"};
 
-static const char *const gpus_units[] = {[GPUS_PER_NODE] = "/node",
-					 [GPUS_PER_JOB] = "",
-					 [GPUS_PER_TASK] = "/task",
-					 [GPUS_PER_SOCKET] = "/socket"};
+const char *const gpus_units[] = {[GPUS_PER_NODE] = "/node",
+				  [GPUS_PER_JOB] = "",
+				  [GPUS_PER_TASK] = "/task",
+				  [GPUS_PER_SOCKET] = "/socket"};
 
 static const char *exact_memory(struct memory memory, struct arena *arena)
 {
@@ -45,11 +45,6 @@ static const char *exact_time(int64_t seconds, struct arena *arena)
 		}
 	}
 	return buf_finish(&text, arena);
-}
-
-const char *field_gpus_unit(enum gpus_per per)
-{
-	return gpus_units[per];
 }
 
 static const char *exact_count(enum field field, const struct request *request, struct arena *arena)

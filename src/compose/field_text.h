@@ -13,6 +13,6 @@ bool field_parse(enum field field, const char *text, struct request *request, st
 /* Takes any start of yes or no, and a template's true or false. Empty text is no. */
 bool field_parse_flag(const char *text, bool *yes, struct error *err);
 /* What follows a count of GPUs: nothing for a total, or "/node" and the like. */
-const char *field_gpus_unit(enum gpus_per per);
+extern const char *const gpus_units[GPUS_PER_SOCKET + 1];
 
 #endif

@@ -1,5 +1,4 @@
 /* What each field can be on this cluster. */
-#include "advice/amounts.h"
 #include "advice/matches.h"
 #include "base/text.h"
 #include "compose/compose.h"

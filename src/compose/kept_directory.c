@@ -1,16 +1,14 @@
-#include "compose/kept_directory.h"
-
+/* The files of the kept drafts: their names, and what the task does with them. */
 #include "base/clock.h"
+#include "base/sort.h"
 #include "base/text.h"
-#include "compose/draft_file.h"
+#include "compose/draft_yaml.h"
+#include "compose/kept_drafts.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -42,32 +40,19 @@ const char *kept_name_open_on(const char *name, struct arena *arena)
 	return is_here && kill((pid_t)pid, 0) != 0 ? NULL : parts.items[1];
 }
 
-struct listed_draft {
-	const char *name, *path;
-	struct timespec modified;
-};
+enum { SECOND_NS = 1000000000 };
 
 struct draft_listing {
-	struct listed_draft *items; /* the newest first */
+	struct keyed *items; /* paths, by their age in nanoseconds */
 	size_t count;
 };
-
-static int compare_listed(const void *left, const void *right)
-{
-	const struct timespec *a = &((const struct listed_draft *)left)->modified,
-			      *b = &((const struct listed_draft *)right)->modified;
-
-	if (a->tv_sec != b->tv_sec) {
-		return a->tv_sec > b->tv_sec ? -1 : 1;
-	}
-	return (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
-}
 
 static struct draft_listing list_files(const char *directory, const char *pattern,
 				       struct arena *arena)
 {
 	DIR *stream = opendir(directory);
 	struct draft_listing listing = {0};
+	int64_t now_s = clock_wall_ms() / 1000;
 	struct stat status;
 
 	for (const struct dirent *entry; stream && (entry = readdir(stream));) {
@@ -75,16 +60,16 @@ static struct draft_listing list_files(const char *directory, const char *patter
 
 		if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0 &&
 		    stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-			*ARENA_PUSH(arena, listing.items, listing.count) = (struct listed_draft){
-				arena_strdup(arena, entry->d_name), path, status.st_mtim};
+			int64_t age_ns = amount_multiply(now_s - status.st_mtime, SECOND_NS);
+
+			*ARENA_PUSH(arena, listing.items, listing.count) = (struct keyed){
+				amount_subtract(age_ns, status.st_mtim.tv_nsec), path};
 		}
 	}
 	if (stream) {
 		closedir(stream);
 	}
-	if (listing.count) {
-		qsort(listing.items, listing.count, sizeof *listing.items, compare_listed);
-	}
+	sort_by_key(listing.items, listing.count);
 	return listing;
 }
 
@@ -101,14 +86,14 @@ static void remove_oldest(const char *directory, struct arena *arena)
 	/* Those that were set aside go before any that may be in a form; the newest never goes. */
 	for (int pass = 0; pass < 2; pass++) {
 		for (size_t i = drafts.count; count > MAX_KEPT_DRAFTS && i-- > 1;) {
-			if (pass || !kept_name_open_on(drafts.items[i].name, arena)) {
-				count -= unlink(drafts.items[i].path) == 0;
+			if (pass || !kept_name_open_on(drafts.items[i].item, arena)) {
+				count -= unlink(drafts.items[i].item) == 0;
 			}
 		}
 	}
 	for (size_t i = 0; i < leftovers.count; i++) {
-		if (clock_wall_ms() / 1000 - leftovers.items[i].modified.tv_sec > DAY_S) {
-			unlink(leftovers.items[i].path);
+		if (leftovers.items[i].key / SECOND_NS >= DAY_S) {
+			unlink(leftovers.items[i].item);
 		}
 	}
 }
@@ -145,7 +130,7 @@ static void pack_drafts(const char *directory, struct buf *output, struct arena 
 	struct draft_listing drafts = list_files(directory, DRAFT_FILES, arena);
 
 	for (size_t i = 0; i < drafts.count; i++) {
-		draft_file_pack(output, drafts.items[i].path);
+		draft_file_pack(output, drafts.items[i].item);
 	}
 }
 

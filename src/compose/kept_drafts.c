@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "compose/draft_file.h"
-#include "compose/kept_directory.h"
+#include "compose/draft_yaml.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -146,11 +145,6 @@ const struct kept_draft *kept_drafts_next(const struct kept_drafts *kept,
 	return entry;
 }
 
-const char *kept_draft_open_on(const struct kept_draft *entry, struct arena *arena)
-{
-	return kept_name_open_on(entry->name, arena);
-}
-
 void kept_drafts_refresh(struct kept_drafts *kept)
 {
 	kept->wants_list = !kept->is_listing;
@@ -273,8 +267,8 @@ bool kept_drafts_fini(struct kept_drafts *kept, struct error *err)
 
 	kept_drafts_switch(kept, NULL);
 	if (kept->home && has_unstored(kept)) {
-		task_wait(&kept->task,
-			  TASK_PATIENCE_MS / 2); /* killed, it would leave a partial file */
+		/* Killed, it would leave a partial file. */
+		task_wait(&kept->task, TASK_PATIENCE_MS / 2);
 		kept->wants_list = false;
 		start_task(kept);
 		task_wait(&kept->task, LAST_WAIT_MS);

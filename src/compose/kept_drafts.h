@@ -54,8 +54,6 @@ bool kept_drafts_advance(struct kept_drafts *kept, struct error *err);
 /* The one after AFTER, or the newest for NULL. The form's is left out. */
 const struct kept_draft *kept_drafts_next(const struct kept_drafts *kept,
 					  const struct kept_draft *after);
-/* The host on which another dashboard has it, or may have it, in its form; else NULL. */
-const char *kept_draft_open_on(const struct kept_draft *entry, struct arena *arena);
 
 /* Stores DRAFT as the latest state of the form's. */
 void kept_drafts_update(struct kept_drafts *kept, const struct draft *draft);
@@ -63,5 +61,12 @@ void kept_drafts_update(struct kept_drafts *kept, const struct draft *draft);
 void kept_drafts_switch(struct kept_drafts *kept, const char *name);
 /* Removes that of NAME, or the form's for NULL. */
 void kept_drafts_remove(struct kept_drafts *kept, const char *name);
+
+/* A name that no file has had. With IN_FORM, it says which process holds the draft. */
+char *kept_name_new(bool in_form);
+/* The host on which another dashboard has, or may have, the draft NAME in its form; else NULL. */
+const char *kept_name_open_on(const char *name, struct arena *arena);
+/* The task_work for a struct kept_drafts. A list that was asked for is packed into OUTPUT. */
+bool kept_directory_sync(const void *context, struct buf *output, struct error *err);
 
 #endif

@@ -49,8 +49,8 @@ void suggestions_follow(struct suggestions *suggestions, const struct draft *dra
 	if (suggestions->is_due[SUGGEST_FIXES]) {
 		suggestions->fixes = (struct fix_list){0};
 	}
-	if (suggestions->generation !=
-	    generation) { /* they point into the facts, as no hint does */
+	/* Options point into the facts; hints do not. */
+	if (suggestions->generation != generation) {
 		suggestions->options = (struct option_list){0};
 	}
 	suggestions->generation = generation;

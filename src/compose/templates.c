@@ -2,7 +2,6 @@
 
 #include "base/embedded.h"
 #include "base/text.h"
-#include "compose/draft_file.h"
 #include "compose/draft_yaml.h"
 
 #include <string.h>
@@ -104,11 +103,10 @@ const char *template_path(const char *name, struct arena *arena, struct error *e
 	return arena_printf(arena, "%s/%s.yaml", templates_directory(arena), name);
 }
 
-bool template_save(const struct draft *draft, const char *name, bool replace, struct error *err)
+bool template_save(const struct draft *draft, const char *path, enum file_mode mode,
+		   struct error *err)
 {
-	struct arena arena = {0};
 	struct draft template = {0};
-	const char *path = template_path(name, &arena, err);
 
 	draft_copy(&template, draft);
 	buf_clear(&template.title);
@@ -117,10 +115,8 @@ bool template_save(const struct draft *draft, const char *name, bool replace, st
 	buf_clear(&template.about);
 	buf_add(&template.about, "Your own template.");
 
-	bool ok = path &&
-		  draft_file_write(&template, path, replace ? FILE_REPLACE : FILE_CREATE, err);
+	bool ok = draft_file_write(&template, path, mode, err);
 
 	draft_fini(&template);
-	arena_fini(&arena);
 	return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef BERTH_COMPOSE_TEMPLATES_H
 #define BERTH_COMPOSE_TEMPLATES_H
 
-#include "base/words.h"
+#include "base/file.h"
 #include "compose/draft.h"
 
 struct template
@@ -26,6 +26,7 @@ void templates_unpack(struct templates *templates, const struct buf *packed);
 void templates_fini(struct templates *templates);
 /* Where the user's template NAME is kept; NULL, with ERR, if NAME will not do for a file. */
 const char *template_path(const char *name, struct arena *arena, struct error *err);
-bool template_save(const struct draft *draft, const char *name, bool replace, struct error *err);
+bool template_save(const struct draft *draft, const char *path, enum file_mode mode,
+		   struct error *err);
 
 #endif

@@ -303,12 +303,10 @@ static void switch_off_directives(struct converted_job *converted)
 
 	for (size_t i = 0; adapters[i]; i++) {
 		const char *mark = adapters[i]->convert_ops ? adapters[i]->convert_ops->mark : NULL;
-		const char *const pair[2] = {
-			arena_printf(converted->arena, "\n%s", text_or(mark, "")),
-			arena_printf(converted->arena, "\n#%s", text_or(mark, ""))};
 
 		if (mark) {
-			body = replace_each(body, &pair, 1, converted->arena);
+			body = replace_one(body, label_printf("\n%s", mark).text,
+					   label_printf("\n#%s", mark).text, converted->arena);
 		}
 	}
 	converted->request.body = body + 1;

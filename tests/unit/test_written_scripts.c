@@ -257,7 +257,8 @@ static void the_form_keeps_a_total_and_says_so(void **state)
 
 	struct composition made = draft_compose(&checker, &draft);
 
-	draft_apply_option(&checker, &draft, advice_rank(&checker, &made.asked, false).items);
+	draft_apply_request(&checker, &draft,
+			    &advice_rank(&checker, &made.asked, false).items->request);
 	assert_string_equal(draft_get(&draft, FIELD_GPUS), "8");
 	assert_string_equal(draft_get(&draft, FIELD_NODES), "2");
 	assert_string_equal(draft_spec(&draft, FIELD_GPUS).label, "GPU total");

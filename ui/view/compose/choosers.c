@@ -102,15 +102,6 @@ void places_draw(const struct composer *self, struct rect panel)
 	list_draw(&list, &table, draw_panel(panel, TONE_STRONG, "Where it could run"), &panel);
 }
 
-static struct table chooser_table(const struct composer *self)
-{
-	if (self->phase == PHASE_FIXES) {
-		return (struct table){fix_columns, COUNT_OF(fix_columns), self->fixes.count,
-				      fill_fix, self};
-	}
-	return places_to_run(self);
-}
-
 static const char *word_key(const void *words, size_t row)
 {
 	return ((const struct words *)words)->items[row];
@@ -145,11 +136,13 @@ void chooser_recall(struct composer *self)
 
 void chooser_draw(struct composer *self, struct rect rect)
 {
-	struct table table = chooser_table(self);
+	struct table fixes = {fix_columns, COUNT_OF(fix_columns), self->fixes.count, fill_fix,
+			      self};
+	struct table places = places_to_run(self);
+	bool of_fixes = self->phase == PHASE_FIXES;
 
-	list_draw_dialog(&self->list, &table, rect, CHOOSER_WIDTH,
-			 self->phase == PHASE_FIXES ? "Fixes, each checked and priced"
-						    : "Where should I run this?");
+	list_draw_dialog(&self->list, of_fixes ? &fixes : &places, rect, CHOOSER_WIDTH,
+			 of_fixes ? "Fixes, each checked and priced" : "Where should I run this?");
 }
 
 static void choose(struct composer *self)
@@ -159,7 +152,7 @@ static void choose(struct composer *self)
 	if (self->phase == PHASE_FIXES) {
 		draft_apply_fix(&self->checker, &self->draft, &self->fixes.items[at]);
 	} else {
-		draft_apply_option(&self->checker, &self->draft, &self->options.items[at]);
+		draft_apply_request(&self->checker, &self->draft, &self->options.items[at].request);
 	}
 	composer_changed(self);
 	composer_focus(self, self->focus);

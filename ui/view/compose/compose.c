@@ -54,14 +54,6 @@ void composer_switch(struct composer *self, const struct draft *draft, const cha
 	composer_adopt(self);
 }
 
-static void start(struct app *app, struct composer *self)
-{
-	if (!self->started) {
-		self->started = true;
-		stored_start(app, self);
-	}
-}
-
 bool composer_has_question(const struct composer *self)
 {
 	return self->phase == PHASE_ASKING || self->phase == PHASE_CONFIRMING ||
@@ -132,9 +124,6 @@ static void show_suggestions(struct composer *self, struct confirming confirming
 	confirming.only_recalls |= !check_result_cannot_run(&self->made.review.result);
 	self->fixes = confirm_fixes(&confirming, &job, &self->made.review, self->suggestions.fixes);
 	self->options = self->suggestions.options;
-	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		self->hints[field] = text_or(self->suggestions.hints[field], "");
-	}
 }
 
 static void finish_suggestions(struct composer *self, struct confirming confirming)
@@ -179,7 +168,7 @@ static unsigned update(struct app *app, void *state)
 		self->cache.valid = false;
 	}
 	self->is_large = large;
-	start(app, self);
+	stored_start(app, self);
 	app->quiet = cluster_recent_jobs_source(app->cluster);
 	if (view_cache_renew(app, &self->cache, self + 1)) {
 		self->cached_phase = self->phase;
@@ -256,7 +245,7 @@ void compose_begin(struct app *app)
 	if (self->started) {
 		kept_drafts_refresh(&self->kept);
 	}
-	start(app, self);
+	stored_start(app, self);
 	if (!is_busy(self)) {
 		composer_go(self, PHASE_PICKING);
 	}
@@ -282,7 +271,7 @@ bool compose_open_draft(struct app *app, const struct draft *draft)
 {
 	struct composer *self = app->states[TAB_COMPOSE];
 
-	start(app, self);
+	stored_start(app, self);
 	if (is_busy(self)) {
 		return false;
 	}
@@ -312,7 +301,7 @@ static void tick(struct app *app, void *state)
 	struct composer *self = state;
 
 	dry_runs_poll(app->cluster);
-	send_collect(app, self);
+	send_collect(app, self, false);
 	if (task_has_ended(&self->file_task)) {
 		update(app, self);
 		files_collect(app, self);
@@ -332,7 +321,7 @@ static void fini(struct app *app, void *state)
 {
 	struct composer *self = state;
 
-	send_collect(app, self);
+	send_collect(app, self, false);
 	if (self->submission) {
 		struct action_result unknown = {
 			.outcome = ACTION_UNKNOWN,

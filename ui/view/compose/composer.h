@@ -78,8 +78,7 @@ struct composer {
 	struct option_list options;
 	const struct column *place_columns;
 	struct words row_keys; /* of whichever of those two is up */
-	const char *hints[FIELD_COUNT];
-	struct words choices; /* for the field in focus */
+	struct words choices;  /* for the field in focus */
 };
 
 /* compose.c */
@@ -133,6 +132,7 @@ bool files_open(struct composer *self, const char *path, struct error *err);
 void files_edit(struct app *app, struct composer *self);
 
 /* stored.c: the templates and the kept drafts. */
+/* Does nothing after its first call. */
 void stored_start(struct app *app, struct composer *self);
 void stored_tick(struct app *app, struct composer *self);
 void stored_fini(struct app *app, struct composer *self);
@@ -146,6 +146,7 @@ void files_draft_done(struct app *app, struct composer *self);
 /* send.c */
 void send_review(struct app *app, struct composer *self);
 bool send_handle(struct app *app, struct composer *self, const struct event *event);
-void send_collect(struct app *app, struct composer *self);
+/* Only AT_KEY is the composition sure to be there, and the user ready for a shell. */
+void send_collect(struct app *app, struct composer *self, bool at_key);
 
 #endif

@@ -83,8 +83,8 @@ bool files_open(struct composer *self, const char *path, struct error *err)
 
 struct save_request {
 	const struct composer *composer;
-	const char *name, *script;
-	bool replace;
+	const char *script;
+	enum file_mode mode;
 };
 
 /* A task_work. It has output only if the file exists, and so was not written. */
@@ -94,15 +94,14 @@ static bool save(const void *argument, struct buf *output, struct error *err)
 	const struct composer *self = request->composer;
 	const char *path = buf_text(&self->file_path);
 
-	if (!request->replace && file_exists(path)) {
+	if (request->mode == FILE_CREATE && file_exists(path)) {
 		buf_add(output, "exists");
 		return true;
 	}
 	if (self->question == ASK_TEMPLATE) {
-		return template_save(&self->draft, request->name, request->replace, err);
+		return template_save(&self->draft, path, request->mode, err);
 	}
-	return file_write(path, request->script, strlen(request->script),
-			  request->replace ? FILE_REPLACE : FILE_CREATE, err);
+	return file_write(path, request->script, strlen(request->script), request->mode, err);
 }
 
 static void ask_again(struct composer *self, const char *why)
@@ -147,15 +146,14 @@ void files_collect(struct app *app, struct composer *self)
 	task_fini(&self->file_task);
 }
 
-static void take_answer(struct app *app, struct composer *self, bool replace)
+static void take_answer(struct app *app, struct composer *self, enum file_mode mode)
 {
 	const char *answer = text_trim(arena_strdup(&app->frame, buf_text(&self->answer)));
 	const char *in_home = text_after(answer, "~/");
 	const char *path =
 		in_home ? arena_printf(&app->frame, "%s/%s", text_or(getenv("HOME"), ""), in_home)
 			: answer;
-	struct save_request request = {self, answer, composition_text(&self->made, &app->frame),
-				       replace};
+	struct save_request request = {self, composition_text(&self->made, &app->frame), mode};
 	struct error err = {"Type a name."};
 
 	if (self->question == ASK_TEMPLATE) {
@@ -178,29 +176,25 @@ static void take_answer(struct app *app, struct composer *self, bool replace)
 	files_collect(app, self);
 }
 
-static void give_up(struct composer *self)
-{
-	task_fini(&self->file_task);
-	ask_again(self, self->question == ASK_OPEN
-				? "Its filesystem did not answer."
-				: "Its filesystem did not answer, so it may not have been saved.");
-}
-
 bool files_handle(struct app *app, struct composer *self, const struct event *event)
 {
 	bool ends_berth = event->action == DO_QUIT && !*event->text;
 
 	if (self->phase == PHASE_WAITING) {
 		if (event->action == DO_BACK) {
-			give_up(self);
+			task_fini(&self->file_task);
+			ask_again(self, self->question == ASK_OPEN
+						? "Its filesystem did not answer."
+						: "Its filesystem did not answer, so it may not "
+						  "have been saved.");
 		}
 	} else if (self->phase == PHASE_CONFIRMING) {
 		self->phase = PHASE_ASKING;
 		if (event->action == DO_YES) {
-			take_answer(app, self, true);
+			take_answer(app, self, FILE_REPLACE);
 		}
 	} else if (event->action == DO_OPEN) {
-		take_answer(app, self, false);
+		take_answer(app, self, FILE_CREATE);
 	} else if (event->action == DO_BACK) {
 		self->phase = self->after_question;
 	} else {

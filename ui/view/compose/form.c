@@ -71,7 +71,7 @@ static void draw_remark(struct app *app, const struct composer *self, enum field
 			struct pen *pen, int column)
 {
 	const struct finding *finding = self->made.faults[field] ? NULL : finding_for(self, field);
-	const char *remark = self->hints[field];
+	const char *remark = text_or(self->suggestions.hints[field], "");
 	enum tone tone = TONE_MUTED;
 
 	if (finding || self->made.faults[field]) {

@@ -22,7 +22,7 @@ static void add_kept(struct composer *self, const struct kept_draft *entry)
 {
 	struct arena *arena = &self->cache.arena;
 	const struct draft *draft = &entry->draft;
-	const char *host = kept_draft_open_on(entry, arena);
+	const char *host = kept_name_open_on(entry->name, arena);
 	const char *what = text_or(draft_get(draft, FIELD_COMMAND), draft_file_name(draft, arena));
 	struct label when = format_time(entry->modified_s, clock_wall_ms() / 1000);
 	const char *about = arena_printf(arena, "Not saved; last changed %s.", when.text);
@@ -68,12 +68,11 @@ void kinds_update(struct composer *self)
 	const struct kept_draft *entry = kept_drafts_next(&self->kept, NULL);
 
 	if (self->has_draft) {
-		add_row(self, (struct kind_row){
-				      KIND_IN_FORM, "form",
-				      arena_printf(&self->cache.arena, "Continue your draft, %s",
-						   text_or(draft_get(&self->draft, FIELD_NAME),
-							   "unnamed")),
-				      "", &self->draft});
+		const char *title =
+			arena_printf(&self->cache.arena, "Continue your draft, %s",
+				     text_or(draft_get(&self->draft, FIELD_NAME), "unnamed"));
+
+		add_row(self, (struct kind_row){KIND_IN_FORM, "form", title, "", &self->draft});
 	}
 	for (; entry && self->kind_count < DRAFTS_AT_TOP;
 	     entry = kept_drafts_next(&self->kept, entry)) {
@@ -139,15 +138,6 @@ void kinds_describe(const struct composer *self, struct sheet *sheet)
 	}
 }
 
-static void choose(struct composer *self, const struct kind_row *row)
-{
-	if (row->type == KIND_IN_FORM) {
-		composer_adopt(self);
-	} else {
-		composer_switch(self, &self->preview, row->type == KIND_KEPT ? row->key : NULL);
-	}
-}
-
 static void discard(struct app *app, struct composer *self, const struct kind_row *row)
 {
 	if (!text_equal(row->key, buf_text(&self->to_discard))) {
@@ -181,8 +171,10 @@ bool kinds_handle(struct app *app, struct composer *self, const struct event *ev
 		return true;
 	}
 	buf_clear(&self->to_discard);
-	if (result == LIST_OPENED && row) {
-		choose(self, row);
+	if (result == LIST_OPENED && row && row->type == KIND_IN_FORM) {
+		composer_adopt(self);
+	} else if (result == LIST_OPENED && row) {
+		composer_switch(self, &self->preview, row->type == KIND_KEPT ? row->key : NULL);
 	} else if (event->action == DO_BACK && self->has_draft) {
 		composer_go(self, PHASE_RESTING);
 	} else if (event->action == DO_BACK) {

@@ -50,8 +50,7 @@ static bool is_interactive(const struct app *app, const struct composer *self)
 	return self->draft.interactive && cluster_mode(app->cluster) == CLUSTER_LIVE;
 }
 
-/* Only AT_KEY is the composition sure to be there, and the user ready for a shell. */
-static void collect(struct app *app, struct composer *self, bool at_key)
+void send_collect(struct app *app, struct composer *self, bool at_key)
 {
 	const struct action_result *result =
 		self->submission ? submission_result(self->submission) : NULL;
@@ -95,12 +94,7 @@ static void submit(struct app *app, struct composer *self, bool force)
 	files_keep_draft(app, self);
 	self->submission = submission_send(app->cluster, &job);
 	self->phase = PHASE_SENDING;
-	collect(app, self, true);
-}
-
-void send_collect(struct app *app, struct composer *self)
-{
-	collect(app, self, false);
+	send_collect(app, self, true);
 }
 
 bool send_handle(struct app *app, struct composer *self, const struct event *event)

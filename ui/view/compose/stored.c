@@ -31,7 +31,7 @@ static void resume_last_draft(struct app *app, struct composer *self)
 	const struct kept_draft *entry = kept_drafts_next(&self->kept, NULL);
 	enum phase phase = self->phase;
 
-	while (entry && kept_draft_open_on(entry, &app->frame)) {
+	while (entry && kept_name_open_on(entry->name, &app->frame)) {
 		entry = kept_drafts_next(&self->kept, entry);
 	}
 	if (entry && !self->has_draft && !self->is_touched) {
@@ -70,6 +70,10 @@ void stored_start(struct app *app, struct composer *self)
 {
 	int64_t until_ms = clock_steady_ms() + TASK_PATIENCE_MS;
 
+	if (self->started) {
+		return;
+	}
+	self->started = true;
 	templates_unpack(&self->templates, &(struct buf){0});
 	stored_read_templates(self);
 	kept_drafts_init(&self->kept, app->cluster);
