@@ -116,8 +116,8 @@ static struct limit find_max(struct max_search *search, struct arena *arena)
 	for (int guesses = 0; search->fault && search->high - search->low > 1; guesses++) {
 		int64_t low = search->low, high = search->high;
 		/* A finding usually states the limit, and one step more confirms it. */
-		int64_t stated = steps_allowed(search->fault, high),
-			middle = max64(stated, low + 1);
+		int64_t stated = steps_allowed(search->fault, high);
+		int64_t middle = max64(stated, low + 1);
 
 		if (guesses >= MAX_GUESSES || !stated || middle >= high) {
 			/* Small limits are the common ones, so the search starts from below. */

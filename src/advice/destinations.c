@@ -184,17 +184,13 @@ static void add_account_qos(struct finder *finder, struct destination first,
 	}
 }
 
-static bool is_named(const struct finder *finder, const struct queue *queue)
-{
-	return finder->search->keeps_names && finder->search->request->queue &&
-	       text_equal(finder->search->request->queue, queue->name);
-}
-
 /* Other accounts are left out if there is no room for them, unless only they have access. */
 static void add_queue(struct finder *finder, struct destination place, bool with_other_accounts)
 {
 	const struct checker *checker = finder->checker;
 	const struct queue *queue = place.nodes->queue;
+	const char *asked = finder->search->request->queue;
+	bool is_named = finder->search->keeps_names && asked && text_equal(asked, queue->name);
 	size_t before = finder->found.count;
 	struct arena arena = {0};
 	struct queue_access access =
@@ -206,8 +202,7 @@ static void add_queue(struct finder *finder, struct destination place, bool with
 		access = checker->adapter->rules->queue_access(&checker->facts, queue, &arena);
 		add_account_qos(finder, place, &access, false, &arena);
 	}
-	if (finder->found.count == before &&
-	    (access.access != ACCESS_CLOSED || is_named(finder, queue))) {
+	if (finder->found.count == before && (access.access != ACCESS_CLOSED || is_named)) {
 		place.is_doubtful = place.is_doubtful || access.route_count;
 		add_place(finder, place);
 	}
@@ -252,14 +247,11 @@ static void add_queues(struct finder *finder, struct queue_nodes_list queues)
 	}
 	sort_by_key(order, count);
 	for (size_t i = 0; i < count && (finder->room || search->lists_every_queue); i++) {
+		struct destination place = {order[i].item, .distance = open + 1};
 		size_t before = finder->found.count;
 
-		add_queue(finder,
-			  (struct destination){.nodes = order[i].item,
-					       .is_doubtful =
-						       is_doubtful(order[i].item, search->request),
-					       .distance = open + 1},
-			  finder->room > half);
+		place.is_doubtful = is_doubtful(place.nodes, search->request);
+		add_queue(finder, place, finder->room > half);
 		open += finder->found.count > before;
 	}
 }

@@ -43,9 +43,8 @@ static struct words describe_costs(const struct match *match, struct arena *aren
 	for (size_t i = 0; i < match->condition_count && order[i].key < 0; i++) {
 		const struct condition *condition = order[i].item;
 
-		words_add(&costs, arena,
-			  arena_printf(arena, "%s (%s)", condition->text,
-				       format_count(condition->costs).text));
+		words_printf(&costs, arena, "%s (%s)", condition->text,
+			     format_count(condition->costs).text);
 	}
 	return costs;
 }
@@ -63,18 +62,15 @@ struct words matches_describe(const struct check_result *result, struct arena *a
 				  describe_count(match, result->match_count == 1, arena));
 		}
 		if (costs.count && result->match_count == 1) {
-			words_add(&lines, arena,
-				  arena_printf(arena, "Machines excluded by: %s.",
-					       words_join(arena, costs, "; ")));
+			words_printf(&lines, arena, "Machines excluded by: %s.",
+				     words_join(arena, costs, "; "));
 		}
 	}
 	if (lines.count && result->match_count > MAX_KINDS_DESCRIBED) {
-		words_add(&lines, arena,
-			  arena_printf(
-				  arena, "And %s of job.",
-				  format_counted((int64_t)result->match_count - MAX_KINDS_DESCRIBED,
-						 "more kind")
-					  .text));
+		int64_t more = (int64_t)result->match_count - MAX_KINDS_DESCRIBED;
+
+		words_printf(&lines, arena, "And %s of job.",
+			     format_counted(more, "more kind").text);
 	}
 	return lines;
 }

@@ -118,13 +118,13 @@ struct queue_nodes_list queue_nodes_read(const struct checker *checker)
 {
 	static const struct queue nameless;
 	const struct queue_list *queues = checker->facts.queues;
-	bool has_none = queues ? !queues->count : facts_published(&checker->facts);
-	struct queue_nodes_list list = {.count =
-						queues && queues->count ? queues->count : has_none};
+	bool has_some = queues && queues->count,
+	     has_nameless = queues || facts_published(&checker->facts);
+	struct queue_nodes_list list = {.count = has_some ? queues->count : has_nameless};
 
 	list.items = arena_alloc(checker->arena, list.count * sizeof *list.items);
 	for (size_t i = 0; i < list.count; i++) {
-		list.items[i].queue = queues && queues->count ? &queues->items[i] : &nameless;
+		list.items[i].queue = has_some ? &queues->items[i] : &nameless;
 		list.items[i].index = i;
 	}
 	if (checker->facts.inventory) {

@@ -86,10 +86,11 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 	const struct queue *queue = nodes->queue;
 	struct ranked_option entry = {.option.request = *asked, .place = place};
 	struct request *request = &entry.option.request;
+	const char *name = queue->name;
 	bool is_other = queue != ranking->own_queue, *drawbacks = entry.drawbacks;
 
 	/* A list names every queue; a pick, only one that is not the job's own. */
-	request->queue = is_other || ranking->goal < RANK_EVERY_QOS ? queue->name : asked->queue;
+	request->queue = is_other || ranking->goal < RANK_EVERY_QOS ? name : asked->queue;
 	request->gpus.type = gpu_type;
 	if (place->has_route) {
 		request_take_route(request, ranking->checker, &place->route);

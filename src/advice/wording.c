@@ -19,6 +19,12 @@ enum tone check_result_tone(const struct check_result *result)
 
 static const char *running_headline(const struct check_result *result)
 {
+	static const char *const by_start[][2] = {
+		[START_UNKNOWN] = {"Would run", "Would run" CONFIRMED},
+		[START_FITS_NOW] = {"Would run: fits what is free now",
+				    "Would run: fits what is free now" CONFIRMED},
+		[START_WAITS] = {"Would run, after a wait", "Would run, after a wait" CONFIRMED},
+	};
 	bool is_warned = check_result_tone(result) == TONE_WARNING;
 
 	if (result->needs_dry_run) {
@@ -29,13 +35,6 @@ static const char *running_headline(const struct check_result *result)
 		return result->confirmed ? "Would run, but perhaps not as intended" CONFIRMED
 					 : "Would run, but perhaps not as intended";
 	}
-	static const char *const by_start[][2] = {
-		[START_UNKNOWN] = {"Would run", "Would run" CONFIRMED},
-		[START_FITS_NOW] = {"Would run: fits what is free now",
-				    "Would run: fits what is free now" CONFIRMED},
-		[START_WAITS] = {"Would run, after a wait", "Would run, after a wait" CONFIRMED},
-	};
-
 	return by_start[result->start][result->confirmed];
 }
 

@@ -22,17 +22,6 @@ static const struct option_spec own_options[] = {
 	{"force", 0, NULL, "overwrite FILE, or submit a job that cannot run"},
 };
 
-static struct option_spec field_option(const struct field_spec *spec, const struct rules *rules,
-				       struct arena *arena)
-{
-	const char *aliases = spec->option.aliases;
-	bool applies = !rules || draft_has_field(&(struct draft){.rules = rules}, spec->field);
-
-	return (struct option_spec){
-		aliases ? arena_printf(arena, "%s|%s", spec->key, aliases) : spec->key,
-		spec->option.letter, spec->option.value, applies ? spec->option.help : NULL};
-}
-
 static const struct option_spec *make_options(const struct rules *rules, struct arena *arena)
 {
 	static const struct option_spec gpus_per_node = {"gpus-per-node", 0, "[TYPE:]N",
@@ -44,8 +33,16 @@ static const struct option_spec *make_options(const struct rules *rules, struct 
 
 	memcpy(options, own_options, sizeof own_options);
 	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		const char *aliases = spec->option.aliases;
+		bool applies =
+			!rules || draft_has_field(&(struct draft){.rules = rules}, spec->field);
+
 		if (spec->option.help) {
-			options[count++] = field_option(spec, rules, arena);
+			options[count++] = (struct option_spec){
+				aliases ? arena_printf(arena, "%s|%s", spec->key, aliases)
+					: spec->key,
+				spec->option.letter, spec->option.value,
+				applies ? spec->option.help : NULL};
 		}
 		if (spec->field == FIELD_GPUS) {
 			options[count++] = gpus_per_node;

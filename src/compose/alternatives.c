@@ -37,18 +37,16 @@ static const char *summarise(const struct lister *lister, const struct request *
 
 	for (size_t i = 0; i < COUNT_OF(nouns); i++) {
 		if (after[i] && !text_equal(before[i], after[i])) {
-			words_add(&named, arena, arena_printf(arena, "%s %s", nouns[i], after[i]));
+			words_printf(&named, arena, "%s %s", nouns[i], after[i]);
 		} else if (before[i] && !after[i]) {
 			words_add(&left_out, arena, nouns[i]);
 		}
 	}
 	if (named.count) {
-		words_add(&clauses, arena,
-			  arena_printf(arena, "names %s", words_phrase(arena, named, "and")));
+		words_printf(&clauses, arena, "names %s", words_phrase(arena, named, "and"));
 	}
 	if (left_out.count) {
-		words_add(&clauses, arena,
-			  arena_printf(arena, "names no %s", words_phrase(arena, left_out, "or")));
+		words_printf(&clauses, arena, "names no %s", words_phrase(arena, left_out, "or"));
 	}
 	if (old->memory.per && !new->memory.per) {
 		words_add(&clauses, arena, "uses the site's default memory");

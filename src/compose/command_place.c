@@ -105,20 +105,17 @@ static void add_prefix(struct line_copy *copy, const struct command_line *line,
 	buf_add(&copy->out, uses_env ? "env " : "");
 }
 
-static bool changes_directory(const struct command_line *line)
-{
-	return command_line_names(line, "cd") || command_line_names(line, "pushd");
-}
-
 /* NULL if the container cannot be put after the user's own launcher. */
 static const char *prefix_each(const struct command_line *line, const struct command_place *place,
 			       const bool *launched, struct arena *arena)
 {
 	struct line_copy copy = {.text = line->scan.text};
 	const char *container = "";
+	bool changes_directory =
+		command_line_names(line, "cd") || command_line_names(line, "pushd");
 	bool is_sure = true;
 
-	if (place->container && place->image_is_relative && changes_directory(line)) {
+	if (place->container && place->image_is_relative && changes_directory) {
 		buf_printf(&copy.out, IMAGE_VARIABLE "=$PWD/%s\n", place->image);
 		container = arena_printf(arena, "%s \"$" IMAGE_VARIABLE "\" ", place->container);
 	} else if (place->container) {

@@ -150,13 +150,6 @@ void composition_add_remarks(const struct composition *composition, struct check
 	}
 }
 
-static void remark_on_pick(struct composition *out, enum field field, const char *message)
-{
-	report_adopt(&out->remarks, &(struct finding){.rule = rule_name(RULE_PICKED),
-						      .field = field,
-						      .message = message});
-}
-
 static void take_pick(const struct checker *checker, const struct draft *draft,
 		      struct composition *out)
 {
@@ -170,20 +163,16 @@ static void take_pick(const struct checker *checker, const struct draft *draft,
 	out->request = pick.request;
 	for (size_t i = 0; i < COUNT_OF(nouns); i++) {
 		if (picked[i] && !asked[i]) {
-			words_add(&names, arena, arena_printf(arena, "%s %s", nouns[i], picked[i]));
+			words_printf(&names, arena, "%s %s", nouns[i], picked[i]);
 		}
 	}
 	if (pick.why_not_default) {
-		remark_on_pick(out, FIELD_NONE,
-			       arena_printf(arena, "berth picked %s, because %s",
-					    words_phrase(arena, names, "and"),
-					    pick.why_not_default));
+		report_add(&out->remarks, RULE_PICKED, FIELD_NONE, "berth picked %s, because %s",
+			   words_phrase(arena, names, "and"), pick.why_not_default);
 	}
 	if (pick.why_no_memory) {
-		remark_on_pick(out, FIELD_MEMORY,
-			       arena_printf(arena,
-					    "berth left out the template's memory, because %s",
-					    pick.why_no_memory));
+		report_add(&out->remarks, RULE_PICKED, FIELD_MEMORY,
+			   "berth left out the template's memory, because %s", pick.why_no_memory);
 	}
 }
 

@@ -4,8 +4,6 @@
 #include "compose/compose.h"
 #include "inventory/capacity.h"
 
-#include <string.h>
-
 static const char *gpus_free_hint(const struct checker *checker,
 				  const struct composition *composition)
 {

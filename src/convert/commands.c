@@ -106,8 +106,8 @@ static const char *find_new_name(struct rewriting *rewriting, enum job_variable 
 		return words_split(arena, names, " ").items[0];
 	}
 	if (value) {
-		words_add(&rewriting->definitions, arena,
-			  arena_printf(arena, "export %s=%s", own_names[variable], value));
+		words_printf(&rewriting->definitions, arena, "export %s=%s", own_names[variable],
+			     value);
 	}
 	return value ? own_names[variable] : NULL;
 }

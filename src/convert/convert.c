@@ -201,10 +201,9 @@ static void take(struct converted_job *converted, const struct checker *from,
 		take_header(converted, convert_ops->mark);
 	}
 	for (enum job_extra extra = 0; extra < EXTRA_COUNT; extra++) {
-		converted->extras[extra] =
-			convert_ops->extra_keys[extra]
-				? converted_take_native(converted, convert_ops->extra_keys[extra])
-				: NULL;
+		const char *key = convert_ops->extra_keys[extra];
+
+		converted->extras[extra] = key ? converted_take_native(converted, key) : NULL;
 	}
 	convert_ops->import_job(converted);
 	for (struct request *part = &converted->request; part;

@@ -62,7 +62,7 @@ struct words indexes_expand(const char *array, struct arena *arena)
 
 	for (struct index_range range; indexes_next(&array, &range);) {
 		for (int64_t index = range.first; index <= range.last; index += range.step) {
-			words_add(&indexes, arena, arena_printf(arena, "%" PRId64, index));
+			words_printf(&indexes, arena, "%" PRId64, index);
 		}
 	}
 	return indexes;

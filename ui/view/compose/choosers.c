@@ -119,9 +119,8 @@ static struct words row_keys(struct composer *self)
 	for (size_t i = 0; self->phase == PHASE_WHERE && i < self->options.count; i++) {
 		const struct request *request = &self->options.items[i].request;
 
-		words_add(&keys, arena,
-			  arena_printf(arena, "%s/%s", text_or(request->queue, ""),
-				       text_or(request->gpus.type, "")));
+		words_printf(&keys, arena, "%s/%s", text_or(request->queue, ""),
+			     text_or(request->gpus.type, ""));
 	}
 	return keys;
 }

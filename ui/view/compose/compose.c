@@ -1,6 +1,5 @@
 /* A form beside the script that it writes, checked and priced at each keystroke. */
 #include "base/clock.h"
-#include "base/text.h"
 #include "compose/software.h"
 #include "jobs/history.h"
 #include "ui/view/compose/composer.h"

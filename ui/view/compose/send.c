@@ -1,5 +1,4 @@
 /* From the review to a job in the queue, or a shell on a node. */
-#include "base/text.h"
 #include "compose/draft_yaml.h"
 #include "session/transport.h"
 #include "ui/terminal.h"
