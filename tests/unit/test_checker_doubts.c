@@ -349,6 +349,37 @@ static void what_neither_the_model_nor_a_dry_run_can_test_is_unknown(void **stat
 	assert_int_equal(result_of(&checker, script_with("-w a1 -N 2")).verdict, VERDICT_RUNS);
 }
 
+static void a_filter_may_give_a_qos_for_long_jobs_that_the_partition_denies(void **state)
+{
+	struct checker checker =
+		changed("zaratan",
+			LUA " && " LONG_QOS
+			    " && sed -i '/^PartitionName=standard/s/AllowQos=ALL/AllowQos=normal/' "
+			    "queues.txt && sed -i '/^EnforcePartLimits/s/= .*/= NO/' settings.txt");
+
+	assert_int_equal(accepted_in(&checker, "standard", "-t 120").verdict, VERDICT_UNKNOWN);
+}
+
+static void a_filter_may_both_swap_the_qos_and_shorten_the_job(void **state)
+{
+	struct checker checker = changed(
+		"zaratan", LUA " && " LONG_QOS
+			       " && sed -i 's/cpu=512/cpu=1/; /^scavenger|0/s/0.000000/1.000000/; "
+			       "s/,scavenger|normal/|normal/' limits.txt");
+
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, "Time cut.", "standard"};
+	assert_int_equal(result_of(&checker, script_with("-t 2-0 -c 2")).verdict, VERDICT_UNKNOWN);
+}
+
+static void a_heterogeneous_job_that_needs_a_later_qos_is_unknown(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+
+	assert_int_equal(
+		result_of(&checker, script_with("-q lone,normal -n 20\nhetjob\n-p twin")).verdict,
+		VERDICT_UNKNOWN);
+}
+
 static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
 {
 	struct checker checker = changed(
@@ -443,6 +474,9 @@ int main(void)
 		cmocka_unit_test(cpus_for_memory_on_several_capped_nodes_are_unknown),
 		cmocka_unit_test(a_dry_run_clears_cpus_per_gpu_that_memory_may_not_multiply),
 		cmocka_unit_test(what_neither_the_model_nor_a_dry_run_can_test_is_unknown),
+		cmocka_unit_test(a_filter_may_give_a_qos_for_long_jobs_that_the_partition_denies),
+		cmocka_unit_test(a_filter_may_both_swap_the_qos_and_shorten_the_job),
+		cmocka_unit_test(a_heterogeneous_job_that_needs_a_later_qos_is_unknown),
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),

@@ -116,6 +116,10 @@ bool slurm_hits_known_bug(const struct job_test *test)
 	if (resources->tasks && resources->tasks < test->given.nodes) {
 		return true; /* MinNodes leaves a node without a task */
 	}
+	if (test->in.hetjob && test->in.is_later_qos) {
+		return true; /* seen on 26.05: a heterogeneous job stays in the first QOS of its
+				list */
+	}
 	if (test->given.nodes > 2 && has_blocks(test)) {
 		return true; /* the nodes that fit may not be in blocks that go together */
 	}
@@ -158,6 +162,8 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 	if (test->in.hetjob && test->in.is_listed) {
 		doubt(test, FIELD_QUEUE, "several components and a list of partitions",
 		      "Name one partition for each component.");
+	} else if (test->in.hetjob && test->in.is_later_qos) {
+		doubt(test, FIELD_QOS, "several components and a list of QOS", "Name one QOS.");
 	} else if (has_total && test->given.nodes > 1 &&
 		   (test->adds_cpus || resources->mem_per_gpu_bytes)) {
 		doubt(test, FIELD_GPUS, "--gpus and this much memory",

@@ -169,6 +169,12 @@ static const char *compare_qos(const struct check_input *input, const struct fil
 			check_under(input, job->imposed, names.items[i], job->arena).result;
 		struct cost before = whole->cost;
 
+		/* The filter may both give that QOS and shorten the job. */
+		if (cannot_run && check_result_cannot_run(&other) && is_time_in_doubt(job)) {
+			under.imposed.wall_s = MINUTE_S;
+			other = check_under(input, under.imposed, names.items[i], job->arena)
+					.result;
+		}
 		if (check_result_cannot_run(&other) != cannot_run &&
 		    words_contain(doubted, names.items[i])) {
 			other_verdict_qos = text_or(other_verdict_qos, names.items[i]);

@@ -294,7 +294,8 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 		 */
 		bool is_last_tier = !is_related && text_contains_nocase(other.qos->name, "long");
 
-		if (!is_sensible(&other, is_last_tier ? 0 : request.wall_s)) {
+		if (is_last_tier ? is_placeholder(other.qos)
+				 : !is_sensible(&other, request.wall_s)) {
 			continue;
 		}
 		if (is_related ||
