@@ -3,7 +3,6 @@
 #define BERTH_CLI_STORAGE_H
 
 #include "cli/command.h"
-#include "storage/caches/planner.h"
 #include "storage/disks.h"
 #include "storage/scan.h"
 
@@ -18,9 +17,5 @@ struct scan *scan_with_progress(const char *path);
 void show_progress(const char *text);
 /* Complains unless the disks are this machine's. */
 bool need_own_disks(struct invocation *call);
-
-/* berth caches --apply and --undo. ROOT may be NULL for the latter. */
-enum exit_code run_cache_change(struct invocation *call, struct cache_setup *setup,
-				const char *root);
 
 #endif

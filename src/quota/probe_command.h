@@ -11,7 +11,7 @@
 #define PROBE_FILESYSTEM "filesystem" /* PATH...: "key=value" lines on the first that exists */
 #define PROBE_CEPH "ceph"	      /* PATH: its quotas, as getfattr would print them */
 #define PROBE_TREE "tree"	      /* PATH: see storage/walk.h */
-#define PROBE_PROCESSES "processes"   /* see storage/processes.h */
+#define PROBE_PROCESSES "processes"   /* see storage/probe.h */
 
 /* PROBE_FILESYSTEM as a script of sh, for a machine that has no berth. */
 extern const char probe_shell_script[];

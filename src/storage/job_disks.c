@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "check/report.h"
 #include "run/path_probe.h"
-#include "run/paths.h"
 #include "storage/caches/planner.h"
 #include "storage/disks.h"
 
@@ -103,9 +102,7 @@ static bool cache_is_in_home(struct arena *arena, const struct cache_kind *kind,
 	const char *variable = cache_variable(kind, arena);
 	const char *path = dotfile_assignment(arena, words_split(arena, body, "\n"), variable);
 
-	for (; !path && environment && *environment; environment++) {
-		path = text_after(*environment, arena_printf(arena, "%s=", variable));
-	}
+	path = text_or(path, text_variable(environment, variable));
 	path = text_or(path, cache_usual_paths(kind, arena).items[0]);
 	return is_in_home(arena, full_path(arena, NULL, path));
 }

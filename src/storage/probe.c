@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "storage/processes.h"
 #include "storage/walk.h"
 
 #include <errno.h>

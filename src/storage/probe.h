@@ -13,4 +13,10 @@ int probe_main(int count, char *const *arguments);
 /* The first directory among PATHS, which may hold wildcards; or NULL. It may hang. */
 const char *probe_find(struct arena *arena, struct words paths);
 
+/*
+ * For a child: prints a line "PID PERCENT BYTES\tNAME\tDIRECTORY\tCOMMAND" for each. PERCENT is
+ * of one core. The last two are for a shell, and empty if they hold a control character.
+ */
+int processes_main(void);
+
 #endif

@@ -1,11 +1,11 @@
-#include "storage/processes.h"
-
+/* The user's own processes that weigh on a login node. */
 #include "base/amount.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/words.h"
+#include "storage/probe.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -89,12 +89,7 @@ static bool is_suspect(struct arena *arena, const struct sample *sample)
 
 static const char *if_plain(const char *text)
 {
-	for (const char *at = text; *at; at++) {
-		if (iscntrl((unsigned char)*at)) {
-			return "";
-		}
-	}
-	return text;
+	return text_has_control(text, "") ? "" : text;
 }
 
 static void describe(const struct sample *sample, int64_t percent)

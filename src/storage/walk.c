@@ -49,8 +49,7 @@ static void put_others(struct tree_walk *walk)
 
 static void find_caches(struct tree_walk *walk)
 {
-	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
-	     kind++) {
+	for (const struct cache_kind *kind = cache_kinds; kind->name; kind++) {
 		struct words paths = cache_usual_paths(kind, &walk->arena);
 		char real[PATH_MAX];
 

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -70,9 +69,8 @@ static void sort_lines(struct dotfile *file, struct arena *arena, char *rest)
 			words_add(&file->own, arena, line);
 			key = NULL;
 		} else if (text_after(ours, SET_ASIDE)) {
-			words_add(&file->own, arena,
-				  arena_printf(arena, "%s%s", text_after(ours, SET_ASIDE),
-					       line + length_without_return(line)));
+			words_printf(&file->own, arena, "%s%s", text_after(ours, SET_ASIDE),
+				     line + length_without_return(line));
 		} else {
 			words_add(&file->ours, arena, ours);
 			file->made_by_berth = file->made_by_berth || text_equal(ours, MADE);
@@ -122,10 +120,8 @@ void dotfile_want(struct dotfile *file, struct arena *arena, const char *root, s
 	if (file->made_by_berth) {
 		words_add(&all, arena, MADE DOTFILE_MARK);
 	}
-	words_add(&all, arena, arena_printf(arena, ROOT "%s" DOTFILE_MARK, root));
-	for (size_t i = 0; i < lines.count; i++) {
-		words_add(&all, arena, lines.items[i]);
-	}
+	words_printf(&all, arena, ROOT "%s" DOTFILE_MARK, root);
+	words_add_all(&all, arena, lines);
 	file->wanted = join(file, arena, all);
 }
 

@@ -1,6 +1,5 @@
 /* Does what a plan says, in an order that loses nothing wherever it stops. */
 #include "base/file.h"
-#include "storage/caches/hugging_face.h"
 #include "storage/caches/planner.h"
 
 #include <errno.h>
@@ -121,7 +120,7 @@ static bool undo(const struct cache_plan *plan, struct move_totals *totals, stru
 	for (size_t i = plan->directories.count; i-- > 0;) {
 		rmdir(plan->directories.items[i]);
 	}
-	journal_remove(plan->setup->arena, plan->root);
+	unlink(journal_path(plan->setup->arena, plan->root));
 	return true;
 }
 

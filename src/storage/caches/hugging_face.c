@@ -1,7 +1,7 @@
-#include "storage/caches/hugging_face.h"
-
+/* HF_HOME holds caches, but also a login, accelerate's settings and data that LeRobot recorded. */
 #include "base/file.h"
 #include "base/text.h"
+#include "storage/caches/plan.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -26,7 +26,7 @@ enum {
 };
 enum { MAX_BYTES = 1 << 30 };
 
-static const char *journal_path(struct arena *arena, const char *root)
+const char *journal_path(struct arena *arena, const char *root)
 {
 	return arena_printf(arena, "%s/.berth-caches", root);
 }
@@ -132,11 +132,6 @@ bool journal_write(const struct journal *journal, struct arena *arena, const cha
 	return ok;
 }
 
-bool journal_exists(struct arena *arena, const char *root)
-{
-	return file_exists(journal_path(arena, root));
-}
-
 /* Adds those of MORE that LIST lacks. */
 static void add_missing(struct words *list, struct words more, struct arena *arena)
 {
@@ -167,9 +162,4 @@ void journal_add(struct journal *journal, struct arena *arena, const struct move
 		}
 	}
 	*ARENA_PUSH(arena, journal->moves, journal->move_count) = *move;
-}
-
-void journal_remove(struct arena *arena, const char *root)
-{
-	unlink(journal_path(arena, root));
 }

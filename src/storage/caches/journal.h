@@ -10,14 +10,13 @@ struct journal {
 	size_t move_count;
 };
 
+const char *journal_path(struct arena *arena, const char *root);
 /* An empty one if ROOT holds none. */
 bool journal_read(struct journal *journal, struct arena *arena, const char *root,
 		  struct error *err);
 bool journal_write(const struct journal *journal, struct arena *arena, const char *root,
 		   struct error *err);
-bool journal_exists(struct arena *arena, const char *root);
 /* Joins MOVE to an earlier one between the same places, such as one that was cut short. */
 void journal_add(struct journal *journal, struct arena *arena, const struct move *move);
-void journal_remove(struct arena *arena, const char *root);
 
 #endif

@@ -12,7 +12,7 @@
  * huggingface_hub puts models; so that variable is left unset, or names hub/. DeepSpeed reads
  * neither variable that is named after it, but sites ask for them, and they do no harm.
  */
-const struct cache_kind cache_kinds[CACHE_COUNT] = {
+const struct cache_kind cache_kinds[CACHE_COUNT + 1] = {
 	[CACHE_CONDA] =
 		{"conda", "conda_pkgs",
 		 ".conda/pkgs miniconda3/pkgs anaconda3/pkgs miniforge3/pkgs mambaforge/pkgs "

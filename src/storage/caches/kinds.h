@@ -31,7 +31,7 @@ struct cache_kind {
 	bool stays;		 /* what is there holds its own path, and cannot be moved */
 };
 
-extern const struct cache_kind cache_kinds[CACHE_COUNT];
+extern const struct cache_kind cache_kinds[CACHE_COUNT + 1]; /* ended by a NULL name */
 
 /* The Hugging Face login, which must not follow the cache to a shared disk. */
 #define TOKEN_VARIABLE "HF_TOKEN_PATH"

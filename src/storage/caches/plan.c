@@ -66,20 +66,17 @@ static void describe_dotfile(struct words *steps, struct arena *arena, const str
 	struct words removed = lines_only_in(arena, file->text, file->wanted);
 
 	if (!added.count) {
-		words_add(steps, arena,
-			  arena_printf(arena,
-				       file->wanted
-					       ? "Remove %s that berth added to %s."
-					       : "Remove %s that berth added, and the file %s.",
-				       format_counted((int64_t)removed.count, "line").text, path));
+		words_printf(steps, arena,
+			     file->wanted ? "Remove %s that berth added to %s."
+					  : "Remove %s that berth added, and the file %s.",
+			     format_counted((int64_t)removed.count, "line").text, path);
 	} else if (text_equal(words_join(arena, added, "\n"),
 			      words_join(arena, *last_added, "\n"))) {
-		words_add(steps, arena, arena_printf(arena, "Add the same to %s.", path));
+		words_printf(steps, arena, "Add the same to %s.", path);
 	} else {
-		words_add(steps, arena,
-			  arena_printf(arena, "Add to %s%s:\n    %s", path,
-				       file->own.count ? ", after a backup" : "",
-				       words_join(arena, added, "\n    ")));
+		words_printf(steps, arena, "Add to %s%s:\n    %s", path,
+			     file->own.count ? ", after a backup" : "",
+			     words_join(arena, added, "\n    "));
 	}
 	*last_added = added;
 }
@@ -121,10 +118,9 @@ static void describe_moves(struct words *steps, const struct cache_plan *plan)
 		}
 	}
 	for (size_t i = 0; i < plan->link_count; i++) {
-		words_add(steps, arena,
-			  arena_printf(arena, "Leave %s where it is, with a link to it at %s.",
-				       cache_path_shown(arena, plan->links[i].target),
-				       cache_path_shown(arena, plan->links[i].path)));
+		words_printf(steps, arena, "Leave %s where it is, with a link to it at %s.",
+			     cache_path_shown(arena, plan->links[i].target),
+			     cache_path_shown(arena, plan->links[i].path));
 	}
 }
 

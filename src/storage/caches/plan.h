@@ -36,4 +36,12 @@ void plan_leave_contents(struct cache_plan *plan);
 /* Notes what the user should know before they agree to PLAN. */
 void plan_note_consequences(struct cache_plan *plan);
 
+/*
+ * Has the new HF_HOME at TARGET lead to what stays in the old one, and joins a cache that is
+ * split there. OWN_HOME is the user's HF_HOME, or NULL.
+ */
+void hugging_face_plan(struct cache_plan *plan, const char *own_home, const char *target);
+/* After an undo, removes the links under ROOT that are broken, or lead back into home. */
+void hugging_face_unlink(const struct cache_setup *setup, const char *root);
+
 #endif

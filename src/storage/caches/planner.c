@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "storage/caches/condarc.h"
-#include "storage/caches/hugging_face.h"
 #include "storage/caches/shell_files.h"
 
 #include <ctype.h>
@@ -34,8 +33,7 @@ const char *caches_exports(struct arena *arena, const char *root)
 {
 	struct buf text = {0};
 
-	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
-	     kind++) {
+	for (const struct cache_kind *kind = cache_kinds; kind->name; kind++) {
 		struct words variables = words_split(arena, kind->variables, " ");
 
 		for (size_t i = 0; i < variables.count; i++) {
@@ -303,8 +301,7 @@ bool plan_apply(struct cache_plan *plan, struct cache_setup *setup, const char *
 	return check_dotfiles(setup, err);
 }
 
-/* Without berth's lines in .condarc, conda looks only in its default directories.
- */
+/* Without berth's lines in .condarc, conda looks only in its default directories. */
 static void plan_environments(struct cache_plan *plan)
 {
 	struct arena *arena = plan->setup->arena;
@@ -341,7 +338,7 @@ bool plan_undo(struct cache_plan *plan, struct cache_setup *setup, const char *r
 	plan->restore = restore_plan(journal, setup->home, setup->arena);
 	plan->moves = plan->restore.moves;
 	plan->move_count = plan->restore.count;
-	if (root && journal_exists(setup->arena, root)) {
+	if (root && file_exists(journal_path(setup->arena, root))) {
 		plan_environments(plan);
 	}
 	return check_dotfiles(setup, err);

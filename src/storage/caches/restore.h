@@ -9,8 +9,7 @@ struct restore {
 	const struct journal *journal;
 	struct move *moves; /* the journal's, the other way round and the last first */
 	size_t count;
-	/* For a file on scratch, the one in home that was a hard link to it.
-	 */
+	/* For a file on scratch, the one in home that was a hard link to it. */
 	struct map hard_links;
 	int64_t needed_bytes; /* in home */
 };

@@ -3,6 +3,7 @@
 #define BERTH_STORAGE_CACHES_SETUP_H
 
 #include "run/paths.h"
+#include "site/places.h"
 #include "storage/caches/dotfile.h"
 #include "storage/caches/kinds.h"
 
@@ -55,7 +56,14 @@ struct cache_places {
 struct cache_places setup_places(const struct cache_setup *setup, const struct cache_kind *kind);
 /* Whether PATH, which is one of those, is a directory that fills home. */
 bool setup_can_move(const struct cache_setup *setup, const char *path);
-/* Where the links at those places lead, for when no start-up file says; or NULL. */
-const char *setup_linked_root(const struct cache_setup *setup);
+
+/*
+ * Where the caches go: ASKED, which may be NULL; else the one in use, the site's, or scratch. It is
+ * absolute, with no last slash; or NULL. OTHERS, if not NULL, gets the other scratch directories.
+ */
+const char *cache_root_choose(const struct cache_setup *setup, const struct site_storage *storage,
+			      const char *asked, struct words *others);
+/* Whether ROOT is outside home, and exists or could be made. */
+bool cache_root_check(const struct cache_setup *setup, const char *root, struct error *err);
 
 #endif

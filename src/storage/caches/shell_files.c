@@ -11,13 +11,6 @@ const char *shell_export_line(struct arena *arena, struct shell_setting setting,
 			    cache_path_word(arena, setting.path));
 }
 
-static void add_lines(struct words *lines, struct arena *arena, struct words more)
-{
-	for (size_t i = 0; i < more.count; i++) {
-		words_add(lines, arena, more.items[i]);
-	}
-}
-
 /* At the top, since many files stop early in a job; and below any line that would undo them. */
 static void add_settings(struct arena *arena, const char *root, struct dotfile *file,
 			 const struct shell_settings *wanted, bool csh)
@@ -33,8 +26,8 @@ static void add_settings(struct arena *arena, const char *root, struct dotfile *
 			words_add(&again, arena, line);
 		}
 	}
-	add_lines(&lines, arena, file->own);
-	add_lines(&lines, arena, again);
+	words_add_all(&lines, arena, file->own);
+	words_add_all(&lines, arena, again);
 	if (wanted->count) {
 		dotfile_want(file, arena, root, lines);
 	}

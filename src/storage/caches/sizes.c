@@ -49,7 +49,7 @@ static void add_parts(struct cache_rows *rows, const struct cache_setup *setup,
 		}
 	}
 	for (size_t i = 0; i < parts.count; i++) {
-		words_add(&paths, arena, arena_printf(arena, "%s/%s", current, parts.items[i]));
+		words_printf(&paths, arena, "%s/%s", current, parts.items[i]);
 	}
 	for (size_t i = 0; i < paths.count; i++) {
 		const char *real = path_resolve(arena, paths.items[i]);
@@ -65,8 +65,7 @@ static void add_parts(struct cache_rows *rows, const struct cache_setup *setup,
 /* What --move would take out of home. */
 static void measure_saving(struct cache_rows *rows, const struct cache_setup *setup)
 {
-	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
-	     kind++) {
+	for (const struct cache_kind *kind = cache_kinds; kind->name; kind++) {
 		struct cache_places places = setup_places(setup, kind);
 		const char *own = setup_user_choice(setup, kind);
 		bool is_left_alone = own && !setup_in_home(setup, own);
@@ -91,8 +90,7 @@ struct cache_rows caches_measure(const struct cache_setup *setup, cache_scanner 
 	struct arena *arena = setup->arena;
 	struct cache_rows rows = {.scan = scan};
 
-	for (const struct cache_kind *kind = cache_kinds; kind < cache_kinds + CACHE_COUNT;
-	     kind++) {
+	for (const struct cache_kind *kind = cache_kinds; kind->name; kind++) {
 		const char *current = setup_current(setup, kind);
 		struct words found = setup_found(setup, kind);
 
