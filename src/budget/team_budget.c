@@ -136,3 +136,26 @@ struct budget_list team_budgets_add(const struct cluster *cluster, struct budget
 	}
 	return all;
 }
+
+struct team *teams_choose(const struct team_list *teams, const char *name)
+{
+	if (name) {
+		return teams_find(teams, name);
+	}
+	return teams->count == 1 ? teams->items : NULL;
+}
+
+/* Options that make a whole team must not replace the people of another. */
+const char *teams_name_for(const struct team_list *teams, const struct team *given, bool has_since)
+{
+	if (given->members.count) {
+		return has_since || !teams->count ? team_usual_name(given) : NULL;
+	}
+	for (size_t i = 0; given->account && i < teams->count; i++) {
+		if (!teams->items[i].members.count &&
+		    text_equal_nocase(teams->items[i].account, given->account)) {
+			return teams->items[i].name;
+		}
+	}
+	return given->account;
+}

@@ -1,9 +1,9 @@
 #include "base/date.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "budget/team_budget.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "session/transport.h"
 #include "site/team_file.h"
 
 #include <pwd.h>
@@ -185,49 +185,27 @@ static struct team_list only(struct team *team)
 /* The team that is named, or else the only one. Complains if it is NULL. */
 static struct team *choose(struct invocation *call, const struct team_list *teams)
 {
-	struct team *team = teams->count == 1 ? teams->items : NULL;
+	const char *name = call->operands.count ? call->operands.items[0] : NULL;
+	struct team *team = teams_choose(teams, name);
 	struct words names = teams_names(teams, &call->arena);
 
-	if (call->operands.count) {
-		team = teams_find(teams, call->operands.items[0]);
-	}
 	if (!teams->count) {
 		usage_error(call, "there is no team yet; say who is in it, with --members or "
 				  "--account");
-	} else if (!team && call->operands.count) {
-		name_exists(call, "team", call->operands.items[0], names);
+	} else if (!team && name) {
+		name_exists(call, "team", name, names);
 	} else if (!team) {
 		usage_error(call, "say which team: %s", words_phrase(&call->arena, names, "or"));
 	}
 	return team;
 }
 
-/*
- * The name of the team that the options are for. Without one on the command line, options that
- * make a whole team must not replace the people of another. NULL if they do not make one.
- */
-static const char *name_given(struct invocation *call, const struct team_list *teams)
-{
-	struct team given = {.account = option(call, "account"), .members = members_given(call)};
-
-	if (call->operands.count) {
-		return call->operands.items[0];
-	}
-	if (given.members.count) {
-		return option(call, "since") || !teams->count ? team_usual_name(&given) : NULL;
-	}
-	for (size_t i = 0; given.account && i < teams->count; i++) {
-		if (!teams->items[i].members.count &&
-		    text_equal_nocase(teams->items[i].account, given.account)) {
-			return teams->items[i].name;
-		}
-	}
-	return given.account;
-}
-
 static enum exit_code change(struct invocation *call, struct team_list *teams, const char *site)
 {
-	const char *name = name_given(call, teams);
+	struct team given = {.account = option(call, "account"), .members = members_given(call)};
+	const char *name = call->operands.count
+				   ? call->operands.items[0]
+				   : teams_name_for(teams, &given, option(call, "since"));
 	struct team *old = name ? teams_find(teams, name) : choose(call, teams);
 	struct team team = old ? *old : teams->usual;
 	struct error err;
@@ -324,10 +302,10 @@ const struct command team_command = {
 	.name = "team",
 	.operands = "[NAME]",
 	.summary = "tell berth who shares your budget",
-	.about = "Adds a team, changes the one of that name, or shows yours. A team is an account, "
-		 "or "
-		 "some users inside a shared one, with a limit that the scheduler does not know. "
-		 "berth then adds up their jobs, and warns before a job would exceed the limit.",
+	.about =
+		"Adds a team, changes the one of that name, or shows yours. A team is an account, "
+		"or some users inside a shared one, with a limit that the scheduler does not know. "
+		"berth then adds up their jobs, and warns before a job would exceed the limit.",
 	.examples = "berth team red -m alice,bob -A class --since 2026-09-01 --budget 9000\tinside "
 		    "a class\n"
 		    "berth team -A physics\ta whole account\n"
