@@ -36,12 +36,11 @@ struct hints {
 
 struct app {
 	struct cluster *cluster;
-	struct cluster_options origin; /* what berth was started on */
-	const struct cluster_options
-		*destination; /* to open in its place after this event, or NULL */
-	unsigned unhurried;   /* set by a view's update: sources that it needs only now and then */
-	unsigned quiet;	      /* and sources whose failure needs no banner */
-	bool has_work;	      /* a view wants its next tick at once, and a frame when it is done */
+	struct cluster_options origin;		   /* what berth was started on */
+	const struct cluster_options *destination; /* to open after this event, or NULL */
+	unsigned unhurried; /* set by a view's update: sources that it needs only now and then */
+	unsigned quiet;	    /* and sources whose failure needs no banner */
+	bool has_work;	    /* a view wants its next tick at once, and a frame when it is done */
 	struct view_cache *view_caches; /* a list of all that are in use */
 	struct arena frame;		/* emptied after each frame */
 	enum tab tab;
@@ -61,7 +60,7 @@ struct app {
 	struct hints hints;
 };
 
-/* SELF is the view's own state: STATE_SIZE bytes, zeroed at first. The last four may be NULL. */
+/* SELF is the view's own state: STATE_SIZE bytes, zeroed at first. DRAW and HANDLE are needed. */
 struct view {
 	const char *title;
 	/*
@@ -70,8 +69,7 @@ struct view {
 	 */
 	const char *help;
 	size_t state_size;
-	/* Brings SELF up to date with the cluster, and returns the sources to poll.
-	 */
+	/* Brings SELF up to date with the cluster, and returns the sources to poll. */
 	unsigned (*update)(struct app *app, void *self);
 	void (*draw)(struct app *app, void *self, struct rect rect, struct hints *hints);
 	/* False leaves the event to the keys that work everywhere. No draw need have come first. */

@@ -94,16 +94,17 @@ static bool is_typing(const struct app *app)
 /* The settings name the cluster in the heading. */
 static unsigned update_view(struct app *app)
 {
+	const struct view *view = views[app_shown(app)];
+
 	view_caches_drop_stale(app);
 	app->unhurried = app->quiet = 0;
-	unsigned sources = views[app_shown(app)]->update(app, app->states[app_shown(app)]);
+	unsigned sources = view->update ? view->update(app, app->states[app_shown(app)]) : 0;
 
 	cluster_slow_down(app->cluster, app->unhurried);
 	return sources | WANT(SOURCE_SETTINGS);
 }
 
-/* A click on a tab or a key hint acts as its key. False if nothing is left to do.
- */
+/* A click on a tab or a key hint acts as its key. False if nothing is left to do. */
 static bool translate_click(struct app *app, struct event *event)
 {
 	for (enum tab tab = 0; tab < NUMBERED_TABS; tab++) {
@@ -220,13 +221,11 @@ static void handle(struct app *app, struct event *event)
 	if (app->helping) {
 		app->helping = scroll_handle(&app->help_scroll, event);
 		app->quit = event->action == DO_QUIT && !*event->text; /* q only closes the help */
-	} else if (frame_offers_demo(app)) {
-		if (event->action == DO_OPEN || event->action == DO_YES) {
-			switch_to_demo(app);
-		} else {
-			handle_anywhere(app, event, sources);
-		}
-	} else if (!view->handle || !view->handle(app, app->states[app_shown(app)], event)) {
+	} else if (frame_offers_demo(app) &&
+		   (event->action == DO_OPEN || event->action == DO_YES)) {
+		switch_to_demo(app);
+	} else if (frame_offers_demo(app) ||
+		   !view->handle(app, app->states[app_shown(app)], event)) {
 		handle_anywhere(app, event, sources);
 	}
 }

@@ -81,12 +81,12 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 	pen_put(&pen, TONE_BADGE, " berth ");
 	if (mode == CLUSTER_OFFLINE) {
 		pen_put_right(&pen, TONE_WARNING, " OFFLINE: published data ");
+	} else if (mode == CLUSTER_DEMO) {
+		pen_put_right(&pen, TONE_WARNING, " DEMO: a recording of a test cluster ");
 	} else if (mode != CLUSTER_LIVE) {
-		pen_put_right(&pen, TONE_WARNING,
-			      mode == CLUSTER_DEMO ? " DEMO: a recording of a test cluster "
-						   : label_printf(" REPLAY of %s ",
-								  format_time(facts.now_s, 0).text)
-							     .text);
+		pen_put_right(
+			&pen, TONE_WARNING,
+			label_printf(" REPLAY of %s ", format_time(facts.now_s, 0).text).text);
 	} else if (known(freshness->stale_s)) {
 		pen_put_right(
 			&pen, TONE_BAD,
@@ -134,17 +134,6 @@ static void draw_banner(struct rect *rect, bool top, enum tone tone, const char 
 	take_left(&banner, 1);
 	take_right(&banner, 1);
 	draw_wrapped(&banner, tone, text);
-}
-
-static void draw_errors(struct app *app, struct rect *rect, const struct freshness *freshness)
-{
-	if (freshness->error) {
-		draw_banner(rect, true, TONE_BAD,
-			    arena_printf(&app->frame, "! %s", freshness->error));
-	} else if (freshness->caveat) {
-		draw_banner(rect, true, TONE_WARNING,
-			    arena_printf(&app->frame, "! %s", freshness->caveat));
-	}
 }
 
 /* 0 for one that is not shown: it has no key, or no text. */
@@ -279,7 +268,11 @@ void frame_draw(struct app *app, unsigned sources, bool typing)
 
 	struct pen footer = pen_at(take_bottom(&rect, 1), 0);
 
-	draw_errors(app, &rect, &freshness);
+	if (freshness.error || freshness.caveat) {
+		draw_banner(&rect, true, freshness.error ? TONE_BAD : TONE_WARNING,
+			    arena_printf(&app->frame, "! %s",
+					 text_or(freshness.error, freshness.caveat)));
+	}
 	if (clock_steady_ms() < app->notice_until_ms) {
 		draw_banner(&rect, false, app->notice_tone, buf_text(&app->notice));
 	}

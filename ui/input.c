@@ -64,8 +64,7 @@ static void read_character(struct input *input, int first)
 	timeout(0);
 }
 
-/* ncurses gives one KEY_MOUSE for several reports, and returns the latest first.
- */
+/* ncurses gives one KEY_MOUSE for several reports, and returns the latest first. */
 static void gather_mouse(struct input *input)
 {
 	for (MEVENT mouse; input->mouse_count < COUNT_OF(input->mouse) && getmouse(&mouse) == OK;) {
@@ -129,4 +128,12 @@ bool input_next(struct input *input, bool typing, struct event *event)
 	}
 	*event = input->mouse[--input->mouse_count];
 	return true;
+}
+
+int event_lines(const struct event *event, int page)
+{
+	const int lines[DO_COUNT] = {
+		[DO_UP] = -1, [DO_DOWN] = 1, [DO_PAGE_UP] = -page, [DO_PAGE_DOWN] = page};
+
+	return lines[event->action];
 }

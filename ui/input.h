@@ -25,5 +25,7 @@ void input_init(struct input *input);
 void input_fini(struct input *input);
 /* False when nothing is waiting. EVENT's text lasts until the next call. */
 bool input_next(struct input *input, bool typing, struct event *event);
+/* How far down EVENT moves, where a page is PAGE lines; 0 if it is no such key. */
+int event_lines(const struct event *event, int page);
 
 #endif

@@ -70,10 +70,9 @@ static struct style read_style(struct document *doc, const struct entry *entry)
 
 static bool read_theme(struct theme *theme, struct document *doc)
 {
-	const struct entry *styles;
-
 	document_allow(doc, doc->root, "format styles");
-	styles = document_require(doc, doc->root, "styles", ENTRY_MAP);
+	const struct entry *styles = document_require(doc, doc->root, "styles", ENTRY_MAP);
+
 	document_allow(doc, styles, TONE_NAMES);
 	for (size_t i = 0; styles && !doc->failed && i < styles->count; i++) {
 		const struct entry *entry = &styles->items[i];
@@ -94,14 +93,14 @@ static bool read_theme(struct theme *theme, struct document *doc)
 	return !doc->failed;
 }
 
-static const char *own_directory(struct arena *arena)
+static struct words own_files(struct arena *arena)
 {
-	return file_user_path(arena, USER_CONFIG, "themes");
+	return file_list_yaml(arena, file_user_path(arena, USER_CONFIG, "themes"));
 }
 
 struct words theme_names(struct arena *arena)
 {
-	struct words names = {0}, own = file_list_yaml(arena, own_directory(arena));
+	struct words names = {0}, own = own_files(arena);
 
 	for (const struct embedded_file *file = embedded_files; file->path; file++) {
 		if (text_after(file->path, "themes/")) {
@@ -123,7 +122,7 @@ static const struct embedded_file *find_built_in(struct arena *arena, const char
 /* NULL if the user has no theme of that name. */
 static const char *find_own(struct arena *arena, const char *name)
 {
-	struct words own = file_list_yaml(arena, own_directory(arena));
+	struct words own = own_files(arena);
 
 	for (size_t i = 0; i < own.count; i++) {
 		if (text_equal(file_stem(arena, own.items[i]), name)) {

@@ -106,8 +106,7 @@ static enum exit_code run(struct invocation *call)
 	const struct inventory *inventory = cluster_facts(call->cluster).inventory;
 	bool is_whole = cluster_mode(call->cluster) != CLUSTER_OFFLINE ||
 			published_is_whole(&cluster_profile(call->cluster)->published);
-	struct pool group =
-		inventory ? pool_choose(inventory, &choice, &call->arena) : (struct pool){0};
+	struct pool group = pool_choose(inventory, &choice, &call->arena);
 
 	if (call->json) {
 		report_begin(call);

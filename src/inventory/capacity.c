@@ -13,8 +13,7 @@ enum node_key { KEY_FEATURE, KEY_GPU, KEY_STATE, KEY_QUEUE, KEY_NAME };
 
 struct node_match {
 	const struct node *node;
-	/* A value among these must match exactly: "a100" leaves out "a100_1g.5gb".
-	 */
+	/* A value among these must match exactly: "a100" leaves out "a100_1g.5gb". */
 	const struct words *whole_names;
 };
 
@@ -140,6 +139,9 @@ void node_group_add(struct pool *group, const struct node *node, struct arena *a
 struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
 			struct arena *arena)
 {
+	if (!inventory) {
+		return (struct pool){0};
+	}
 	struct filter filter = filter_parse(arena, choice->filter, NODE_KEYS);
 	struct words whole_names =
 		filter.count ? find_whole_names(inventory, arena) : (struct words){0};
@@ -255,8 +257,7 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 	struct facts facts = cluster_facts(cluster);
 	struct queue_rows rows = {.nodes_known = facts.inventory != NULL,
 				  .queue_word = cluster_queue_word(cluster)};
-	struct pool all =
-		facts.inventory ? pool_choose(facts.inventory, choice, arena) : (struct pool){0};
+	struct pool all = pool_choose(facts.inventory, choice, arena);
 	bool narrowed = facts.inventory && all.count < facts.inventory->node_count;
 
 	for (size_t i = 0; facts.queues && i < facts.queues->count; i++) {

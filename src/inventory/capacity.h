@@ -34,6 +34,7 @@ struct pool {
 	const char *error_text; /* about the filter, or NULL */
 };
 
+/* None if INVENTORY is NULL. */
 struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
 			struct arena *arena);
 void node_group_add(struct pool *group, const struct node *node, struct arena *arena);
@@ -43,8 +44,6 @@ struct words node_group_features(const struct pool *group, struct arena *arena);
 const char *node_group_hosts(const struct pool *group, struct arena *arena);
 /* "cores", or "CPUs" where the scheduler counts threads. */
 const char *node_group_cpu_word(const struct pool *group);
-/* "a100 5/18, h100 3/8". */
-void node_group_describe_gpus(const struct pool *group, struct buf *out);
 
 struct node_groups {
 	struct pool *items;

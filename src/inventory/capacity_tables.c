@@ -75,14 +75,6 @@ static struct table fit_titles(struct table table, const struct pool *group, con
 	return table;
 }
 
-void node_group_describe_gpus(const struct pool *group, struct buf *out)
-{
-	for (size_t i = 0; i < group->gpu_count; i++) {
-		buf_printf(out, "%s%s %s", i ? ", " : "", text_or(group->gpus[i].type, "gpu"),
-			   format_available(group, group->gpus[i].share, format_count).text);
-	}
-}
-
 static void add_note(struct buf *out, const char *note)
 {
 	if (note) {
@@ -127,7 +119,12 @@ static void fill_sum(const struct pool *group, enum sum_column column, struct ce
 	} else if (column == SUM_MEMORY) {
 		buf_add(&cell->text, format_available(group, group->mem_bytes, format_bytes).text);
 	} else {
-		node_group_describe_gpus(group, &cell->text);
+		for (size_t i = 0; i < group->gpu_count; i++) {
+			buf_printf(
+				&cell->text, "%s%s %s", i ? ", " : "",
+				text_or(group->gpus[i].type, "gpu"),
+				format_available(group, group->gpus[i].share, format_count).text);
+		}
 	}
 }
 

@@ -54,10 +54,9 @@ static unsigned update(struct app *app, void *state)
 		for (size_t i = 0; i < self->budgets.count; i++) {
 			const struct budget *budget = &self->budgets.items[i];
 
-			words_add(&self->keys, arena,
-				  arena_printf(arena, "%d %s %s", (int)budget->kind,
-					       budget_title(budget, arena),
-					       text_or(budget->currency.resource, "")));
+			words_printf(&self->keys, arena, "%d %s %s", (int)budget->kind,
+				     budget_title(budget, arena),
+				     text_or(budget->currency.resource, ""));
 		}
 		list_recall(&self->chooser, self, self->budgets.count, budget_key);
 		if (self->budgets.count) {

@@ -55,9 +55,8 @@ static void update_rows(struct cluster_screen *self, const struct cluster *clust
 	struct arena *arena = &self->cache.arena;
 	struct list *lists = self->lists;
 	struct node_choice choice = {.filter = buf_text(&self->filter.text)};
-	const struct inventory *inventory = cluster_facts(cluster).inventory;
 
-	self->all = inventory ? pool_choose(inventory, &choice, arena) : (struct pool){0};
+	self->all = pool_choose(cluster_facts(cluster).inventory, &choice, arena);
 	self->queues = queues_choose(cluster, &choice, true, arena);
 	self->jobs = (struct job_rows){.known = true, .show_users = true};
 	list_recall(&lists[LEVEL_QUEUES], &self->queues, self->queues.count, queue_key);

@@ -22,10 +22,6 @@ static struct mark load_mark(double load)
 {
 	static const enum tone tones[] = {TONE_GOOD, TONE_GOOD, TONE_ACCENT, TONE_ACCENT,
 					  TONE_WARNING};
-
-	if (load < 0) {
-		return (struct mark){"?", TONE_MUTED};
-	}
 	int step = load > 0 ? min_int(1 + (int)(load * 3), 4) : 0;
 
 	return (struct mark){glyph(GLYPH_LOAD_0 + (unsigned)step), tones[step]};
@@ -57,7 +53,7 @@ static struct mark cell_mark(const struct node *const *nodes, size_t count)
 	if (closed && working * 2 <= count) {
 		return closed_mark(closed->state);
 	}
-	struct mark mark = load_mark(working ? load / (double)working : -1);
+	struct mark mark = load_mark(load / (double)working);
 
 	if (closed) {
 		mark.tone = node_tone(closed->state);

@@ -57,7 +57,9 @@ static void ask(struct app *app, struct picker *self)
 				&self->error_text)) {
 		draft = &typed;
 	}
-	sites_check_request(&self->rows, draft, &self->answers.arena);
+	if (draft) {
+		sites_check_request(&self->rows, draft, &self->answers.arena);
+	}
 }
 
 static struct site_rows read_sites(const struct app *app, struct arena *arena)
@@ -226,13 +228,6 @@ const struct view sites_view = {
 };
 
 /* Offline, there are no jobs or budgets to sum up, so the overview is the site's description. */
-static unsigned update_page(struct app *app, void *state)
-{
-	(void)app;
-	(void)state;
-	return 0;
-}
-
 static void draw_page(struct app *app, void *scroll, struct rect rect, struct hints *hints)
 {
 	struct site_row row = site_row_of(cluster_profile(app->cluster), &app->frame);
@@ -254,7 +249,6 @@ const struct view site_page_view = {
 	.help = "Offline, berth knows only what the site publishes. Cluster lists its {queue}s and "
 		"nodes, and Compose checks a job against them.",
 	.state_size = sizeof(int),
-	.update = update_page,
 	.draw = draw_page,
 	.handle = handle_page,
 };

@@ -244,8 +244,7 @@ static void draw_contents(struct app *app, struct storage_screen *self, struct r
 					 "Press {open} to see the size of each directory, "
 					 "and to find the caches that could move to scratch.")
 			   : "On the cluster itself, berth shows the size of each directory, and "
-			     "finds "
-			     "the caches that could move to scratch.",
+			     "finds the caches that could move to scratch.",
 		   NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "ui/widget/list.h"
 
+#include "base/amount.h"
 #include "base/text.h"
 #include "ui/widget/sheet.h"
 
@@ -157,7 +158,8 @@ void list_draw_dialog(struct list *list, const struct table *table, struct rect 
 
 enum list_result list_handle(struct list *list, size_t count, const struct event *event)
 {
-	size_t at = list->cursor, page = list->shown > 1 ? list->shown - 1 : 1;
+	int step = event_lines(event, max_int((int)list->shown - 1, 1));
+	size_t at = list->cursor;
 
 	if (!count) {
 		return LIST_IGNORED;
@@ -167,12 +169,8 @@ enum list_result list_handle(struct list *list, size_t count, const struct event
 		if (at >= count) { /* the row has gone since it was drawn */
 			return LIST_IGNORED;
 		}
-	} else if (event->action == DO_UP || event->action == DO_PAGE_UP) {
-		size_t step = event->action == DO_UP ? 1 : page;
-
-		at = at > step ? at - step : 0;
-	} else if (event->action == DO_DOWN || event->action == DO_PAGE_DOWN) {
-		at += event->action == DO_DOWN ? 1 : page;
+	} else if (step) {
+		at = (size_t)max64((int64_t)at + step, 0);
 	} else if (event->action == DO_FIRST || event->action == DO_LAST) {
 		at = event->action == DO_FIRST ? 0 : count;
 	} else if (event->action != DO_OPEN) {

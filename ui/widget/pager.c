@@ -301,14 +301,13 @@ static bool handle_search(struct pager *pager, const struct event *event)
 bool pager_handle(struct pager *pager, const struct event *event)
 {
 	enum command_key action = event->action;
+	int lines = event_lines(event, page_lines(pager));
 
 	if (handle_search(pager, event)) {
 		return true;
 	}
-	if (action == DO_UP || action == DO_DOWN) {
-		scroll_by(pager, action == DO_UP ? -1 : 1);
-	} else if (action == DO_PAGE_UP || action == DO_PAGE_DOWN) {
-		scroll_by(pager, action == DO_PAGE_UP ? -page_lines(pager) : page_lines(pager));
+	if (lines) {
+		scroll_by(pager, lines);
 	} else if (action == DO_FIRST || action == DO_LAST) {
 		pager->top = action == DO_FIRST ? 0 : LOG_END;
 	} else if (action == DO_LEFT || action == DO_RIGHT) {

@@ -115,16 +115,6 @@ void sheet_draw_dialog(const struct sheet *sheet, struct rect screen, enum tone 
 
 bool scroll_handle(int *scroll, const struct event *event)
 {
-	switch (event->action) {
-	case DO_UP:
-	case DO_DOWN:
-		*scroll += event->action == DO_UP ? -1 : 1;
-		return true;
-	case DO_PAGE_UP:
-	case DO_PAGE_DOWN:
-		*scroll += event->action == DO_PAGE_UP ? -PAGE_LINES : PAGE_LINES;
-		return true;
-	default:
-		return false;
-	}
+	*scroll += event_lines(event, PAGE_LINES);
+	return event_lines(event, PAGE_LINES) != 0;
 }

@@ -2,13 +2,6 @@
 #include "advice/review.h"
 #include "inventory/sites/sites.h"
 
-static const struct finding *first_error(const struct check_result *result)
-{
-	return result->finding_count && result->findings[0].severity == SEVERITY_ERROR
-		       ? result->findings
-		       : NULL;
-}
-
 static enum site_fit fit_of(const struct check_result *result)
 {
 	if (result->verdict > VERDICT_UNKNOWN) {
@@ -20,12 +13,14 @@ static enum site_fit fit_of(const struct check_result *result)
 static const char *explain(const struct site_row *row, const struct check_result *result,
 			   struct arena *arena)
 {
-	const struct finding *finding = row->fit == FIT_NO
-						? first_error(result)
-						: check_result_find(result, RULE_UNPUBLISHED);
+	const struct finding *finding = check_result_find(result, RULE_UNPUBLISHED);
 	struct buf out = {0};
 
-	if (finding) {
+	if (row->fit == FIT_NO && result->finding_count &&
+	    result->findings->severity == SEVERITY_ERROR) {
+		return result->findings->message;
+	}
+	if (row->fit != FIT_NO && finding) {
 		return finding->message;
 	}
 	if (result->queue) {
@@ -78,20 +73,15 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 
 void sites_check_request(struct site_rows *rows, const struct request *request, struct arena *arena)
 {
-	struct request portable = request ? *request : (struct request){0};
+	struct request portable = *request;
 
 	/* Names belong to one site, and native options to one scheduler. */
 	portable.name = portable.output = portable.queue = portable.account = portable.qos = NULL;
 	portable.native = (struct native){0};
 	portable.narrowing = (struct words){0};
 	for (size_t i = 0; i < rows->count; i++) {
-		struct site_row *row = &rows->items[i];
-
-		row->fit = FIT_UNASKED;
-		row->why = NULL;
-		row->cost = (struct cost){0};
-		if (request && !row->transport) {
-			ask(row, &portable, arena);
+		if (!rows->items[i].transport) {
+			ask(&rows->items[i], &portable, arena);
 		}
 	}
 }

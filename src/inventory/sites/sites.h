@@ -15,13 +15,12 @@ struct site_row {
 	struct profile profile;
 	const struct adapter *adapter;	/* of its scheduler */
 	struct cluster_options options; /* that open it */
-	const char *
-		transport; /* how a cluster is reached, as "ssh login1"; NULL for a profile alone */
+	const char *transport;		/* as "ssh login1"; NULL for a profile alone */
 	/* As published; UNKNOWN if any part of the sum is. */
 	int64_t nodes, cores, gpus;
 	struct limit longest_s;
 	struct words gpu_types;
-	/* For the last request that it was asked about. */
+	/* Once it has been asked about a request. */
 	enum site_fit fit;
 	const char *why; /* where and at what price, or why not */
 	struct cost cost;
@@ -37,7 +36,7 @@ struct site_rows sites_read(const char *user, struct arena *arena);
 void sites_add_transports(struct site_rows *rows, const struct cluster *cluster,
 			  const struct cluster_options *origin, struct arena *arena);
 struct site_row site_row_of(const struct profile *profile, struct arena *arena);
-/* Checks REQUEST against each site's published figures and rules. NULL clears the answers. */
+/* Checks REQUEST against each site's published figures and rules. */
 void sites_check_request(struct site_rows *rows, const struct request *request,
 			 struct arena *arena);
 /* Takes a line such as "2 a100, 16 cores, 64G, 2 days". ROWS tell which words are GPUs. */
