@@ -5,14 +5,9 @@
 #include <ctype.h>
 #include <jansson.h>
 #include <string.h>
-#include <strings.h>
 
 enum { DEADLINE_MS = 30000 };
 enum { SHIFT_IN = 0x0f }; /* which "tput sgr0" prints under tmux and screen */
-
-struct balance_state {
-	struct words lines;
-};
 
 struct balance_parser {
 	struct arena *arena; /* of the snapshot */
@@ -216,7 +211,8 @@ static void read_table(const struct balance_parser *parser, struct words lines,
 }
 
 /* Open OnDemand's file holds everyone's balances: what is left, and nothing more. */
-static bool read_ondemand(const struct balance_parser *parser, const char *text, struct error *err)
+static bool read_ondemand(const struct balance_parser *parser, const char *name, const char *text,
+			  struct error *err)
 {
 	json_error_t fault;
 	json_t *root = json_loads(text, 0, &fault), *balances = json_object_get(root, "balances");
@@ -226,10 +222,10 @@ static bool read_ondemand(const struct balance_parser *parser, const char *text,
 		  json_integer_value(json_object_get(root, "version")) == 1;
 
 	if (!root) {
-		error_format(err, "line %d of the balances is not valid JSON: %s", fault.line,
-			     fault.text);
+		error_format(err, "%s: line %d of the balances is not valid JSON: %s", name,
+			     fault.line, fault.text);
 	} else if (!ok) {
-		error_format(err, "the JSON is not Open OnDemand's balances, version 1");
+		error_format(err, "%s: the JSON is not Open OnDemand's balances, version 1", name);
 	}
 	for (size_t i = 0; ok && i < json_array_size(balances); i++) {
 		const json_t *item = json_array_get(balances, i),
@@ -309,11 +305,10 @@ static const char *as_seen(const char *line, struct arena *arena)
 	return buf_finish(&out, arena);
 }
 
+/* The query's state is the lines so far. */
 static bool record(struct query *query, char *text)
 {
-	struct balance_state *state = query->state;
-
-	words_add(&state->lines, &query->scratch, as_seen(text, &query->scratch));
+	words_add(query->state, &query->scratch, as_seen(text, &query->scratch));
 	return true;
 }
 
@@ -339,7 +334,7 @@ static const char *file_fault(const struct step_end *end, const char *text, stru
 
 static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
 {
-	struct words lines = ((const struct balance_state *)query->state)->lines;
+	struct words lines = *(const struct words *)query->state;
 	struct balance_parser parser = {&query->snapshot->arena, &query->snapshot->balances,
 					query->viewer->name};
 	const char *file = query->profile->balance.file;
@@ -358,13 +353,8 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 		return outcome;
 	}
 	if (text[strspn(text, " \t\r\n")] == '{') {
-		struct error cause;
-
-		if (read_ondemand(&parser, text, &cause)) {
-			return OUTCOME_COMPLETE;
-		}
-		error_format(err, "%s: %s", named.program, cause.text);
-		return OUTCOME_FAILED;
+		return read_ondemand(&parser, named.program, text, err) ? OUTCOME_COMPLETE
+									: OUTCOME_FAILED;
 	}
 	/* A site's wrapper may print a greeting first. */
 	for (size_t i = 0; i < lines.count && !parser.out->count; i++) {
@@ -393,5 +383,4 @@ static enum outcome finish(struct query *query, const struct step_end *end, stru
 
 static const struct stage stages[] = {{"balance", plan, record, finish}};
 
-const struct reader balance_reader = {stages, COUNT_OF(stages), sizeof(struct balance_state),
-				      false};
+const struct reader balance_reader = {stages, COUNT_OF(stages), sizeof(struct words), false};

@@ -167,9 +167,8 @@ const char *purchases_describe(const struct forecast *forecast, struct arena *ar
 	for (size_t i = 0; i < forecast->purchase_count; i++) {
 		const struct purchase *purchase = &forecast->purchases[i];
 
-		words_add(&items, arena,
-			  arena_printf(arena, "%s %s-hour%s", format_count(purchase->hours).text,
-				       purchase->what, purchase->hours == 1 ? "" : "s"));
+		words_printf(&items, arena, "%s %s-hour%s", format_count(purchase->hours).text,
+			     purchase->what, purchase->hours == 1 ? "" : "s");
 	}
 	return items.count
 		       ? arena_printf(arena, "The rest buys %s.", words_phrase(arena, items, "or"))
@@ -200,10 +199,9 @@ const char *purchases_explain_su(const struct cluster *cluster, const struct bud
 		add_purchases(&forecast, &checker, &budget, 1);
 	}
 	for (size_t i = 0; i < forecast.purchase_count; i++) {
-		words_add(&prices, arena,
-			  arena_printf(arena, "%s SU for one %s",
-				       format_su(forecast.purchases[i].hour_msu).text,
-				       forecast.purchases[i].what));
+		words_printf(&prices, arena, "%s SU for one %s",
+			     format_su(forecast.purchases[i].hour_msu).text,
+			     forecast.purchases[i].what);
 	}
 	if (!prices.count) {
 		return meaning;

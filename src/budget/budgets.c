@@ -138,19 +138,15 @@ static void note_decay(struct words *notes, const struct settings *settings,
 	const char *owner = budget->kind == BUDGET_QOS ? budget_title(budget, arena) : NULL;
 
 	if (settings->usage_half_life_s.kind == LIMIT_SET && budget->never_decays) {
-		words_add(notes, arena,
-			  arena_printf(arena, "The usage of %s does not decay.", owner));
+		words_printf(notes, arena, "The usage of %s does not decay.", owner);
 	} else if (settings->usage_half_life_s.kind == LIMIT_SET) {
-		words_add(
-			notes, arena,
-			arena_printf(arena, "The usage of %s decays here: it halves every %s.",
-				     text_or(owner, "an account"),
-				     format_long_duration(settings->usage_half_life_s.value).text));
+		words_printf(notes, arena, "The usage of %s decays here: it halves every %s.",
+			     text_or(owner, "an account"),
+			     format_long_duration(settings->usage_half_life_s.value).text);
 	}
 	if (settings->usage_reset) {
-		words_add(notes, arena,
-			  arena_printf(arena, "%s usage is reset %s.",
-				       owner ? "A QOS's" : "An account's", settings->usage_reset));
+		words_printf(notes, arena, "%s usage is reset %s.",
+			     owner ? "A QOS's" : "An account's", settings->usage_reset);
 	}
 }
 
@@ -160,25 +156,20 @@ static void note_schedulers(struct words *notes, const struct settings *settings
 	const char *title = budget_title(budget, arena);
 
 	if (budget->capped_by) {
-		words_add(notes, arena,
-			  arena_printf(arena, "What is left in %s is set by the budget of %s.",
-				       title, budget->capped_by));
+		words_printf(notes, arena, "What is left in %s is set by the budget of %s.", title,
+			     budget->capped_by);
 	}
 	if (budget->kind == BUDGET_QOS && budget->queues.count) {
-		words_add(notes, arena,
-			  arena_printf(arena, "%s counts everyone's jobs in partition %s.", title,
-				       words_phrase(arena, budget->queues, "and")));
+		words_printf(notes, arena, "%s counts everyone's jobs in partition %s.", title,
+			     words_phrase(arena, budget->queues, "and"));
 	}
 	if (budget->has_other_accounts) {
-		words_add(notes, arena,
-			  arena_printf(arena,
-				       "Other accounts use %s too; their jobs are not listed.",
-				       title));
+		words_printf(notes, arena, "Other accounts use %s too; their jobs are not listed.",
+			     title);
 	}
 	if (budget->limit_msu.kind == LIMIT_SET && budget->limit_msu.advice) {
-		words_add(notes, arena,
-			  arena_printf(arena, "The scheduler does not enforce the limit of %s.",
-				       title));
+		words_printf(notes, arena, "The scheduler does not enforce the limit of %s.",
+			     title);
 	}
 	if (settings && settings->hides_usage && budget->kind == BUDGET_ACCOUNT &&
 	    !known(budget->spent_msu)) {
@@ -195,12 +186,11 @@ static void note_team(struct words *notes, const struct cluster *cluster,
 {
 	struct budget_list all;
 
-	words_add(notes, arena,
-		  arena_printf(arena, "%s is the sum of its jobs since %s%s.", budget->name,
-			       date_write(budget->since_s).text,
-			       budget->limit_msu.kind == LIMIT_SET
-				       ? "; the scheduler does not enforce its limit"
-				       : ""));
+	words_printf(notes, arena, "%s is the sum of its jobs since %s%s.", budget->name,
+		     date_write(budget->since_s).text,
+		     budget->limit_msu.kind == LIMIT_SET
+			     ? "; the scheduler does not enforce its limit"
+			     : "");
 	read_accounts(cluster, arena, &all);
 	for (size_t i = 0; i < all.count; i++) {
 		const struct budget *account = &all.items[i];
@@ -210,11 +200,9 @@ static void note_team(struct words *notes, const struct cluster *cluster,
 		    currency_equal(account->currency, budget->currency) &&
 		    budget->left_msu.kind == LIMIT_SET &&
 		    limit_exceeded(account->left_msu, budget->left_msu.value)) {
-			words_add(
-				notes, arena,
-				arena_printf(arena,
-					     "Its account, %s, has less left, and runs out first.",
-					     account->name));
+			words_printf(notes, arena,
+				     "Its account, %s, has less left, and runs out first.",
+				     account->name);
 		}
 	}
 }
@@ -230,9 +218,8 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 	} else if (budget->kind == BUDGET_TEAM) {
 		note_team(&notes, cluster, budget, arena);
 	} else {
-		words_add(&notes, arena,
-			  arena_printf(arena, "The numbers for %s come from the site's own tool.",
-				       budget->name));
+		words_printf(&notes, arena, "The numbers for %s come from the site's own tool.",
+			     budget->name);
 	}
 	if (budget->note) {
 		words_add(&notes, arena, budget->note);
@@ -243,23 +230,18 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 	if (ledger->guessed) {
 		words_add(&notes, arena,
 			  "Some jobs ran under a QOS that no longer exists, and are counted at the "
-			  "full "
-			  "rate.");
+			  "full rate.");
 	}
 	const char *unit = budget_unit(budget, arena);
 
 	if (unit && !currency_is_su(budget->currency)) {
-		words_add(&notes, arena,
-			  arena_printf(arena,
-				       "%s are what a job is allocated, times the usage factor of "
-				       "the job's QOS.",
-				       currency_name(budget->currency).text));
+		words_printf(&notes, arena,
+			     "%s are what a job is allocated, times the usage factor of "
+			     "the job's QOS.",
+			     currency_name(budget->currency).text);
 	} else if (unit) {
-		words_add(
-			&notes, arena,
-			arena_printf(arena,
-				     "1 SU is one %s. Reserved is what running jobs may still use.",
-				     unit));
+		words_printf(&notes, arena,
+			     "1 SU is one %s. Reserved is what running jobs may still use.", unit);
 	}
 	return notes;
 }

@@ -80,15 +80,11 @@ const char *charge_so_far(const struct cluster *cluster, const struct job *job, 
 		if (!known(so_far_msu) || (parts.count && max_msu == 0)) {
 			continue;
 		}
-		words_add(
-			&parts, arena,
-			arena_printf(
-				arena, "%s %s so far%s", format_su(so_far_msu).text,
-				facts.credits ? "credits (an estimate)"
-					      : currency_name(currency).text,
-				known(max_msu)
-					? label_printf(", %s at most", format_su(max_msu).text).text
-					: ""));
+		words_printf(&parts, arena, "%s %s so far%s", format_su(so_far_msu).text,
+			     facts.credits ? "credits (an estimate)" : currency_name(currency).text,
+			     known(max_msu)
+				     ? label_printf(", %s at most", format_su(max_msu).text).text
+				     : "");
 	}
 	return parts.count ? words_join(arena, parts, "; ") : NULL;
 }

@@ -4,11 +4,20 @@
 #include "base/text.h"
 #include "budget/budgets.h"
 #include "budget/members.h"
-#include "cli/budget_export.h"
 #include "cli/json.h"
 #include "cli/output.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 enum { MOST_EXPENSIVE_SHOWN = 5 };
+
+/* Each budget with its forecast. */
+struct budget_report {
+	struct budget_list budgets;
+	struct forecast *forecasts;
+	size_t max_jobs; /* of the most expensive, to list for each */
+};
 
 static const struct option_spec options[] = {
 	{"account", 'A', "NAME", "only this account, QOS or team"},
@@ -34,13 +43,6 @@ static void print_days(const struct ledger *ledger)
 	    currency_format(ledger->currency, max_msu).text);
 }
 
-static void print_sentence(const char *sentence)
-{
-	if (sentence) {
-		say_wrapped(stdout, TONE_PLAIN, 0, sentence);
-	}
-}
-
 static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
 {
 	const struct budget *budget = &report->budgets.items[index];
@@ -54,8 +56,8 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 		say(stdout, TONE_PLAIN, "Waiting jobs would cost about %s more.",
 		    currency_format(budget->currency, forecast->queued_msu).text);
 	}
-	print_sentence(forecast_describe(forecast, &call->arena));
-	print_sentence(purchases_describe(forecast, &call->arena));
+	say_wrapped(stdout, TONE_PLAIN, 0, text_or(forecast_describe(forecast, &call->arena), ""));
+	say_wrapped(stdout, TONE_PLAIN, 0, text_or(purchases_describe(forecast, &call->arena), ""));
 	print_days(&forecast->ledger);
 	if (members.row_count) {
 		putchar('\n');
@@ -91,6 +93,186 @@ static void print_budgets(struct invocation *call, const struct budget_report *r
 	putchar('\n');
 	for (size_t i = 0; i < notes.count; i++) {
 		say_wrapped(stdout, TONE_MUTED, 0, notes.items[i]);
+	}
+}
+
+static const char *const kind_names[] = {"account", "team", "site", "association", "qos"};
+
+json_t *budget_json(const void *budgets, size_t index)
+{
+	const struct budget *budget = &((const struct budget_list *)budgets)->items[index];
+	json_t *members = json_array();
+
+	for (size_t i = 0; i < budget->member_count; i++) {
+		const struct budget_member *member = &budget->members[i];
+
+		json_array_append_new(members,
+				      object_of("user", text_json(member->user), "spent_su",
+						su_json(member->spent_msu), "reserved_su",
+						su_json(member->reserved_msu)));
+	}
+	return object_of("name", text_json(budget->name), "kind",
+			 text_json(kind_names[budget->kind]), "account", text_json(budget->account),
+			 "default", json_boolean(budget->is_default), "unit",
+			 budget->unit ? text_json(budget->unit) : unit_json(budget->currency),
+			 "resource", text_json(budget->currency.resource), "qos",
+			 text_json(budget->qos), "queues", words_json(budget->queues), "limit_su",
+			 limit_json(budget->limit_msu, su_json), "advice",
+			 json_boolean(budget->limit_msu.advice), "spent_su",
+			 su_json(budget->spent_msu), "reserved_su", su_json(budget->reserved_msu),
+			 "left_su", limit_json(budget->left_msu, su_json), "capped_by",
+			 text_json(budget->capped_by), "members", members);
+}
+
+static json_t *history_json(const struct ledger *ledger, size_t max_jobs)
+{
+	if (!ledger->known) {
+		return json_null();
+	}
+	json_t *days = json_array(), *jobs = json_array();
+
+	for (int day = 0; day < CHARTED_DAYS; day++) {
+		int64_t day_s = date_midnight(ledger->now_s, day + 1 - CHARTED_DAYS);
+
+		if (date_midnight(day_s, 1) > ledger->since_s) {
+			json_array_append_new(
+				days, object_of("date", text_json(date_write(day_s).text),
+						"spent_su", su_json(ledger->daily_msu[day])));
+		}
+	}
+	for (size_t i = 0; i < ledger->count && i < max_jobs; i++) {
+		const struct job *job = ledger->items[i].job;
+
+		json_array_append_new(jobs,
+				      object_of("id", text_json(job->id), "name",
+						text_json(job->name), "user", text_json(job->user),
+						"start_time", amount_json(job->start_s),
+						"elapsed_s", amount_json(job->elapsed_s),
+						"spent_su", su_json(ledger->items[i].spent_msu)));
+	}
+	return object_of("since", amount_json(ledger->since_s), "others_hidden",
+			 json_boolean(ledger->only_mine), "days", days, "jobs", jobs);
+}
+
+static json_t *forecast_json(const void *context, size_t index)
+{
+	const struct budget_report *report = context;
+	const struct forecast *forecast = &report->forecasts[index];
+	json_t *object = budget_json(&report->budgets, index), *buys = json_array();
+
+	for (size_t i = 0; i < forecast->purchase_count; i++) {
+		json_array_append_new(
+			buys, object_of("what", text_json(forecast->purchases[i].what), "hours",
+					amount_json(forecast->purchases[i].hours)));
+	}
+	json_t *more = object_of("queued_su", su_json(forecast->queued_msu), "rate_su_per_day",
+				 su_json(forecast->rate_msu), "runs_out",
+				 limit_json(forecast->runs_out_s == INT64_MAX
+						    ? NO_LIMIT
+						    : limit_of(forecast->runs_out_s, NULL),
+					    amount_json),
+				 "next_reset", amount_json(forecast->next_reset_s), "buys", buys,
+				 "history", history_json(&forecast->ledger, report->max_jobs));
+
+	json_object_update(object, more);
+	json_decref(more);
+	return object;
+}
+
+static void print_json(const struct budget_report *report, bool is_known)
+{
+	json_t *teams = is_known ? json_array() : json_null();
+
+	report_list("accounts", is_known, report->budgets.count, forecast_json, report);
+	for (size_t i = 0; i < report->budgets.count; i++) {
+		if (report->budgets.items[i].team) {
+			json_t *team = budget_json(&report->budgets, i);
+
+			json_object_set_new(team, "name", text_json(report->budgets.items[i].team));
+			json_array_append_new(teams, team);
+		}
+	}
+	report_member("teams", teams);
+}
+
+/* An empty field is unknown. */
+static void add_su(struct buf *row, struct limit msu)
+{
+	if (msu.kind == LIMIT_SET) {
+		buf_printf(row, ",%.15g", (double)msu.value / 1000);
+	} else {
+		buf_add(row, msu.kind == LIMIT_NONE ? ",unlimited" : ",");
+	}
+}
+
+static void add_text(struct buf *row, const char *text)
+{
+	buf_add_char(row, ',');
+	text_quote_csv(row, text);
+}
+
+static void end_row(struct buf *row)
+{
+	printf("%s\r\n", buf_text(row));
+	buf_fini(row);
+}
+
+static void print_budgets_csv(const struct budget_report *report, struct arena *arena)
+{
+	fputs("budget,kind,user,spent_su,reserved_su,queued_su,limit_su,left_su,unit,queues\r\n",
+	      stdout);
+	for (size_t i = 0; i < report->budgets.count; i++) {
+		const struct budget *budget = &report->budgets.items[i];
+		const char *unit = budget_unit(budget, arena);
+		struct buf row = {0};
+
+		text_quote_csv(&row, budget->name);
+		add_text(&row, kind_names[budget->kind]);
+		add_text(&row, NULL);
+		add_su(&row, limit_of(budget->spent_msu, NULL));
+		add_su(&row, limit_of(budget->reserved_msu, NULL));
+		add_su(&row, limit_of(report->forecasts[i].queued_msu, NULL));
+		add_su(&row, budget->limit_msu);
+		add_su(&row, budget->left_msu);
+		add_text(&row, unit);
+		add_text(&row, words_join(arena, budget->queues, " "));
+		end_row(&row);
+		for (size_t j = 0; j < budget->member_count; j++) {
+			text_quote_csv(&row, budget->name);
+			add_text(&row, "member");
+			add_text(&row, budget->members[j].user);
+			add_su(&row, limit_of(budget->members[j].spent_msu, NULL));
+			add_su(&row, limit_of(budget->members[j].reserved_msu, NULL));
+			buf_add(&row, ",,,");
+			add_text(&row, unit);
+			add_text(&row, NULL);
+			end_row(&row);
+		}
+	}
+}
+
+static void print_jobs_csv(const struct budget_report *report)
+{
+	fputs("budget,job,name,user,queue,qos,start,elapsed_s,spent_su,unit\r\n", stdout);
+	for (size_t i = 0; i < report->budgets.count; i++) {
+		const struct ledger *ledger = &report->forecasts[i].ledger;
+
+		for (size_t j = 0; j < ledger->count; j++) {
+			const struct job *job = ledger->items[j].job;
+			struct buf row = {0};
+
+			text_quote_csv(&row, report->budgets.items[i].name);
+			add_text(&row, job->id);
+			add_text(&row, job->name);
+			add_text(&row, job->user);
+			add_text(&row, job->queue);
+			add_text(&row, job->qos);
+			add_text(&row, date_write(job->start_s).text);
+			buf_printf(&row, ",%" PRId64, job->elapsed_s);
+			add_su(&row, limit_of(ledger->items[j].spent_msu, NULL));
+			add_text(&row, currency_unit(ledger->currency).text);
+			end_row(&row);
+		}
 	}
 }
 
@@ -147,10 +329,12 @@ static void print(struct invocation *call, const struct budget_report *report, b
 {
 	if (call->json) {
 		report_begin(call);
-		budgets_print_json(report, is_known);
+		print_json(report, is_known);
 		report_end();
+	} else if (option(call, "csv") && is_known && option(call, "jobs")) {
+		print_jobs_csv(report);
 	} else if (option(call, "csv") && is_known) {
-		(option(call, "jobs") ? budgets_print_jobs_csv : budgets_print_csv)(report);
+		print_budgets_csv(report, &call->arena);
 	} else if (report->budgets.count) {
 		print_budgets(call, report);
 	} else if (is_known) {

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
@@ -103,8 +102,7 @@ static void print_remarks(struct invocation *call, struct place_list places)
 		}
 	}
 	if (caches) {
-		words_add(&lines, &call->arena,
-			  arena_printf(&call->arena, "%s: see 'berth caches'.", caches));
+		words_printf(&lines, &call->arena, "%s: see 'berth caches'.", caches);
 	}
 	for (size_t i = 0; i < lines.count; i++) {
 		say_wrapped(stdout, TONE_MUTED, 0, lines.items[i]);
@@ -150,8 +148,7 @@ const struct command quota_command = {
 	.summary = "how full your home and scratch are, and with what",
 	.about = "Shows space and files against each quota that applies to you, your group or your "
 		 "project. Where there is none, it shows the numbers for the whole filesystem, and "
-		 "says "
-		 "so. Exits 1 if a limit is reached.",
+		 "says so. Exits 1 if a limit is reached.",
 	.examples = "berth quota\thome and scratch\n"
 		    "berth quota --scan\twhat fills my home?\n"
 		    "berth quota --scan ~/.conda --sort files\twhere are all those files?\n"

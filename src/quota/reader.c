@@ -18,6 +18,7 @@ struct quota_state {
 	struct map facts;	  /* what the probe found, by key */
 	struct quota filesystem;  /* its own figures */
 	enum quota_source source; /* whose tool is being asked */
+	enum quota_basis shared;  /* whether for the group's quota, or the project's */
 	bool settled;		  /* no more tools are to be asked */
 	bool tool_missing;
 	struct words lines; /* of the step that is running */
@@ -394,38 +395,29 @@ static bool plan_renamed(struct query *query, struct step *step)
 
 static bool plan_group(struct query *query, struct step *step)
 {
-	const struct quota_state *state = query->state;
+	struct quota_state *state = query->state;
 
+	state->shared = QUOTA_GROUP;
 	return !state->settled && plan_command(query, step, quota_tools[state->source].group);
 }
 
 static bool plan_project(struct query *query, struct step *step)
 {
-	const struct quota_state *state = query->state;
+	struct quota_state *state = query->state;
 
+	state->shared = QUOTA_PROJECT;
 	return !state->settled && plan_command(query, step, quota_tools[state->source].project);
 }
 
 /* Many sites keep no such quotas, or let no user see them: only a timeout is a failure. */
 static enum outcome finish_shared(struct query *query, const struct step_end *end,
-				  enum quota_basis basis, struct error *err)
+				  struct error *err)
 {
 	struct quota_state *state = query->state;
 
-	take_quotas(query, end, state->source, basis, err);
+	take_quotas(query, end, state->source, state->shared, err);
 	state->settled = end->how == ENDED_TIMED_OUT;
 	return state->settled ? OUTCOME_PARTIAL : OUTCOME_COMPLETE;
-}
-
-static enum outcome finish_group(struct query *query, const struct step_end *end, struct error *err)
-{
-	return finish_shared(query, end, QUOTA_GROUP, err);
-}
-
-static enum outcome finish_project(struct query *query, const struct step_end *end,
-				   struct error *err)
-{
-	return finish_shared(query, end, QUOTA_PROJECT, err);
 }
 
 static const struct stage stages[] = {
@@ -434,8 +426,8 @@ static const struct stage stages[] = {
 	{"fileset", plan_fileset, record_fileset, finish_fileset},
 	{"quota", plan_own, record_line, finish_own},
 	{"renamed", plan_renamed, record_line, finish_own},
-	{"group", plan_group, record_line, finish_group},
-	{"project", plan_project, record_line, finish_project},
+	{"group", plan_group, record_line, finish_shared},
+	{"project", plan_project, record_line, finish_shared},
 };
 
 const struct reader storage_reader = {.stages = stages,
