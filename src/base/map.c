@@ -60,6 +60,16 @@ struct map_entry *map_enter(struct map *map, struct arena *arena, const char *ke
 	return entry;
 }
 
+void *map_find_or_add(struct map *map, struct arena *arena, const char *key, size_t size)
+{
+	struct map_entry *entry = map_enter(map, arena, key);
+
+	if (!entry->value) {
+		entry->value = arena_alloc(arena, size);
+	}
+	return entry->value;
+}
+
 void *map_find(const struct map *map, const char *key)
 {
 	return map->capacity ? slot(map, key)->value : NULL;

@@ -18,6 +18,8 @@ struct map {
 
 /* The entry for KEY; a new one has its own copy of KEY and a NULL value. Valid until the next. */
 struct map_entry *map_enter(struct map *map, struct arena *arena, const char *key);
+/* The value for KEY. If there is none, it is made of SIZE zeroed bytes. */
+void *map_find_or_add(struct map *map, struct arena *arena, const char *key, size_t size);
 void *map_find(const struct map *map, const char *key);
 /* Quick, and not for secrets. */
 uint64_t map_hash(const char *text);

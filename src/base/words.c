@@ -62,6 +62,16 @@ static bool contain(struct words words, const char *word, bool (*equal)(const ch
 	return false;
 }
 
+struct words words_copy(struct arena *arena, struct words words)
+{
+	struct words copy = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		words_add(&copy, arena, arena_strdup(arena, words.items[i]));
+	}
+	return copy;
+}
+
 struct words words_without(struct arena *arena, struct words words, const char *word)
 {
 	struct words rest = {0};

@@ -19,6 +19,8 @@ void words_printf(struct words *words, struct arena *arena, const char *format, 
 	PRINTF_LIKE(3, 4);
 /* Splits a copy of TEXT at any of SEPARATORS and drops the empty pieces. TEXT may be NULL. */
 struct words words_split(struct arena *arena, const char *text, const char *separators);
+/* The strings are copied too. */
+struct words words_copy(struct arena *arena, struct words words);
 struct words words_without(struct arena *arena, struct words words, const char *word);
 bool words_contain(struct words words, const char *word);
 bool words_contain_nocase(struct words words, const char *word);
