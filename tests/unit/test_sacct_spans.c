@@ -102,36 +102,36 @@ static void use_is_unknown_where_a_node_ran_no_step(void **state)
 	assert_true(known(use_of(4, "extern", "03:00:00", "c[1-4]")->cpu_ms));
 }
 
-static void list_job(struct query *query, struct recent_jobs *recent, const char *name, int id)
+static void list_job(struct query *query, const char *name, int id)
 {
 	char line[128];
 
 	snprintf(line, sizeof line, "%s|cpu|normal|team1|60|%d|%d|%d", name, id, id, id);
-	assert_true(recent_jobs_record(query, recent, line));
+	assert_true(recent_jobs_record(query, line));
 }
 
 static void the_sample_is_bounded_and_keeps_each_kind(void **state)
 {
-	struct query query = {.state = &(struct job_reading){.separator = "|"}};
-	struct recent_jobs recent = {0};
+	struct job_reading reading = {.separator = "|"};
+	struct query query = {.state = &reading};
 
-	list_job(&query, &recent, "rare", 5);
+	list_job(&query, "rare", 5);
 	for (int id = 10; id < 20000; id++) {
-		list_job(&query, &recent, "sweep", id);
+		list_job(&query, "sweep", id);
 	}
-	list_job(&query, &recent, "sweep", 7); /* from an older window */
+	list_job(&query, "sweep", 7); /* from an older window */
 
-	const char *ids = recent_jobs_ids(&recent, &test_arena);
+	const char *ids = recent_jobs_ids(&reading.recent, &test_arena);
 
-	assert_int_equal(recent.count, 11);
+	assert_int_equal(reading.recent.count, 11);
 	assert_non_null(text_after(ids, "5,"));
 	assert_contains(ids, "19990");
 	assert_contains(ids, "19999");
 	for (int id = 20000; id < 21000; id++) {
-		list_job(&query, &recent, text("run%d", id), id);
+		list_job(&query, text("run%d", id), id);
 	}
-	ids = recent_jobs_ids(&recent, &test_arena);
-	assert_int_equal(recent.count, MAX_RECENT_JOBS);
+	ids = recent_jobs_ids(&reading.recent, &test_arena);
+	assert_int_equal(reading.recent.count, MAX_RECENT_JOBS);
 	assert_contains(ids, "20800");
 	assert_lacks(ids, "20799");
 	arena_fini(&query.scratch);

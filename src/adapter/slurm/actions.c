@@ -2,7 +2,6 @@
 #include "adapter/action_end.h"
 #include "adapter/slurm/dry_run.h"
 #include "adapter/slurm/read/command.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/sbatch/options.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
@@ -13,15 +12,6 @@
 
 enum { DEADLINE_MS = 45000 };
 
-static const char *const never_sent[] = {"connect failure", NULL};
-static const char *const lost_replies[] = {
-	"Socket timed out",   "Zero Bytes were transmitted",
-	"receive failure",    "send failure",
-	"shutdown failure",   "Connection reset",
-	"Unexpected message", NULL,
-};
-static const struct failure_signs signs = {never_sent, lost_replies};
-
 /* These would narrow what scancel hits, make it ask, or aim it at another cluster. */
 static const char *const unset_prefixes[] = {"SCANCEL_", "SCONTROL_", "SLURM_CLUSTERS=", NULL};
 
@@ -29,15 +19,13 @@ static void plan_submission(const struct action *action, struct arena *arena, st
 {
 	step_add_words(step, arena, "sbatch --parsable");
 	if (action->name) {
-		words_add(&step->argv, arena, arena_printf(arena, "--job-name=%s", action->name));
+		words_printf(&step->argv, arena, "--job-name=%s", action->name);
 	}
 	if (action->path) { /* so that a name like "-x" or ":" is not read as an option */
 		words_add(&step->argv, arena,
 			  strchr("-:", action->path[0]) ? arena_printf(arena, "./%s", action->path)
 							: action->path);
-	}
-	for (size_t i = 0; action->path && i < action->arguments.count; i++) {
-		words_add(&step->argv, arena, action->arguments.items[i]);
+		words_add_all(&step->argv, arena, action->arguments);
 	}
 }
 
@@ -52,7 +40,7 @@ bool slurm_can_change(const struct request *change)
 static void add_setting(struct step *step, struct arena *arena, const char *key, const char *value)
 {
 	if (value) {
-		words_add(&step->argv, arena, arena_printf(arena, "%s=%s", key, value));
+		words_printf(&step->argv, arena, "%s=%s", key, value);
 	}
 }
 
@@ -168,7 +156,7 @@ static struct action_result finish_on_jobs(const char *output, const struct step
 {
 	struct words lines =
 		words_split(arena, arena_printf(arena, "%s\n%s", output, end->error_text), "\r\n");
-	enum action_outcome failure = action_failure(end, signs);
+	enum action_outcome failure = action_failure(end, slurm_failure_signs);
 	struct action_result result = {0};
 	struct error err;
 
@@ -198,7 +186,7 @@ struct action_result slurm_finish_action(const struct action *action, const char
 	};
 
 	if (!result.job_id) {
-		result.outcome = action_failure(end, signs);
+		result.outcome = action_failure(end, slurm_failure_signs);
 		result.message = action_failure_message(end, result.message, arena);
 	}
 	return result;

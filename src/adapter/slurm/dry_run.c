@@ -1,6 +1,5 @@
 #include "adapter/slurm/dry_run.h"
 
-#include "adapter/action_end.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -9,15 +8,16 @@
 /* Past the 10 s after which sbatch gives up by default. */
 enum { DEADLINE_MS = 15000 };
 
-static const char *const outages[] = {
-	"connect failure",
-	"Socket timed out",
-	"Zero Bytes were transmitted",
-	"receive failure",
-	"send failure",
-	"shutdown failure",
-	"Connection reset",
-	"Unexpected message",
+static const char *const never_sent[] = {"connect failure", NULL};
+static const char *const lost_replies[] = {
+	"Socket timed out",   "Zero Bytes were transmitted",
+	"receive failure",    "send failure",
+	"shutdown failure",   "Connection reset",
+	"Unexpected message", NULL,
+};
+const struct failure_signs slurm_failure_signs = {never_sent, lost_replies};
+
+static const char *const other_outages[] = {
 	"Unable to contact slurm controller",
 	"Resource temporarily unavailable",
 	"authentication error",
@@ -50,13 +50,12 @@ void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct
 	step->deadline_ms = DEADLINE_MS;
 	step_add_words(step, arena, command.count ? "srun --test-only" : "sbatch --test-only");
 	if (action->name) {
-		words_add(&step->argv, arena, arena_printf(arena, "--job-name=%s", action->name));
+		words_printf(&step->argv, arena, "--job-name=%s", action->name);
 	}
 	/* It is tested after the filter, against the time that this leaves (_valid_job_part). */
 	if (action->within_s) {
-		words_add(&step->argv, arena,
-			  arena_printf(arena, "--deadline=now+%" PRId64,
-				       action->within_s + MINUTE_S - 1));
+		words_printf(&step->argv, arena, "--deadline=now+%" PRId64,
+			     action->within_s + MINUTE_S - 1);
 	}
 	/* A filter may tell a batch job from one without a script. */
 	for (size_t i = 1; i < command.count && text_after(command.items[i], "--") &&
@@ -142,7 +141,9 @@ struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *e
 	}
 	if (!end->status) {
 		answer.outcome = DRY_RUN_ACCEPTED;
-	} else if (!failure_shows_any(answer.message, outages)) {
+	} else if (!failure_shows_any(answer.message, never_sent) &&
+		   !failure_shows_any(answer.message, lost_replies) &&
+		   !failure_shows_any(answer.message, other_outages)) {
 		answer.outcome = failure_shows_any(answer.message, no_place) ? DRY_RUN_UNPLACED
 									     : DRY_RUN_REFUSED;
 	}

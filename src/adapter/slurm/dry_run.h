@@ -2,7 +2,10 @@
 #ifndef BERTH_ADAPTER_SLURM_DRY_RUN_H
 #define BERTH_ADAPTER_SLURM_DRY_RUN_H
 
+#include "adapter/action_end.h"
 #include "adapter/adapter.h"
+
+extern const struct failure_signs slurm_failure_signs;
 
 void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct step *step);
 struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *end,

@@ -1,7 +1,6 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
 #include "adapter/slurm/conf.h"
 #include "adapter/slurm/read/command.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/resubmit/job_record.h"
 #include "adapter/slurm/resubmit/restate.h"
 #include "adapter/slurm/sbatch/variables.h"
@@ -52,7 +51,7 @@ static struct job_needs read_needs(const struct job *job, struct arena *arena)
 static void plan_priority(const struct job *job, struct arena *arena, struct step *step)
 {
 	slurm_plan_query(step, arena, "sprio --noheader --format=%F|%A|%Q|%P|%J|%B|%S");
-	words_add(&step->argv, arena, arena_printf(arena, "--jobs=%s", slurm_job_number(job)));
+	words_printf(&step->argv, arena, "--jobs=%s", slurm_job_number(job));
 }
 
 static const char *read_priority(const char *output, struct arena *arena)
@@ -65,8 +64,7 @@ static const char *read_priority(const char *output, struct arena *arena)
 		int64_t value = amount_parse(values.items[i]);
 
 		if (value > 0) {
-			words_add(&factors, arena,
-				  arena_printf(arena, "%s %s", names[i], format_count(value).text));
+			words_printf(&factors, arena, "%s %s", names[i], format_count(value).text);
 		}
 	}
 	return factors.count ? words_phrase(arena, factors, "and") : NULL;

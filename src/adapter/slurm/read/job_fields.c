@@ -44,8 +44,7 @@ static const struct {
 bool slurm_plan_my_accounts(struct query *query, struct step *step)
 {
 	slurm_plan(query, step, "sacctmgr --noheader --parsable2 show assoc format=Account");
-	words_add(&step->argv, &query->scratch,
-		  arena_printf(&query->scratch, "users=%s", query->viewer->name));
+	words_printf(&step->argv, &query->scratch, "users=%s", query->viewer->name);
 	return query->settings->keeps_accounts;
 }
 

@@ -2,6 +2,8 @@
 #ifndef BERTH_ADAPTER_SLURM_READ_JOB_FIELDS_H
 #define BERTH_ADAPTER_SLURM_READ_JOB_FIELDS_H
 
+#include "adapter/slurm/read/recent_jobs.h"
+#include "adapter/slurm/read/sacct_slices.h"
 #include "base/map.h"
 #include "run/query.h"
 
@@ -13,6 +15,8 @@ struct job_reading {
 	struct map strings, allocations; /* users, sizes and the like repeat from job to job */
 	struct words accounts;		 /* the user's, once that stage has run */
 	size_t first_task;		 /* where in the list the stage of joined_tasks.h began */
+	struct sacct_slices slices;
+	struct recent_jobs recent;
 };
 
 /* A stage that finds the user's accounts. */

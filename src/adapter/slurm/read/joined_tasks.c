@@ -2,7 +2,6 @@
 
 #include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/slurm.h"
-#include "base/text.h"
 #include "model/array_indexes.h"
 
 #include <ctype.h>
@@ -86,13 +85,11 @@ static struct record **gather(struct query *query, size_t first, struct map *arr
 		if (!job->group || !detail->number || !detail->indexes) {
 			continue;
 		}
-		struct map_entry *entry = map_enter(&by_number, &query->scratch, detail->number);
-		struct record *record = entry->value;
+		struct record *record = map_find_or_add(&by_number, &query->scratch, detail->number,
+							sizeof *record);
 
-		if (!record) {
-			record = arena_alloc(&query->scratch, sizeof *record);
+		if (!record->first) {
 			record->first = job;
-			entry->value = record;
 			*ARENA_PUSH(&query->scratch, records, *count) = record;
 			map_enter(arrays, &query->scratch, job->group)->value = record;
 		}

@@ -2,8 +2,6 @@
 
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/job_fields.h"
-#include "adapter/slurm/read/sacct_slices.h"
-#include "base/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -22,8 +20,9 @@ enum { SUBMITTED = 5, ID, NUMBER, FIELD_TOTAL };
 /* Each window lies between two of these ages. */
 static const int64_t ages_s[] = {0, 3 * HOUR_S, 3 * DAY_S, (int64_t)HISTORY_DAYS *DAY_S};
 
-void recent_jobs_plan(struct query *query, const struct recent_jobs *recent, struct step *step)
+bool recent_jobs_plan(struct query *query, struct step *step)
 {
+	const struct recent_jobs *recent = &((struct job_reading *)query->state)->recent;
 	struct arena *arena = &query->scratch;
 	int64_t newest_s = ages_s[recent->window];
 	int64_t oldest_s = newest_s + ((ages_s[recent->window + 1] - newest_s) >> recent->halvings);
@@ -34,7 +33,8 @@ void recent_jobs_plan(struct query *query, const struct recent_jobs *recent, str
 				      "--allocations --format=" FIELDS " --starttime=now-%" PRId64
 				      " --endtime=now%+" PRId64,
 				      oldest_s, newest_s ? MINUTE_S - newest_s : (int64_t)HOUR_S));
-	words_add(&step->argv, arena, arena_printf(arena, "--user=%s", query->viewer->name));
+	words_printf(&step->argv, arena, "--user=%s", query->viewer->name);
+	return query->settings->keeps_accounts;
 }
 
 static bool is_older(const struct recent_job *job, const struct recent_job *other)
@@ -70,8 +70,9 @@ static void sample(struct recent_jobs *recent, const struct recent_job *job)
 	}
 }
 
-bool recent_jobs_record(struct query *query, struct recent_jobs *recent, char *text)
+bool recent_jobs_record(struct query *query, char *text)
 {
+	struct recent_jobs *recent = &((struct job_reading *)query->state)->recent;
 	const char *fields[FIELD_TOTAL];
 
 	if (slurm_split_job(query, text, fields, FIELD_TOTAL) != FIELD_TOTAL ||
@@ -96,9 +97,10 @@ bool recent_jobs_record(struct query *query, struct recent_jobs *recent, char *t
 	return true;
 }
 
-enum outcome recent_jobs_finish(struct query *query, struct recent_jobs *recent,
-				const struct step_end *end, struct error *err)
+enum outcome recent_jobs_finish(struct query *query, const struct step_end *end, struct error *err)
 {
+	struct recent_jobs *recent = &((struct job_reading *)query->state)->recent;
+
 	if (sacct_span_was_too_wide(end)) {
 		query->repeats_stage = ++recent->halvings <= MAX_HALVINGS;
 		return OUTCOME_COMPLETE;

@@ -22,10 +22,9 @@ struct recent_jobs {
 };
 
 /* The query's state must start with a struct job_reading. */
-void recent_jobs_plan(struct query *query, const struct recent_jobs *recent, struct step *step);
-bool recent_jobs_record(struct query *query, struct recent_jobs *recent, char *text);
-enum outcome recent_jobs_finish(struct query *query, struct recent_jobs *recent,
-				const struct step_end *end, struct error *err);
+bool recent_jobs_plan(struct query *query, struct step *step);
+bool recent_jobs_record(struct query *query, char *text);
+enum outcome recent_jobs_finish(struct query *query, const struct step_end *end, struct error *err);
 /* The ids of the sample, joined by commas. */
 const char *recent_jobs_ids(const struct recent_jobs *recent, struct arena *arena);
 

@@ -1,7 +1,6 @@
 /* sacct: the jobs that were charged, to the user's accounts lately or to the teams. */
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/job_fields.h"
-#include "adapter/slurm/read/sacct_slices.h"
 #include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/date.h"
@@ -19,7 +18,6 @@ enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, 
 struct past_state {
 	struct job_reading reading;
 	bool database_hides_jobs, saw_another_user;
-	struct sacct_slices slices;
 	size_t indexed;	    /* how many of the list are in COUNTED */
 	struct map counted; /* the runs that an earlier call gave, by id and start */
 };
@@ -44,9 +42,8 @@ static bool record_privacy(struct query *query, char *text)
 static void add_list(struct query *query, struct step *step, const char *option, struct words list)
 {
 	if (list.count) {
-		words_add(&step->argv, &query->scratch,
-			  arena_printf(&query->scratch, "%s=%s", option,
-				       words_join(&query->scratch, list, ",")));
+		words_printf(&step->argv, &query->scratch, "%s=%s", option,
+			     words_join(&query->scratch, list, ","));
 	}
 }
 
@@ -70,7 +67,7 @@ static void plan_sacct(struct query *query, struct step *step, int64_t since_s, 
 	jobs->since_s = since_s;
 	slurm_plan_sacct(query, step,
 			 arena_printf(arena, "--allocations --format=" FIELDS " %s%s",
-				      sacct_slice_options(query, &state->slices),
+				      sacct_slice_options(query),
 				      users.count ? "" : " --allusers"));
 	add_list(query, step, "--user", users);
 	add_list(query, step, "--accounts", accounts);
@@ -162,7 +159,7 @@ static bool record_job(struct query *query, char *text)
 static enum outcome finish_jobs(struct query *query, const struct step_end *end, struct error *err)
 {
 	struct past_state *state = query->state;
-	enum outcome outcome = sacct_finish_slice(query, &state->slices, end, err);
+	enum outcome outcome = sacct_finish_slice(query, end, err);
 
 	/* An account's coordinator still sees its jobs. */
 	query->snapshot->jobs.hides_others = state->database_hides_jobs && !state->saw_another_user;

@@ -2,8 +2,6 @@
 #include "adapter/slurm/ctld/job_assoc.h"
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/job_fields.h"
-#include "adapter/slurm/read/recent_jobs.h"
-#include "adapter/slurm/read/sacct_slices.h"
 #include "adapter/slurm/read/values.h"
 #include "adapter/slurm/sbatch/submit_line.h"
 #include "adapter/slurm/slurm.h"
@@ -56,9 +54,7 @@ struct step_totals {
 
 struct history_state {
 	struct job_reading reading;
-	struct sacct_slices slices;
 	struct map runs; /* that earlier slices gave */
-	struct recent_jobs recent;
 	struct job *job; /* whose steps follow */
 	struct job_detail *detail;
 	struct step_totals steps;
@@ -78,48 +74,23 @@ static void plan_sacct(struct query *query, struct step *step, const char *choic
 
 static void plan_ended(struct query *query, struct step *step, bool with_paths)
 {
-	const struct history_state *state = query->state;
-
 	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
 	/* Without the states, a job that was cancelled while held is left out. */
 	plan_sacct(query, step,
 		   arena_printf(&query->scratch, "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO %s",
-				sacct_slice_options(query, &state->slices)),
+				sacct_slice_options(query)),
 		   with_paths);
-}
-
-static void add_user(struct query *query, struct step *step)
-{
-	words_add(&step->argv, &query->scratch,
-		  arena_printf(&query->scratch, "--user=%s", query->viewer->name));
 }
 
 static bool plan_mine(struct query *query, struct step *step)
 {
 	plan_ended(query, step, true);
-	add_user(query, step);
+	words_printf(&step->argv, &query->scratch, "--user=%s", query->viewer->name);
 	if (!query->settings->keeps_accounts) {
 		query->snapshot->caveat = "this cluster keeps no accounting, so only the jobs that "
 					  "ended in the last minutes are known";
 	}
 	return query->settings->keeps_accounts;
-}
-
-static bool plan_window(struct query *query, struct step *step)
-{
-	recent_jobs_plan(query, &((struct history_state *)query->state)->recent, step);
-	return query->settings->keeps_accounts;
-}
-
-static bool record_window(struct query *query, char *text)
-{
-	return recent_jobs_record(query, &((struct history_state *)query->state)->recent, text);
-}
-
-static enum outcome finish_window(struct query *query, const struct step_end *end,
-				  struct error *err)
-{
-	return recent_jobs_finish(query, &((struct history_state *)query->state)->recent, end, err);
 }
 
 static bool plan_sample(struct query *query, struct step *step)
@@ -128,10 +99,10 @@ static bool plan_sample(struct query *query, struct step *step)
 
 	plan_sacct(query, step,
 		   arena_printf(&query->scratch, "--jobs=%s",
-				recent_jobs_ids(&state->recent, &query->scratch)),
+				recent_jobs_ids(&state->reading.recent, &query->scratch)),
 		   true);
-	add_user(query, step);
-	return state->recent.count > 0;
+	words_printf(&step->argv, &query->scratch, "--user=%s", query->viewer->name);
+	return state->reading.recent.count > 0;
 }
 
 static bool plan_team(struct query *query, struct step *step)
@@ -293,7 +264,7 @@ static bool was_listed(struct query *query, const char *const *fields)
 {
 	struct history_state *state = query->state;
 
-	if (!state->slices.width_s) {
+	if (!state->reading.slices.width_s) {
 		return false;
 	}
 	struct map_entry *entry = map_enter(
@@ -335,24 +306,19 @@ static bool record(struct query *query, char *text)
 	read_job(query, state->job, state->detail, fields);
 	state->steps = (struct step_totals){.job_cpu_ms = state->detail->cpu_ms,
 					    .peak_mem_bytes = UNKNOWN};
-	if (job_has_ended(state->job) || state->recent.count) {
+	if (job_has_ended(state->job) || state->reading.recent.count) {
 		*ARENA_PUSH(arena, jobs->items, jobs->count) = state->job;
 	}
 	return true;
 }
 
-static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
-{
-	return sacct_finish_slice(query, &((struct history_state *)query->state)->slices, end, err);
-}
-
-static const struct stage my_stages[] = {{"sacct", plan_mine, record, finish}};
+static const struct stage my_stages[] = {{"sacct", plan_mine, record, sacct_finish_slice}};
 static const struct stage team_stages[] = {
 	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
-	{"sacct", plan_team, record, finish},
+	{"sacct", plan_team, record, sacct_finish_slice},
 };
 static const struct stage recent_stages[] = {
-	{"window", plan_window, record_window, finish_window},
+	{"window", recent_jobs_plan, recent_jobs_record, recent_jobs_finish},
 	{"sacct", plan_sample, record, slurm_finish},
 };
 

@@ -1,6 +1,7 @@
 #include "adapter/slurm/read/sacct_slices.h"
 
 #include "adapter/slurm/read/command.h"
+#include "adapter/slurm/read/job_fields.h"
 #include "base/units.h"
 
 #include <inttypes.h>
@@ -30,8 +31,9 @@ static struct label utc(int64_t time_s)
 	return label;
 }
 
-const char *sacct_slice_options(struct query *query, const struct sacct_slices *slices)
+const char *sacct_slice_options(struct query *query)
 {
+	const struct sacct_slices *slices = &((struct job_reading *)query->state)->slices;
 	int64_t start_s = query->snapshot->jobs.since_s + slices->done_s;
 
 	if (!slices->width_s) {
@@ -64,9 +66,10 @@ static bool narrow(struct sacct_slices *slices, int64_t whole_s)
 	return false;
 }
 
-enum outcome sacct_finish_slice(struct query *query, struct sacct_slices *slices,
-				const struct step_end *end, struct error *err)
+enum outcome sacct_finish_slice(struct query *query, const struct step_end *end, struct error *err)
 {
+	struct sacct_slices *slices = &((struct job_reading *)query->state)->slices;
+
 	if (sacct_span_was_too_wide(end)) {
 		query->repeats_stage = narrow(slices, span_s(query));
 		if (query->repeats_stage) {

@@ -13,11 +13,12 @@ struct sacct_slices {
 	int64_t done_s; /* of the span, from its start */
 };
 
+/* The query's state must start with a struct job_reading. */
+
 /* sacct's --starttime and --endtime for the next slice of the time since the list's since_s. */
-const char *sacct_slice_options(struct query *query, const struct sacct_slices *slices);
+const char *sacct_slice_options(struct query *query);
 /* Has the stage repeated until the span is read. */
-enum outcome sacct_finish_slice(struct query *query, struct sacct_slices *slices,
-				const struct step_end *end, struct error *err);
+enum outcome sacct_finish_slice(struct query *query, const struct step_end *end, struct error *err);
 bool sacct_span_was_too_wide(const struct step_end *end);
 
 #endif

@@ -2,6 +2,7 @@
  * squeue. A job's name may hold any byte but NUL, so fields and records end in marks that
  * carry the query's random token, and a newline means nothing.
  */
+#include "adapter/action_end.h"
 #include "adapter/slurm/pending.h"
 #include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/federation.h"
@@ -373,26 +374,24 @@ static bool lacks_newer_field(const char *line)
  */
 static const char *find_error(struct arena *arena, const char *error_text)
 {
-	static const char *const signs[] = {"slurm_load",   "format specification",
-					    "Invalid user", "contact",
-					    "connect",	    "timed out",
-					    "Zero Bytes",   "receive",
-					    "protocol",	    "unpack",
-					    "authenticat",  "munge"};
+	static const char *const signs[] = {
+		"slurm_load",	"format specification",
+		"Invalid user", "contact",
+		"connect",	"timed out",
+		"Zero Bytes",	"receive",
+		"protocol",	"unpack",
+		"authenticat",	"munge",
+		NULL,
+	};
 	struct words lines = words_split(arena, error_text, "\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i];
 
 		/* Where partitions are private, squeue complains and still lists the jobs. */
-		if (!strstr(line, "error") || strstr(line, "Access/permission denied") ||
-		    lacks_newer_field(line)) {
-			continue;
-		}
-		for (size_t k = 0; k < COUNT_OF(signs); k++) {
-			if (text_contains_nocase(line, signs[k])) {
-				return text_or(text_after(line, "squeue: error: "), line);
-			}
+		if (strstr(line, "error") && !strstr(line, "Access/permission denied") &&
+		    !lacks_newer_field(line) && failure_shows_any(line, signs)) {
+			return text_or(text_after(line, "squeue: error: "), line);
 		}
 	}
 	return NULL;

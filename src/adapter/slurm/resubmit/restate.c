@@ -30,13 +30,6 @@ static const struct directive *conflicting_directive(const struct script *script
 						   : script_find(script, 0, given.option);
 }
 
-static void apply(struct restated *restated, struct edits edits, struct arena *arena)
-{
-	size_t length = strlen(restated->script);
-
-	restated->script = edits_apply(edits, restated->script, &length, arena);
-}
-
 void restated_set(struct restated *restated, struct given_option given, struct arena *arena)
 {
 	struct script script = script_of_text(restated->script, arena);
@@ -49,9 +42,11 @@ void restated_set(struct restated *restated, struct given_option given, struct a
 	} else if (!old || old->option != given.option || !text_equal(old->value, given.value)) {
 		/* A later --mail-type adds to an earlier one, and --requeue undoes --no-requeue. */
 		bool adds = given.option == OPTION(OPT_MAIL_TYPE) || !given.value || !*given.value;
+		struct edits edits =
+			script_set(&script, 0, adds ? NULL : old, given.option, given.value);
+		size_t length = strlen(restated->script);
 
-		apply(restated,
-		      script_set(&script, 0, adds ? NULL : old, given.option, given.value), arena);
+		restated->script = edits_apply(edits, restated->script, &length, arena);
 	}
 }
 
@@ -71,9 +66,8 @@ static void note_one_time_directives(struct restated *restated, struct arena *ar
 		struct script script = script_of_text(restated->script, arena);
 
 		if (script_find(&script, 0, OPTION(ids[i]))) {
-			words_add(&restated->notes, arena,
-				  arena_printf(arena, "The --%s in its script applies again.",
-					       OPTION(ids[i])->name));
+			words_printf(&restated->notes, arena,
+				     "The --%s in its script applies again.", OPTION(ids[i])->name);
 		}
 	}
 }
@@ -184,11 +178,10 @@ static void note_inputs(struct restated *restated, struct arena *arena)
 		}
 	}
 	if (unset.count) {
-		words_add(&restated->notes, arena,
-			  arena_printf(arena,
-				       "Slurm does not record a job's environment, so it takes %s "
-				       "from this shell.",
-				       words_phrase(arena, unset, "and")));
+		words_printf(&restated->notes, arena,
+			     "Slurm does not record a job's environment, so it takes %s "
+			     "from this shell.",
+			     words_phrase(arena, unset, "and"));
 	}
 }
 

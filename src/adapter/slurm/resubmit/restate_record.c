@@ -25,9 +25,8 @@ struct record_check {
 static void take(const struct record_check *check, enum option_id id, const char *value)
 {
 	restated_set(check->restated, (struct given_option){OPTION(id), value}, check->arena);
-	words_add(&check->restated->notes, check->arena,
-		  arena_printf(check->arena, "It gets %s, which the job had.",
-			       sbatch_spell(OPTION(id), value, check->arena)));
+	words_printf(&check->restated->notes, check->arena, "It gets %s, which the job had.",
+		     sbatch_spell(OPTION(id), value, check->arena));
 }
 
 static void differs(const struct record_check *check, const char *had, const char *asked)
