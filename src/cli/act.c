@@ -1,7 +1,6 @@
 /* cancel, hold, release, requeue and change, which differ only in their action. */
 #include "base/text.h"
 #include "cli/job_command.h"
-#include "cli/output.h"
 #include "run/signals.h"
 #include "session/job_ops.h"
 
@@ -104,9 +103,9 @@ static enum exit_code refuse_change(struct invocation *call, const struct reques
 
 static enum exit_code run_change(struct invocation *call)
 {
-	struct request change = {.queue = text_or(option(call, "queue"), NULL),
-				 .account = text_or(option(call, "account"), NULL),
-				 .qos = text_or(option(call, "qos"), NULL)};
+	struct request change = {.queue = option(call, "queue"),
+				 .account = option(call, "account"),
+				 .qos = option(call, "qos")};
 	static const char *const names[] = {"queue", "account", "qos"};
 	struct error err;
 

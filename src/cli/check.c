@@ -1,7 +1,6 @@
 #include "base/diff.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/job_command.h"
 #include "cli/output.h"
 #include "cli/review.h"
 
@@ -48,14 +47,6 @@ static void print_fix(struct invocation *call, const struct checked *checked, co
 	if (!fix->keeps_purpose) {
 		complain("the job gets less than it asked for; this is the nearest request that "
 			 "runs");
-	}
-}
-
-/* The fixes of a job that runs are for its warnings, and are looked for only when asked for. */
-static void add_warning_fixes(struct invocation *call, struct checked *checked)
-{
-	if (!check_result_cannot_run(&checked->review.result)) {
-		checked_find_fixes(call, checked);
 	}
 }
 
@@ -119,7 +110,10 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 {
 	struct error err;
 
-	add_warning_fixes(call, checked);
+	/* A job that runs has fixes only for its warnings. They are found only when asked for. */
+	if (!check_result_cannot_run(&checked->review.result)) {
+		checked_find_fixes(call, checked);
+	}
 	if (chosen > checked->fixes.count) {
 		checked_print(call, checked, stderr);
 		complain("%s has no fix %zu", checked->path, chosen);

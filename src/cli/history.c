@@ -1,7 +1,6 @@
 #include "jobs/history.h"
 
 #include "base/date.h"
-#include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
 
@@ -59,23 +58,10 @@ static json_t *ended_json(const void *context, size_t index)
 	return with_outcome(object, job);
 }
 
-static void print_details(struct invocation *call, const struct job *job)
+static void print_facts(struct fact_list facts, int label_width)
 {
-	struct fact_list facts =
-		history_describe(call->cluster, (struct job_set){&job, 1}, &call->arena);
-
-	say(stdout, TONE_STRONG, "Job %s", job->id);
 	for (size_t i = 0; i < facts.count; i++) {
-		say_beside(facts.items[i].label, 9, facts.items[i].text);
-	}
-}
-
-static void print_members(struct invocation *call, struct job_set jobs)
-{
-	struct fact_list members = history_by_user(call->cluster, jobs, &call->arena);
-
-	for (size_t i = 0; i < members.count; i++) {
-		say_beside(members.items[i].label, 12, members.items[i].text);
+		say_beside(facts.items[i].label, label_width, facts.items[i].text);
 	}
 }
 
@@ -86,7 +72,8 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 	struct table table = history_table(history);
 
 	if (call->operands.count && rows->jobs.count == 1) {
-		print_details(call, rows->jobs.items[0]);
+		say(stdout, TONE_STRONG, "Job %s", rows->jobs.items[0]->id);
+		print_facts(history_describe(call->cluster, rows->jobs, &call->arena), 9);
 	} else if (rows->count) {
 		print_table(&table);
 		say_wrapped(stdout, TONE_STRONG, 0, job_use_summary(use, &call->arena));
@@ -98,7 +85,7 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 		    HISTORY_DAYS);
 	}
 	if (rows->show_users) {
-		print_members(call, rows->jobs);
+		print_facts(history_by_user(call->cluster, rows->jobs, &call->arena), 12);
 	}
 }
 

@@ -46,7 +46,7 @@ static enum exit_code run_script(struct invocation *call)
 	if (!jobs.count) {
 		return no_such_job(call, call->operands.items[0]);
 	}
-	script_search_start_quick(&search, call->cluster, rerun_lead(jobs));
+	script_search_start(&search, call->cluster, rerun_lead(jobs), SEARCH_QUICK);
 	signals_catch();
 	while (!script_search_advance(&search, call->cluster) && errands_wait()) {
 	}

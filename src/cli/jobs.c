@@ -1,8 +1,7 @@
-#include "jobs/list.h"
-
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "jobs/list.h"
 #include "jobs/stuck.h"
 #include "session/polling_floor.h"
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-
 #include "run/signals.h"
 #include "session/multi_cluster.h"
 #include "session/polling_floor.h"

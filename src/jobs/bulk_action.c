@@ -4,7 +4,6 @@
 #include "jobs/stuck.h"
 #include "model/array_indexes.h"
 #include "session/polling_floor.h"
-#include "session/transport.h"
 
 /* This keeps command lines and their error output short. */
 enum { MAX_AT_ONCE = 100 };
@@ -48,13 +47,9 @@ void bulk_select(struct bulk_action *bulk, const struct job_selection *selection
 {
 	struct arena *arena = &bulk->arena;
 
-	bulk->selection = (struct job_selection){.filter = arena_strdup(arena, selection->filter),
+	bulk->selection = (struct job_selection){.ids = words_copy(arena, selection->ids),
 						 .use = selection->use,
 						 .any_user = selection->any_user};
-	for (size_t i = 0; i < selection->ids.count; i++) {
-		words_add(&bulk->selection.ids, arena,
-			  arena_strdup(arena, selection->ids.items[i]));
-	}
 	bulk->filter = job_filter_parse(arena, selection->filter, selection->use);
 	if (bulk->filter.is_malformed) {
 		give_up(bulk, bulk->filter.error_text);

@@ -12,11 +12,6 @@ static const struct {
 	[ACTION_CHANGE] = {"Change", "changed", "skipped"},
 };
 
-static bool is_at_risk(const struct bulk_action *bulk, const struct target *target)
-{
-	return target_may_lose_work(target, &bulk->action);
-}
-
 static bool would_time_out(const struct bulk_action *bulk, const struct target *target)
 {
 	int64_t wall_s = bulk->action.change->wall_s;
@@ -65,8 +60,7 @@ struct words bulk_preview(const struct bulk_action *bulk, size_t max, struct are
 		}
 	}
 	if (unlisted) {
-		words_add(&lines, arena,
-			  arena_printf(arena, "and %s more", format_count(unlisted).text));
+		words_printf(&lines, arena, "and %s more", format_count(unlisted).text);
 	}
 	return lines;
 }
@@ -82,7 +76,8 @@ const char *bulk_question(const struct bulk_action *bulk, struct arena *arena)
 		int64_t due = target_is_due(target) ? target->tasks : 0;
 
 		tasks = amount_add(tasks, due);
-		at_risk = amount_add(at_risk, is_at_risk(bulk, target) ? due : 0);
+		at_risk =
+			amount_add(at_risk, target_may_lose_work(target, &bulk->action) ? due : 0);
 		started = amount_add(started, target->started_unseen ? due : 0);
 	}
 	if (started) {

@@ -3,7 +3,6 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 #include "model/job_lookup.h"
-#include "session/cluster.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -236,16 +235,6 @@ static bool term_holds(const struct filter_term *term, const struct job *job, bo
 	return filter_term_holds(term, job, whole ? matches_whole : matches_part);
 }
 
-bool job_filter_shows(const struct filter *filter, const struct job *job)
-{
-	for (size_t i = 0; i < filter->count; i++) {
-		if (!term_holds(&filter->terms[i], job, false)) {
-			return false;
-		}
-	}
-	return !filter->is_malformed;
-}
-
 enum filter_fit job_filter_fit(const struct filter *filter, const struct job *job,
 			       enum filter_use use)
 {
@@ -353,10 +342,21 @@ bool job_filter_needs_stuck(const struct filter *filter)
 	return false;
 }
 
+/* The keys whose values are the site's own names, and the sources that list those. */
+static const struct {
+	const char *noun;
+	enum source source;
+} site_names[KEY_ID + 1] = {
+	[KEY_QUEUE] = {"partition or queue", SOURCE_QUEUES},
+	[KEY_ACCOUNT] = {"account", SOURCE_LIMITS},
+	[KEY_QOS] = {"QOS", SOURCE_LIMITS},
+	[KEY_NODE] = {"node", SOURCE_NODES},
+	[KEY_GPU] = {"GPU type", SOURCE_NODES},
+};
+
 static bool is_site_name(const struct filter_term *term)
 {
-	return term->key == KEY_QUEUE || term->key == KEY_ACCOUNT || term->key == KEY_QOS ||
-	       term->key == KEY_NODE || term->key == KEY_GPU;
+	return term->key != FILTER_ANY_KEY && site_names[term->key].noun;
 }
 
 static bool has_gpu_type(const struct inventory *inventory, const char *value)
@@ -433,18 +433,13 @@ static const char *unmatched_value(const struct filter_term *term, const struct 
 
 unsigned job_filter_name_sources(const struct filter *filter, const struct job_list *list)
 {
-	static const unsigned sources[KEY_ID + 1] = {[KEY_QUEUE] = WANT(SOURCE_QUEUES),
-						     [KEY_ACCOUNT] = WANT(SOURCE_LIMITS),
-						     [KEY_QOS] = WANT(SOURCE_LIMITS),
-						     [KEY_NODE] = WANT(SOURCE_NODES),
-						     [KEY_GPU] = WANT(SOURCE_NODES)};
 	unsigned wanted = 0;
 
 	for (size_t i = 0; list && i < filter->count; i++) {
 		const struct filter_term *term = &filter->terms[i];
 
 		if (is_site_name(term) && unmatched_value(term, list, &(struct facts){0})) {
-			wanted |= sources[term->key];
+			wanted |= WANT(site_names[term->key].source);
 		}
 	}
 	return wanted;
@@ -453,12 +448,6 @@ unsigned job_filter_name_sources(const struct filter *filter, const struct job_l
 const char *job_filter_negated_typo(const struct filter *filter, const struct job_list *list,
 				    const struct facts *facts, struct arena *arena)
 {
-	static const char *const nouns[KEY_ID + 1] = {[KEY_QUEUE] = "partition or queue",
-						      [KEY_ACCOUNT] = "account",
-						      [KEY_QOS] = "QOS",
-						      [KEY_NODE] = "node",
-						      [KEY_GPU] = "GPU type"};
-
 	for (size_t i = 0; i < filter->count; i++) {
 		const struct filter_term *term = &filter->terms[i];
 		const char *value = unmatched_value(term, list, facts);
@@ -467,7 +456,7 @@ const char *job_filter_negated_typo(const struct filter *filter, const struct jo
 			return arena_printf(
 				arena,
 				"berth finds no %s '%s' here, so the filter would exclude no job",
-				nouns[term->key], value);
+				site_names[term->key].noun, value);
 		}
 		if (value) {
 			return arena_printf(arena,

@@ -19,9 +19,7 @@ enum filter_fit {
 
 /* TEXT may be NULL. For FILTER_TO_ACT, a filter with any warning is malformed. */
 struct filter job_filter_parse(struct arena *arena, const char *text, enum filter_use use);
-/* Whether a list shows JOB. */
-bool job_filter_shows(const struct filter *filter, const struct job *job);
-/* Only a job that fits for sure is acted on, so an action never hits what a list would not show. */
+/* Only a sure fit is listed or acted on, so an action never hits what a list would not show. */
 enum filter_fit job_filter_fit(const struct filter *filter, const struct job *job,
 			       enum filter_use use);
 /* Whether it tells stuck jobs from waiting ones, and so rests on the cluster's rules. */

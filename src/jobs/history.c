@@ -5,6 +5,7 @@
 #include "jobs/rerun.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct label cpu_words(const struct job *job, const struct job_use *use)
 {
@@ -140,14 +141,13 @@ struct fact_list history_by_user(const struct cluster *cluster, struct job_set j
 	size_t count = 0;
 
 	for (size_t i = 0; i < jobs.count; i++) {
-		struct map_entry *entry =
-			map_enter(&by_name, arena, text_or(jobs.items[i]->user, "?"));
+		struct user_jobs *owner = map_find_or_add(
+			&by_name, arena, text_or(jobs.items[i]->user, "?"), sizeof *owner);
 
-		if (!entry->value) {
-			entry->value = arena_alloc(arena, sizeof(struct user_jobs));
-			*ARENA_PUSH(arena, owners, count) = entry->value;
+		if (!owner->jobs.count) {
+			*ARENA_PUSH(arena, owners, count) = owner;
 		}
-		job_set_add(&((struct user_jobs *)entry->value)->jobs, arena, jobs.items[i]);
+		job_set_add(&owner->jobs, arena, jobs.items[i]);
 	}
 	for (size_t i = 0; i < count; i++) {
 		owners[i]->use = job_use_of(cluster, owners[i]->jobs);
@@ -189,4 +189,73 @@ const char *history_caveat(const struct cluster *cluster, enum whose whose)
 	return whose != WHOSE_MINE && team && team->hides_others
 		       ? "the site hides other users' jobs, so some may be missing"
 		       : NULL;
+}
+
+static void describe_use(struct buf *out, struct job_set completed)
+{
+	struct job_use use = job_use_of(NULL, completed);
+
+	buf_printf(out, "%s that completed took %s%s", format_counted(use.jobs, "run").text,
+		   use.jobs > 1 ? "up to " : "", format_duration(use.elapsed_s).text);
+	if (known(use.peak_mem_bytes)) {
+		buf_printf(out, ", %s%s of memory", use.memory_is_estimate ? "about " : "",
+			   format_bytes(use.peak_mem_bytes).text);
+	}
+	if (use.cpu >= 0) {
+		buf_printf(out, ", and %s CPUs", format_busy_cpus(use.busy_cpus).text);
+	}
+	buf_add(out, ".");
+}
+
+/* A sentence on what the user's earlier jobs of this NAME used, or NULL. */
+static const char *describe_previous_runs(const struct facts *facts, const char *name,
+					  struct arena *arena)
+{
+	const struct job_list *jobs = facts->recent_jobs ? facts->recent_jobs : facts->history;
+	struct job_set completed = {0};
+	const struct job *last = NULL;
+	struct buf out = {0};
+
+	for (size_t i = 0; name && jobs && i < jobs->count; i++) {
+		const struct job *job = jobs->items[i];
+
+		if (!text_equal(job->name, name) || !known(job->start_s) || !job_has_ended(job)) {
+			continue;
+		}
+		if (!last || job_detail_of(job)->end_s >= job_detail_of(last)->end_s) {
+			last = job;
+		}
+		if (job->state == JOB_COMPLETED) {
+			job_set_add(&completed, arena, job);
+		}
+	}
+	enum job_end end = last ? job_detail_of(last)->end : END_UNKNOWN;
+
+	if (end == END_OUT_OF_TIME || end == END_OUT_OF_MEMORY) {
+		buf_printf(&out, "the last, job %s, ran %s with %s.", last->id,
+			   job_outcome(last).text,
+			   (end == END_OUT_OF_TIME ? limit_format(last->wall_s, format_duration)
+						   : format_bytes(last->mem_bytes))
+				   .text);
+	}
+	if (completed.count) {
+		buf_separate(&out, " ");
+		describe_use(&out, completed);
+	}
+	const char *told = buf_finish(&out, arena);
+
+	return *told ? arena_printf(arena, "Earlier runs of %s: %s", name, told) : NULL;
+}
+
+void history_note_previous_runs(const struct facts *facts, struct review *review, const char *path,
+				struct arena *arena)
+{
+	struct check_result *result = &review->result;
+	const char *note = describe_previous_runs(
+		facts, text_or(review->request.name, path ? basename(path) : NULL), arena);
+
+	if (note) {
+		*ARENA_PUSH(arena, result->findings, result->finding_count) =
+			(struct finding){.rule = "earlier-runs", .message = note};
+	}
 }

@@ -7,8 +7,6 @@
 #include "jobs/filter.h"
 #include "jobs/stuck.h"
 
-#include <string.h>
-
 enum { LONGEST_GUESS_S = 300 };
 
 unsigned jobs_sources(enum whose whose)
@@ -111,11 +109,9 @@ static void make_rows(struct job_rows *rows, const struct job **jobs, size_t cou
 
 	for (size_t i = 0; choice->fold && i < count; i++) {
 		if (jobs[i]->group) {
-			struct map_entry *entry = map_enter(&arrays, arena, jobs[i]->group);
 			struct array_jobs *array =
-				entry->value ? entry->value : arena_alloc(arena, sizeof *array);
+				map_find_or_add(&arrays, arena, jobs[i]->group, sizeof *array);
 
-			entry->value = array;
 			*ARENA_PUSH(arena, array->jobs, array->count) = jobs[i];
 		}
 	}
@@ -197,7 +193,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 			continue;
 		}
 		count_job(&unfiltered, job);
-		if (job_filter_shows(&filter, job)) {
+		if (job_filter_fit(&filter, job, FILTER_TO_LOOK) == FIT_SURE) {
 			count_job(&rows.counts, job);
 			jobs[count++] = job;
 		}

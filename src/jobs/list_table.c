@@ -1,7 +1,6 @@
-#include "jobs/list.h"
-
 #include "base/text.h"
 #include "inventory/capacity.h"
+#include "jobs/list.h"
 
 enum {
 	ID,

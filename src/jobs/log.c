@@ -66,7 +66,7 @@ void log_open(struct log *log, struct cluster *cluster, const struct job *job, b
 	} else if (cluster_mode(cluster) != CLUSTER_LIVE) {
 		error_format(&log->trouble, "a recording holds no logs");
 	} else if (cluster_job_ops(cluster)->log_name && !job_detail_of(job)->output) {
-		script_search_start_quick(&log->search, cluster, job);
+		script_search_start(&log->search, cluster, job, SEARCH_QUICK);
 	}
 }
 
@@ -158,7 +158,7 @@ static void start(struct log *log, const char *script, int64_t offset, const cha
 	arena_fini(&log->arena);
 	capture_plan_shell(&step, &log->arena, script);
 	words_add(&step.argv, &log->arena, buf_text(&log->path));
-	words_add(&step.argv, &log->arena, arena_printf(&log->arena, "%" PRId64, offset));
+	words_printf(&step.argv, &log->arena, "%" PRId64, offset);
 	words_add(&step.argv, &log->arena, arena_strdup(&log->arena, last));
 	words_add(&step.set_variables, &log->arena, "LC_ALL=C");
 	capture_start(&log->capture, log->cluster, &step, NULL);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "compose/draft_yaml.h"
-
 #include "model/array_indexes.h"
 #include "session/job_ops.h"
 #include "session/multi_cluster.h"
@@ -59,7 +58,7 @@ static const char *list_tasks(struct job_set jobs, const char *array, struct are
 		last = index;
 	}
 	return arena_printf(arena, "%s%s", words_join(arena, pieces, ","),
-			    text_or(array ? strchr(array, '%') : NULL, ""));
+			    indexes_cap(text_or(array, "")));
 }
 
 static void overlay(struct request *request, const struct request *change)

@@ -6,7 +6,6 @@
 #include "run/signals.h"
 #include "session/polling_floor.h"
 #include "submit/confirm.h"
-#include "submit/dry_runs.h"
 
 #include <string.h>
 
@@ -145,12 +144,13 @@ bool resubmit_advance(struct resubmit *resubmit, struct cluster *cluster)
 		if (!resubmit->state && resubmit->is_searching) {
 			work_out(resubmit, cluster, jobs);
 		} else if (!resubmit->state) {
-			resubmit->is_searching = true;
-			script_search_start(
-				&resubmit->search, cluster,
+			const struct job *job =
 				resubmit->order.change
 					? jobs.items[0]
-					: rerun_lead(rerun_tasks(jobs, &resubmit->arena)));
+					: rerun_lead(rerun_tasks(jobs, &resubmit->arena));
+
+			resubmit->is_searching = true;
+			script_search_start(&resubmit->search, cluster, job, SEARCH_FULL);
 		}
 	}
 	return true;

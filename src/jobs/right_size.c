@@ -42,9 +42,8 @@ static void say_change(struct sizing *sizing, const char *what, struct label fro
 {
 	struct arena *arena = sizing->checker->arena;
 
-	words_add(&sizing->rerun->changes, arena,
-		  arena_printf(arena, "%s: %s instead of %s, since %s.", what, to.text, from.text,
-			       why));
+	words_printf(&sizing->rerun->changes, arena, "%s: %s instead of %s, since %s.", what,
+		     to.text, from.text, why);
 }
 
 /* WANTED, cut to the limits. Adds a note if that is no more than HAD. */

@@ -21,11 +21,12 @@ static const char read_files[] =
 	"tr -d '\\000' <\"$path\" || exit; printf '\\000'; fi; place=$((place + 1)); done";
 
 void script_search_start(struct script_search *search, const struct cluster *cluster,
-			 const struct job *job)
+			 const struct job *job, enum search_depth depth)
 {
 	const struct embedded_file *sample = embedded_find("data/demo/script.txt");
 
 	script_search_fini(search);
+	search->depth = depth;
 	if (job_detail_of(job)->interactive) {
 		search->trouble = "it is an interactive job, which has none";
 	} else if (cluster_mode(cluster) == CLUSTER_LIVE) {
@@ -43,18 +44,11 @@ void script_search_start(struct script_search *search, const struct cluster *clu
 	}
 }
 
-void script_search_start_quick(struct script_search *search, const struct cluster *cluster,
-			       const struct job *job)
-{
-	script_search_start(search, cluster, job);
-	search->is_quick = true;
-}
-
 static struct words script_paths(struct script_search *search, const struct cluster *cluster)
 {
 	const struct job_ops *ops = cluster_job_ops(cluster);
 	const struct job *job = &search->job;
-	const struct sent_job *sent = search->origin.sent;
+	const struct sent_job *sent = search->kept ? &search->kept->sent : NULL;
 	struct arena *arena = &search->arena;
 	struct words paths = {0};
 
@@ -80,9 +74,7 @@ static void start_reading_files(struct script_search *search, struct cluster *cl
 	}
 	capture_plan_shell(&step, &search->arena, read_files);
 	words_add(&step.argv, &search->arena, text_or(cluster_job_ops(cluster)->script_mark, ""));
-	for (size_t i = 0; i < search->paths.count; i++) {
-		words_add(&step.argv, &search->arena, search->paths.items[i]);
-	}
+	words_add_all(&step.argv, &search->arena, search->paths);
 	capture_start(&search->capture, cluster, &step, NULL);
 }
 
@@ -166,7 +158,7 @@ static void ask_next(struct script_search *search, struct cluster *cluster)
 	struct facts facts = cluster_facts(cluster);
 	struct step step = {0};
 
-	if (search->is_quick && search->origin.script &&
+	if (search->depth == SEARCH_QUICK && search->origin.script &&
 	    (search->kept || search->job.detail->output)) {
 		search->stage = SEARCH_OVER;
 		return;
@@ -218,11 +210,9 @@ void script_search_fini(struct script_search *search)
 static const char *explain_absence(const struct script_search *search, const struct job *job,
 				   const struct restated *restated, struct arena *arena)
 {
-	const char *why = search->trouble;
+	const char *why = text_or(search->trouble, search->copies.trouble);
 
-	if (!why && search->copies.trouble) {
-		why = search->copies.trouble;
-	} else if (!why && search->origin.file_count > 1 && restated->doubt) {
+	if (!why && search->origin.file_count > 1 && restated->doubt) {
 		why = arena_printf(arena, "it could be %s or %s", search->origin.files[0].path,
 				   search->origin.files[1].path);
 	} else if (!why && search->paths.count) {
@@ -277,11 +267,10 @@ struct restated script_restate(const struct script_search *search, const struct 
 		origin->sent && origin->file_count ? origin->files : restated.file;
 
 	if (restated.script && origin->script && file && !text_equal(file->text, origin->script)) {
-		words_add(&restated.notes, arena,
-			  arena_printf(arena,
-				       "%s has changed since. This is the script as it was "
-				       "submitted, without those changes.",
-				       file->path));
+		words_printf(&restated.notes, arena,
+			     "%s has changed since. This is the script as it was "
+			     "submitted, without those changes.",
+			     file->path);
 	}
 	return restated;
 }

@@ -7,11 +7,16 @@
 
 enum search_stage { SEARCH_OVER, SEARCH_READING_COPIES, SEARCH_ASKING, SEARCH_READING_FILES };
 
+enum search_depth {
+	SEARCH_QUICK, /* until it has a copy of the script and can tell where the log is */
+	SEARCH_FULL,  /* for all that it takes to run the job again */
+};
+
 /* It holds no pointer into a snapshot. It must not move while it runs. */
 struct script_search {
 	struct arena arena;
 	enum search_stage stage;
-	bool is_quick;
+	enum search_depth depth;
 	int attempt;
 	struct capture capture;
 	struct job job; /* a copy */
@@ -24,12 +29,8 @@ struct script_search {
 	const char *trouble; /* why there can be no script, or NULL */
 };
 
-/* Looks for all that it takes to run JOB again. */
 void script_search_start(struct script_search *search, const struct cluster *cluster,
-			 const struct job *job);
-/* The same, but it stops once it has a copy of the script and can tell where the log is. */
-void script_search_start_quick(struct script_search *search, const struct cluster *cluster,
-			       const struct job *job);
+			 const struct job *job, enum search_depth depth);
 /* True once it is over. Signals must be being caught. */
 bool script_search_advance(struct script_search *search, struct cluster *cluster);
 void script_search_fini(struct script_search *search);

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "session/job_ops.h"
-#include "session/transport.h"
 
 #include <stdlib.h>
 

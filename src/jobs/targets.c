@@ -66,16 +66,6 @@ static const char *whole_id(const struct job *job, struct arena *arena)
 	return !job->group && strchr(job->id, '+') ? job_id_number(job->id, arena) : job->group;
 }
 
-static void *entry_for(struct map *map, const char *key, size_t size, struct arena *arena)
-{
-	struct map_entry *entry = map_enter(map, arena, key);
-
-	if (!entry->value) {
-		entry->value = arena_alloc(arena, size);
-	}
-	return entry->value;
-}
-
 static void index_job(struct target_chooser *self, const struct job *job)
 {
 	const char *const ids[] = {job->id, job->group, job_detail_of(job)->number};
@@ -83,8 +73,8 @@ static void index_job(struct target_chooser *self, const struct job *job)
 
 	for (size_t i = 0; i < COUNT_OF(ids); i++) {
 		struct job_set *set =
-			ids[i] ? entry_for(&self->by_number, job_id_number(ids[i], &self->scratch),
-					   sizeof *set, &self->scratch)
+			ids[i] ? map_find_or_add(&self->by_number, &self->scratch,
+						 job_id_number(ids[i], &self->scratch), sizeof *set)
 			       : NULL;
 
 		if (set && (!set->count || set->items[set->count - 1] != job)) {
@@ -92,12 +82,14 @@ static void index_job(struct target_chooser *self, const struct job *job)
 		}
 	}
 	if (job->group && job->tasks <= 1 && !text_equal(job->id, job->group)) {
-		job_set_add(
-			entry_for(&self->tasks, job->id, sizeof(struct job_set), &self->scratch),
-			&self->scratch, job);
+		struct job_set *set =
+			map_find_or_add(&self->tasks, &self->scratch, job->id, sizeof *set);
+
+		job_set_add(set, &self->scratch, job);
 	}
 	if (whole && !job_has_ended(job)) {
-		int64_t *tasks = entry_for(&self->queued, whole, sizeof *tasks, &self->scratch);
+		int64_t *tasks =
+			map_find_or_add(&self->queued, &self->scratch, whole, sizeof *tasks);
 
 		*tasks = amount_add(*tasks, max64(job->tasks, 1));
 	}
@@ -135,7 +127,8 @@ static void set_status(struct target *target, enum action_status status, const c
 /* INDEXES is NULL for all of JOB. */
 static void pick(struct target_chooser *self, const struct job *job, const char *indexes)
 {
-	struct job_pick *pick = entry_for(&self->picked, job->id, sizeof *pick, &self->scratch);
+	struct job_pick *pick =
+		map_find_or_add(&self->picked, &self->scratch, job->id, sizeof *pick);
 	bool is_new = !pick->job;
 
 	if (is_new) {
@@ -412,8 +405,8 @@ static void add_picks(struct target_chooser *self)
 		}
 		*ARENA_PUSH(&self->scratch, kept, count) = pick;
 		if (whole && !job_has_ended(pick->job)) {
-			struct array_count *counts =
-				entry_for(&counts_by_id, whole, sizeof *counts, &self->scratch);
+			struct array_count *counts = map_find_or_add(&counts_by_id, &self->scratch,
+								     whole, sizeof *counts);
 
 			counts->picked = amount_add(counts->picked, picked_tasks(pick));
 			counts->running += job_is_active(pick->job);

@@ -1,7 +1,6 @@
 #include "jobs/watch.h"
 
 #include "base/text.h"
-#include "model/job_lookup.h"
 
 enum {
 	FRESH_S = 150,	  /* an older first list, as from the cache, gives no news */
@@ -134,9 +133,8 @@ const char *watch_take(struct watch *watch, struct arena *arena)
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
 		if (counts[i]) {
-			words_add(&parts, arena,
-				  arena_printf(arena, "%s %s", format_count(counts[i]).text,
-					       verbs[i]));
+			words_printf(&parts, arena, "%s %s", format_count(counts[i]).text,
+				     verbs[i]);
 		}
 	}
 	bool several = watch->started + watch->completed + watch->failed + watch->cancelled > 1;

@@ -2,7 +2,6 @@
 
 #include "advice/review.h"
 #include "base/text.h"
-
 #include "model/job_lookup.h"
 #include "session/job_ops.h"
 

@@ -109,10 +109,8 @@ static const char *describe_full_limit(const struct checker *checker, const stru
 		const struct job *job = running.items[i];
 
 		if (i < MAX_NAMED) {
-			words_add(&named, arena,
-				  arena_printf(arena, "%s (%s, %s)", job->id,
-					       text_or(job->name, "?"),
-					       amount_words(job, limit->resource).text));
+			words_printf(&named, arena, "%s (%s, %s)", job->id, text_or(job->name, "?"),
+				     amount_words(job, limit->resource).text);
 		}
 		if (job->wall_s.kind == LIMIT_SET && known(job->start_s)) {
 			first_end_s =
@@ -120,8 +118,7 @@ static const char *describe_full_limit(const struct checker *checker, const stru
 		}
 	}
 	if (running.count > MAX_NAMED) {
-		words_add(&named, arena,
-			  arena_printf(arena, "%zu more", running.count - MAX_NAMED));
+		words_printf(&named, arena, "%zu more", running.count - MAX_NAMED);
 	}
 	return arena_printf(
 		arena, "It needs %s. %s%s.%s", amount_words(waiting, limit->resource).text,

@@ -1,7 +1,6 @@
 #include "record/anonymize.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "record/redact.h"
 #include "run/signals.h"
 #include "session/state.h"
@@ -130,9 +129,7 @@ bool cluster_anonymize(struct cluster *cluster, const char *directory, struct ar
 		rename_user(&name_map, cluster);
 		ok = write_all(cluster, directory, texts, err);
 	}
-	for (size_t i = 0; i < names.count; i++) {
-		words_add(kept, arena, arena_strdup(arena, names.items[i]));
-	}
+	*kept = words_copy(arena, names);
 	for (size_t i = 0; i < cluster->poller_count; i++) {
 		buf_fini(&texts[i]);
 	}

@@ -16,11 +16,6 @@ static const char *const stems[ROLE_COUNT] = {
 	[ROLE_GROUP] = "group", [ROLE_ACCOUNT] = "account", [ROLE_USER] = "user",
 };
 
-static bool is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
 /* JSON may spell a letter as \u00e9. */
 static bool starts_letter(const char *at, const char *end)
 {
@@ -38,7 +33,7 @@ static size_t ip_address_length(const char *start, const char *end)
 		}
 		const char *digits = at;
 
-		while (at < end && is_digit(*at)) {
+		while (at < end && isdigit((unsigned char)*at)) {
 			at++;
 		}
 		if (at == digits) {
@@ -90,9 +85,9 @@ struct term *name_map_enter(struct name_map *name_map, const char *word, size_t 
 	size_t digits = 0;
 
 	for (size_t i = 0; i < length; i++) {
-		digits += is_digit(word[i]);
+		digits += isdigit((unsigned char)word[i]) != 0;
 	}
-	bool is_number = is_digit(*word) && length - digits <= MAX_UNIT_LETTERS;
+	bool is_number = isdigit((unsigned char)*word) && length - digits <= MAX_UNIT_LETTERS;
 
 	if (length < 2 || (is_number && digits < MIN_TELLING_DIGITS)) {
 		return NULL;

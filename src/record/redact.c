@@ -1,6 +1,5 @@
 #include "record/redact.h"
 
-#include "base/text.h"
 #include "record/occurrences.h"
 
 #include <inttypes.h>

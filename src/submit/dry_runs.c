@@ -1,6 +1,5 @@
 #include "submit/dry_runs.h"
 
-#include "base/text.h"
 #include "session/multi_cluster.h"
 
 #include <inttypes.h>

@@ -2,21 +2,10 @@
 
 #include "base/text.h"
 #include "session/job_ops.h"
-#include "session/transport.h"
 
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
-
-static struct words copy_words(struct words words, struct arena *arena)
-{
-	struct words copy = {0};
-
-	for (size_t i = 0; i < words.count; i++) {
-		words_add(&copy, arena, arena_strdup(arena, words.items[i]));
-	}
-	return copy;
-}
 
 static bool is_option_variable(const struct job_ops *ops, const char *entry)
 {
@@ -31,7 +20,7 @@ static bool is_option_variable(const struct job_ops *ops, const char *entry)
 char *const *outgoing_environment(const struct cluster *cluster, const struct outgoing *job,
 				  struct arena *arena)
 {
-	struct words entries = copy_words(job->job.variables, arena), names = {0};
+	struct words entries = words_copy(arena, job->job.variables), names = {0};
 
 	if (!job->is_rerun) {
 		return cluster_environment(cluster);
@@ -100,9 +89,7 @@ static void replace_variables(struct step *step, const struct job_ops *ops, stru
 	}
 	words_add(&prefixes, arena, NULL);
 	step->unset_prefixes = prefixes.items;
-	for (size_t i = 0; i < variables.count; i++) {
-		words_add(&step->set_variables, arena, variables.items[i]);
-	}
+	words_add_all(&step->set_variables, arena, variables);
 }
 
 void outgoing_prepare_step(const struct cluster *cluster, const struct outgoing *job,
@@ -120,13 +107,13 @@ struct outgoing outgoing_copy(const struct outgoing *job, struct arena *arena)
 
 	copy.length = job->length ? job->length : strlen(job->job.script);
 	copy.form = arena_strdup(arena, job->form);
-	copy.command = copy_words(job->command, arena);
+	copy.command = words_copy(arena, job->command);
 	copy.job = (struct sent_job){
 		.script = arena_copy(arena, job->job.script, copy.length + 1),
 		.path = arena_strdup(arena, job->job.path),
 		.directory = arena_strdup(arena, job->job.directory),
-		.arguments = copy_words(job->job.arguments, arena),
-		.variables = copy_words(job->job.variables, arena),
+		.arguments = words_copy(arena, job->job.arguments),
+		.variables = words_copy(arena, job->job.variables),
 	};
 	return copy;
 }

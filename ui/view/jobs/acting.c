@@ -1,6 +1,5 @@
 #include "ui/view/jobs/acting.h"
 
-#include "base/text.h"
 #include "jobs/shell.h"
 #include "session/polling_floor.h"
 #include "session/transport.h"

@@ -194,14 +194,9 @@ bool browser_hints(const struct browser *self, struct hints *hints)
 static void set_unfolded(struct browser *self, const char *group, bool open)
 {
 	struct arena arena = {0};
-	struct words groups = {0};
+	struct words groups =
+		words_copy(&arena, words_without(&arena, self->choice.unfolded, group));
 
-	for (size_t i = 0; i < self->choice.unfolded.count; i++) {
-		if (!text_equal(self->choice.unfolded.items[i], group)) {
-			words_add(&groups, &arena,
-				  arena_strdup(&arena, self->choice.unfolded.items[i]));
-		}
-	}
 	if (open) {
 		words_add(&groups, &arena, arena_strdup(&arena, group));
 	}
@@ -257,7 +252,8 @@ static bool handle_reading(struct app *app, struct browser *self, enum command_k
 	} else if (action == DO_SCRIPT && row) {
 		start_reading(self, READING_SCRIPT);
 		buf_add(&self->subject, job_row_key(row));
-		script_search_start_quick(&self->search, app->cluster, rerun_lead(row->jobs));
+		script_search_start(&self->search, app->cluster, rerun_lead(row->jobs),
+				    SEARCH_QUICK);
 		self->seeks_script = true;
 	} else if (self->reading == READING_LOG &&
 		   (action == DO_OPEN || (action == DO_BACK && self->fills_screen))) {

@@ -1,7 +1,6 @@
 /* The jobs that have ended: how, at what cost, and what they used. */
 #include "jobs/history.h"
 
-#include "base/text.h"
 #include "ui/view/jobs/acting.h"
 #include "ui/view/jobs/browser.h"
 

@@ -1,16 +1,21 @@
 /* The queue: mine, my team's or everyone's. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "jobs/watch.h"
 #include "session/multi_cluster.h"
-#include "session/transport.h"
 #include "ui/view/jobs/acting.h"
 #include "ui/view/jobs/browser.h"
-#include "ui/view/jobs/news.h"
+
+#include <curses.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* How long the cursor must rest on a job before the scheduler is asked about it. */
 enum { SETTLE_MS = 700 };
 /* How long the effects of an action may take to show in the queue. */
 enum { AFTERMATH_MS = 120000 };
+/* On a screen that does not list the jobs, they are asked for no more often than this. */
+enum { QUEUE_AGE_S = 60, HISTORY_AGE_S = 60 };
 
 struct jobs {
 	struct browser browser;
@@ -346,6 +351,56 @@ static bool typing(const void *state)
 	return browser_typing(&self->browser) || self->acting.stage == ACTING_ASKING_TIME;
 }
 
+static void ring(const char *news)
+{
+	const char *how = text_or(getenv("BERTH_NOTIFY"), "bell");
+	struct buf clean = {0};
+
+	if (text_equal(how, "desktop")) {
+		text_clean(&clean, news);
+		printf("\033]9;berth: %s\a", buf_text(&clean));
+		fflush(stdout);
+		buf_fini(&clean);
+	}
+	if (!text_equal(how, "off")) {
+		beep();
+	}
+}
+
+/* Tells the user, on any screen, that a job has started or ended. */
+static void tell_news(struct app *app, struct watch *watch)
+{
+	struct cluster *cluster = app->cluster;
+	const struct job_list *mine = cluster_facts(cluster).my_jobs;
+
+	if (cluster_mode(cluster) != CLUSTER_LIVE) {
+		return;
+	}
+	if (mine && mine->count) {
+		cluster_poll(cluster,
+			     cluster_older_than(cluster, WANT(SOURCE_MY_JOBS), QUEUE_AGE_S));
+	}
+	watch_update(watch, cluster);
+	if (watch->awaits_history) {
+		struct source_status history = cluster_source_status(cluster, SOURCE_HISTORY);
+
+		if (!history.loading && !history.error && history.age_s >= HISTORY_AGE_S) {
+			cluster_expire(cluster, WANT(SOURCE_HISTORY));
+		}
+		cluster_poll(cluster, WANT(SOURCE_HISTORY));
+	}
+	if (clock_steady_ms() < app->notice_until_ms) { /* what is there is left to be read */
+		return;
+	}
+	enum tone tone = watch->failed ? TONE_BAD : TONE_GOOD;
+	const char *news = watch_take(watch, &app->frame);
+
+	if (news) {
+		app_notify(app, tone, "%s", news);
+		ring(news);
+	}
+}
+
 static void tick(struct app *app, void *state)
 {
 	struct jobs *self = state;
@@ -356,7 +411,7 @@ static void tick(struct app *app, void *state)
 	self->watch.expects_cancels =
 		self->acted_ms && clock_steady_ms() - self->acted_ms < AFTERMATH_MS;
 	acting_tick(app, &self->acting);
-	news_tick(app, &self->watch);
+	tell_news(app, &self->watch);
 }
 
 static void fini(struct app *app, void *state)
