@@ -209,10 +209,10 @@ static void settle_arguments(struct rerun_builder *builder, const struct restate
 	struct arena *arena = builder->arena;
 	struct sent_job *job = &builder->rerun.outgoing.job;
 	const char *words = words_join(arena, job->arguments, " ");
-	const char *quoted = outgoing_quote_words(job->arguments, arena);
+	const char *quoted = words_quote_shell(arena, job->arguments);
 	bool settles = restated->arguments_in_doubt
 			       ? text_equal(words_join(arena, order->arguments, " "), words)
-			       : text_equal(outgoing_quote_words(order->arguments, arena), quoted);
+			       : text_equal(words_quote_shell(arena, order->arguments), quoted);
 
 	if (order->arguments.count && settles) {
 		job->arguments = order->arguments;
@@ -340,7 +340,7 @@ static struct rerun finish(struct rerun_builder *builder)
 		note(builder,
 		     arena_printf(builder->arena, "Its script is given %s: %s",
 				  format_counted((int64_t)arguments.count, "argument").text,
-				  outgoing_quote_words(arguments, builder->arena)));
+				  words_quote_shell(builder->arena, arguments)));
 	}
 	if (rerun->script) {
 		carry_form(builder);

@@ -10,9 +10,9 @@ static const char *key_of(const struct outgoing *job, struct arena *arena)
 	struct words directory = {(const char *[]){job->job.directory}, job->job.directory != NULL};
 
 	return arena_printf(arena, "%d %" PRId64 " (%s) (%s) (%s) %s", job->is_rerun, job->within_s,
-			    outgoing_quote_words(directory, arena),
-			    outgoing_quote_words(job->job.variables, arena),
-			    outgoing_quote_words(job->command, arena), job->job.script);
+			    words_quote_shell(arena, directory),
+			    words_quote_shell(arena, job->job.variables),
+			    words_quote_shell(arena, job->command), job->job.script);
 }
 
 const struct dry_run *dry_runs_find(struct cluster *cluster, const struct outgoing *job,

@@ -117,14 +117,3 @@ struct outgoing outgoing_copy(const struct outgoing *job, struct arena *arena)
 	};
 	return copy;
 }
-
-const char *outgoing_quote_words(struct words words, struct arena *arena)
-{
-	struct buf out = {0};
-
-	for (size_t i = 0; i < words.count; i++) {
-		buf_separate(&out, " ");
-		text_quote_shell(&out, words.items[i]);
-	}
-	return buf_finish(&out, arena);
-}

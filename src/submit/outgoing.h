@@ -31,7 +31,4 @@ struct checker outgoing_checker(const struct cluster *cluster, const struct outg
 struct review outgoing_review(const struct cluster *cluster, const struct outgoing *job,
 			      const struct dry_run *dry_run, struct arena *arena);
 
-/* WORDS as a shell would take them. */
-const char *outgoing_quote_words(struct words words, struct arena *arena);
-
 #endif

@@ -39,7 +39,7 @@ const char *submission_journal(void)
 const char *submission_note(struct words argv, struct arena *arena)
 {
 	int64_t now_s = clock_wall_ms() / 1000;
-	const char *line = outgoing_quote_words(argv, arena);
+	const char *line = words_quote_shell(arena, argv);
 
 	while (journal.length > MAX_JOURNAL_BYTES) {
 		buf_splice(&journal, 0, strcspn(journal.data, "\n") + 1, "");

@@ -354,7 +354,6 @@ const char *slurm_embed(const char *text, struct words arguments, const char *di
 	struct restated restated = {.script = text};
 	struct script script = script_of_text(text, arena);
 	const char *chdir = part_text(script_parts(&script), OPT_CHDIR);
-	struct buf out = {0};
 
 	if (directory && (!chdir || *chdir != '/')) {
 		chdir = chdir ? arena_printf(arena, "%s/%s", directory, chdir) : directory;
@@ -367,12 +366,7 @@ const char *slurm_embed(const char *text, struct words arguments, const char *di
 	if (!arguments.count || !script.command.number) {
 		return restated.script;
 	}
-	buf_append(&out, restated.script, script.command.start);
-	buf_add(&out, "set --");
-	for (size_t i = 0; i < arguments.count; i++) {
-		buf_add_char(&out, ' ');
-		text_quote_shell(&out, arguments.items[i]);
-	}
-	buf_printf(&out, "\n%s", restated.script + script.command.start);
-	return buf_finish(&out, arena);
+	return arena_printf(arena, "%.*sset -- %s\n%s", (int)script.command.start, restated.script,
+			    words_quote_shell(arena, arguments),
+			    restated.script + script.command.start);
 }
