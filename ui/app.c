@@ -18,7 +18,7 @@ enum tab app_shown(const struct app *app)
 	return offline && app->tab == TAB_OVERVIEW ? TAB_SITE_PAGE : app->tab;
 }
 
-void hint(struct hints *hints, enum command_key action, const char *text)
+void hints_add(struct hints *hints, enum key_action action, const char *text)
 {
 	if (hints->count < MAX_HINTS) {
 		hints->items[hints->count++] = (struct hint){action, text};
@@ -37,7 +37,7 @@ void app_notify(struct app *app, enum tone tone, const char *format, ...)
 	app->notice_until_ms = clock_steady_ms() + (tone == TONE_BAD ? BAD_NOTICE_MS : NOTICE_MS);
 }
 
-void app_stay_alert(struct app *app)
+void app_keep_active(struct app *app)
 {
 	app->active_until_ms = clock_steady_ms() + ACTIVE_MS;
 }

@@ -24,7 +24,7 @@ enum tab {
 enum { WIDE_COLUMNS = 130, MAX_HINTS = 12 };
 
 struct hint {
-	enum command_key action;
+	enum key_action action;
 	const char *text; /* NULL hides the hint, and for DO_QUIT the usual one */
 };
 
@@ -38,9 +38,9 @@ struct app {
 	struct cluster *cluster;
 	struct cluster_options origin;		   /* what berth was started on */
 	const struct cluster_options *destination; /* to open after this event, or NULL */
-	unsigned unhurried; /* set by a view's update: sources that it needs only now and then */
-	unsigned quiet;	    /* and sources whose failure needs no banner */
-	bool has_work;	    /* a view wants its next tick at once, and a frame when it is done */
+	unsigned slow_sources; /* set by a view's update: sources that it needs only now and then */
+	unsigned quiet;	       /* and sources whose failure needs no banner */
+	bool has_work;	       /* a view wants its next tick at once, and a frame when it is done */
 	struct view_cache *view_caches; /* a list of all that are in use */
 	struct arena frame;		/* emptied after each frame */
 	enum tab tab;
@@ -89,11 +89,11 @@ extern const struct view *const views[TAB_COUNT];
 
 /* The view on screen, which offline is not always that of the tab. */
 enum tab app_shown(const struct app *app);
-void hint(struct hints *hints, enum command_key action, const char *text);
+void hints_add(struct hints *hints, enum key_action action, const char *text);
 /* A line above the footer, for some seconds. */
 void app_notify(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Keeps a frame coming each second for a while: for a user at work, or a log that is followed. */
-void app_stay_alert(struct app *app);
+void app_keep_active(struct app *app);
 /* Says why a panel that needs SOURCE is empty: it is being read, or could not be. */
 void app_draw_missing(struct app *app, struct rect rect, enum source source);
 

@@ -66,7 +66,7 @@ static void switch_to_destination(struct app *app)
 	struct error err;
 
 	if (logs_in) { /* ssh may ask for a password or a second factor */
-		terminal_lend();
+		terminal_release();
 		puts("Logging in. Ctrl-C cancels.");
 		fflush(stdout);
 	}
@@ -97,10 +97,10 @@ static unsigned update_view(struct app *app)
 	const struct view *view = views[app_shown(app)];
 
 	view_caches_drop_stale(app);
-	app->unhurried = app->quiet = 0;
+	app->slow_sources = app->quiet = 0;
 	unsigned sources = view->update ? view->update(app, app->states[app_shown(app)]) : 0;
 
-	cluster_slow_down(app->cluster, app->unhurried);
+	cluster_slow_down(app->cluster, app->slow_sources);
 	return sources | WANT(SOURCE_SETTINGS);
 }
 
@@ -214,7 +214,7 @@ static void handle(struct app *app, struct event *event)
 	const struct view *view = views[app_shown(app)];
 
 	cluster_note_activity(app->cluster);
-	app_stay_alert(app);
+	app_keep_active(app);
 	if (event->kind == EVENT_CLICK && !translate_click(app, event)) {
 		return;
 	}
@@ -309,18 +309,18 @@ static void run(struct app *app, bool or_demo)
 	uint64_t drawn = 0;
 
 	input_init(&input);
-	app_stay_alert(app);
+	app_keep_active(app);
 	while (!app->quit && !signals_quit()) {
 		bool had_work = app->has_work;
-		enum wakening woke = cluster_wait(app->cluster, sources_to_poll(app), STDIN_FILENO,
-						  had_work ? 0 : wait_ms);
+		enum wake_reason woke = cluster_wait(app->cluster, sources_to_poll(app),
+						     STDIN_FILENO, had_work ? 0 : wait_ms);
 
 		if (woke == WOKE_FOR_HANGUP) {
 			break;
 		}
 		bool changed = take_input(app, &input);
 
-		if (or_demo && !app->quit && cluster_absence(app->cluster)) {
+		if (or_demo && !app->quit && cluster_scheduler_error(app->cluster)) {
 			switch_to_demo(app);
 		}
 		if (app->quit) {
@@ -385,7 +385,7 @@ int dashboard_run(const struct dashboard_options *options, struct error *err)
 			compose_begin(&app);
 		}
 		run(&app, options->or_demo);
-		terminal_lend();
+		terminal_release();
 		code = 0;
 	}
 	close_cluster(&app);

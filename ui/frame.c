@@ -52,7 +52,8 @@ static void add_freshness(struct freshness *all, struct source_status one, struc
 static struct freshness find_freshness(struct app *app, unsigned sources)
 {
 	struct freshness all = {.age_s = UNKNOWN, .stale_s = UNKNOWN};
-	bool asks = !cluster_absence(app->cluster) && cluster_mode(app->cluster) != CLUSTER_OFFLINE;
+	bool asks = !cluster_scheduler_error(app->cluster) &&
+		    cluster_mode(app->cluster) != CLUSTER_OFFLINE;
 
 	for (int rank = 1; rank <= SOURCE_COUNT && asks; rank++) {
 		for (enum source source = 0; source < SOURCE_STORAGE; source++) {
@@ -64,7 +65,7 @@ static struct freshness find_freshness(struct app *app, unsigned sources)
 	}
 	for (size_t i = 0; sources & WANT(SOURCE_STORAGE) && i < cluster_place_count(app->cluster);
 	     i++) {
-		struct source_status status = cluster_place(app->cluster, i).standing;
+		struct source_status status = cluster_place(app->cluster, i).status;
 
 		status.error = status.caveat = NULL; /* each row shows its own error */
 		status.unused = !status.has_data;
@@ -101,7 +102,7 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 	if (facts.settings && facts.settings->cluster) {
 		pen_printf(&pen, TONE_STRONG, "  %s", facts.settings->cluster);
 	}
-	pen_printf(&pen, TONE_MUTED, "  %s", facts.viewer->name);
+	pen_printf(&pen, TONE_MUTED, "  %s", facts.user->name);
 	if (cluster_transport(app->cluster)) {
 		pen_printf(&pen, TONE_MUTED, "  via %s", cluster_transport(app->cluster));
 	}
@@ -154,7 +155,7 @@ static void draw_footer(struct app *app, struct pen pen, bool typing)
 		int width = hint_width(item, typing), kept = 0;
 
 		for (size_t j = i + 1; j < hints->count; j++) {
-			enum command_key later = hints->items[j].action;
+			enum key_action later = hints->items[j].action;
 
 			kept += later == DO_QUIT || later == DO_HELP
 					? hint_width(&hints->items[j], typing)
@@ -181,9 +182,9 @@ static void add_general_hints(struct hints *hints, bool typing)
 		quits = quits && hints->items[i].action != DO_QUIT;
 	}
 	if (quits) {
-		hint(hints, DO_QUIT, "quit");
+		hints_add(hints, DO_QUIT, "quit");
 	}
-	hint(hints, DO_HELP, "help");
+	hints_add(hints, DO_HELP, "help");
 }
 
 static void add_help(struct sheet *sheet, const char *help)
@@ -222,15 +223,16 @@ static void draw_help(struct app *app, struct rect rect)
 	sheet_draw_dialog(&sheet, rect, TONE_ACCENT, label_printf("Help: %s", view->title).text,
 			  &app->help_scroll);
 	app->hints.count = 0;
-	hint(&app->hints, DO_BACK, "close");
+	hints_add(&app->hints, DO_BACK, "close");
 	if (sheet_height(&sheet, min_int(rect.w, DIALOG_WIDTH) - 4) > rect.h - 2) {
-		hint(&app->hints, DO_PAGE_DOWN, "more");
+		hints_add(&app->hints, DO_PAGE_DOWN, "more");
 	}
 }
 
 bool frame_offers_demo(const struct app *app)
 {
-	return cluster_absence(app->cluster) && app->tab != TAB_STORAGE && app->tab != TAB_SITES;
+	return cluster_scheduler_error(app->cluster) && app->tab != TAB_STORAGE &&
+	       app->tab != TAB_SITES;
 }
 
 static void draw_offer(struct app *app, struct rect rect)
@@ -239,14 +241,14 @@ static void draw_offer(struct app *app, struct rect rect)
 
 	sheet_add(&sheet, NULL, TONE_PLAIN,
 		  "berth is made for the login node of a cluster, and %s.",
-		  cluster_absence(app->cluster));
+		  cluster_scheduler_error(app->cluster));
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
 	sheet_add(&sheet, NULL, TONE_STRONG, "%s",
 		  keymap_fill(&app->frame, "Press {open} to try a demo cluster instead."));
 	sheet_add(&sheet, NULL, TONE_MUTED, "'berth --demo' opens it directly.");
 	sheet_draw_dialog(&sheet, rect, TONE_WARNING, "No scheduler found", NULL);
-	hint(&app->hints, DO_OPEN, "open the demo");
-	hint(&app->hints, DO_SITES, "browse known sites");
+	hints_add(&app->hints, DO_OPEN, "open the demo");
+	hints_add(&app->hints, DO_SITES, "browse known sites");
 }
 
 void frame_draw(struct app *app, unsigned sources, bool typing)

@@ -9,8 +9,8 @@ enum event_kind { EVENT_KEY, EVENT_CLICK, EVENT_PASTE };
 
 struct event {
 	enum event_kind kind;
-	enum command_key action; /* a paste never has one */
-	const char *text;	 /* the character typed, or all that was pasted; else empty */
+	enum key_action action; /* a paste never has one */
+	const char *text;	/* the character typed, or all that was pasted; else empty */
 	int x, y;
 };
 

@@ -144,9 +144,9 @@ static struct label spell_key(int key, bool brief)
 			 : label_printf("%c", key);
 }
 
-static enum command_key owner(int key)
+static enum key_action owner(int key)
 {
-	for (enum command_key action = 0; action < DO_COUNT; action++) {
+	for (enum key_action action = 0; action < DO_COUNT; action++) {
 		for (size_t i = 0; i < bindings[action].count; i++) {
 			if (bindings[action].items[i] == key) {
 				return action;
@@ -156,7 +156,7 @@ static enum command_key owner(int key)
 	return DO_NOTHING;
 }
 
-static void read_binding(struct document *doc, const struct entry *map, enum command_key action)
+static void read_binding(struct document *doc, const struct entry *map, enum key_action action)
 {
 	const struct entry *entry = document_find(map, actions[action].name);
 	struct words names = entry && entry->kind == ENTRY_TEXT
@@ -194,13 +194,13 @@ bool keymap_load(struct document *doc)
 	struct words names = {0};
 
 	memset(bindings, 0, sizeof bindings);
-	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
+	for (enum key_action action = DO_NOTHING + 1; action < DO_COUNT; action++) {
 		words_add(&names, doc->arena, actions[action].name);
 		read_binding(doc, map, action);
 	}
 	document_allow(doc, map, words_join(doc->arena, names, " "));
 	/* The other actions keep those of their keys that the user has not taken. */
-	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
+	for (enum key_action action = DO_NOTHING + 1; action < DO_COUNT; action++) {
 		struct words keys = words_split(doc->arena, actions[action].keys, " ");
 
 		for (size_t i = 0; i < keys.count; i++) {
@@ -214,7 +214,7 @@ bool keymap_load(struct document *doc)
 	return !doc->failed;
 }
 
-const char *keymap_name(enum command_key action)
+const char *keymap_name(enum key_action action)
 {
 	return actions[action].name;
 }
@@ -224,7 +224,7 @@ static bool applies(int key, bool typing)
 	return !typing || key < ' ' || key > '~';
 }
 
-enum command_key keymap_find(int key, bool typing)
+enum key_action keymap_find(int key, bool typing)
 {
 	if (key == CONTROL('c')) {
 		return DO_QUIT;
@@ -232,7 +232,7 @@ enum command_key keymap_find(int key, bool typing)
 	return applies(key, typing) ? owner(canonical(key)) : DO_NOTHING;
 }
 
-struct label keymap_label(enum command_key action, bool typing)
+struct label keymap_label(enum key_action action, bool typing)
 {
 	for (size_t i = 0; i < bindings[action].count; i++) {
 		if (applies(bindings[action].items[i], typing)) {
@@ -246,7 +246,7 @@ static void add_keys(struct buf *out, const char *name, bool all)
 {
 	const struct keys *keys = &bindings[DO_NOTHING];
 
-	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
+	for (enum key_action action = DO_NOTHING + 1; action < DO_COUNT; action++) {
 		if (text_equal(actions[action].name, name)) {
 			keys = &bindings[action];
 		}

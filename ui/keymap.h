@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/units.h"
 
-enum command_key {
+enum key_action {
 	DO_NOTHING,
 	DO_UP,
 	DO_DOWN,
@@ -69,13 +69,13 @@ struct document;
 /* Sets up the keys, with those under "keys" in the user's configuration. DOC may have no root. */
 bool keymap_load(struct document *doc);
 /* As a configuration names it. */
-const char *keymap_name(enum command_key action);
+const char *keymap_name(enum key_action action);
 /* Puts an action's first key in place of each "{sort}" in TEXT, and all its keys for "{sort+}". */
 const char *keymap_fill(struct arena *arena, const char *text);
 
 /* While TYPING, letters are text, and only the other keys act. */
-enum command_key keymap_find(int key, bool typing);
+enum key_action keymap_find(int key, bool typing);
 /* The key to show for an action, as "Enter" or "^F". */
-struct label keymap_label(enum command_key action, bool typing);
+struct label keymap_label(enum key_action action, bool typing);
 
 #endif

@@ -59,7 +59,7 @@ static void guard_against_crashes(void)
 			sigaction(fatal_signals[i], &action, NULL);
 		}
 	}
-	atexit(terminal_lend);
+	atexit(terminal_release);
 }
 
 bool terminal_open(struct error *err)
@@ -92,7 +92,7 @@ bool terminal_open(struct error *err)
 	return true;
 }
 
-void terminal_lend(void)
+void terminal_release(void)
 {
 	if (taken) {
 		endwin();
@@ -113,7 +113,7 @@ void terminal_suspend(void)
 {
 	struct sigaction usual = {.sa_handler = SIG_DFL}, ours;
 
-	terminal_lend();
+	terminal_release();
 	sigaction(SIGTSTP, &usual, &ours);
 	kill(0, SIGTSTP); /* the whole job, as the terminal would: make may be our parent */
 	sigaction(SIGTSTP, &ours, NULL);

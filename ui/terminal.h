@@ -7,7 +7,7 @@
 bool terminal_open(struct error *err);
 
 /* Hands it to a child or the shell, and takes it back. */
-void terminal_lend(void);
+void terminal_release(void);
 void terminal_reclaim(void);
 /* Stops berth as Ctrl-Z would. */
 void terminal_suspend(void);

@@ -25,7 +25,7 @@ static bool lost_a_reply(const char *error_text, struct failure_signs signs)
 	return lost;
 }
 
-enum action_outcome action_failure(const struct step_end *end, struct failure_signs signs)
+enum action_outcome action_failure(const struct command_end *end, struct failure_signs signs)
 {
 	if (end->how == ENDED_UNSTARTED) {
 		return ACTION_NOT_SENT;
@@ -37,7 +37,7 @@ enum action_outcome action_failure(const struct step_end *end, struct failure_si
 								    : ACTION_REFUSED;
 }
 
-const char *action_failure_message(const struct step_end *end, const char *error_text,
+const char *action_failure_message(const struct command_end *end, const char *error_text,
 				   struct arena *arena)
 {
 	struct error err;
@@ -45,7 +45,7 @@ const char *action_failure_message(const struct step_end *end, const char *error
 	if (end->how == ENDED_EXITED && error_text) {
 		return error_text;
 	}
-	return step_outcome(arena, end, &err) == OUTCOME_COMPLETE
+	return command_outcome(arena, end, &err) == OUTCOME_COMPLETE
 		       ? arena_printf(arena, "%s printed no job id", end->program)
 		       : arena_strdup(arena, err.text);
 }

@@ -12,9 +12,9 @@ struct failure_signs {
 
 bool failure_shows_any(const char *error_text, const char *const *signs);
 /* A command that exited 0 is taken to have printed no job id. */
-enum action_outcome action_failure(const struct step_end *end, struct failure_signs signs);
+enum action_outcome action_failure(const struct command_end *end, struct failure_signs signs);
 /* ERROR_TEXT, if there is any and the command exited by itself; otherwise how it ended. */
-const char *action_failure_message(const struct step_end *end, const char *error_text,
+const char *action_failure_message(const struct command_end *end, const char *error_text,
 				   struct arena *arena);
 
 #endif

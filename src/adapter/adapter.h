@@ -80,8 +80,8 @@ struct adapter {
 	const char *(*configured_name)(char *configuration); /* may be NULL */
 
 	/* Reads the site's other clusters into the settings' native keys; sends ARGV to one. */
-	const struct reader *siblings;
-	struct words (*add_cluster_flag)(struct words argv, const char *sibling,
+	const struct reader *other_clusters;
+	struct words (*add_cluster_flag)(struct words argv, const char *other_cluster,
 					 struct arena *arena);
 	/*
 	 * Variables that list such clusters, ended by NULL; or NULL. The first applies to every
@@ -104,13 +104,15 @@ struct adapter {
 	/* What a started job costs if it runs for SECONDS; UNKNOWN if that is not known. */
 	int64_t (*job_cost_msu)(const struct facts *facts, const struct job *job, int64_t seconds);
 
-	/* Leaves STEP without arguments if this scheduler has no such action. */
-	void (*plan_action)(const struct action *action, struct arena *arena, struct step *step);
+	/* Leaves COMMAND without arguments if this scheduler has no such action. */
+	void (*plan_action)(const struct action *action, struct arena *arena,
+			    struct command_spec *command);
 	struct action_result (*finish_action)(const struct action *action, const char *output,
-					      const struct step_end *end, struct arena *arena);
+					      const struct command_end *end, struct arena *arena);
 	/* Tests a script from standard input, and queues nothing. NULL if it has no dry run. */
-	void (*plan_dry_run)(const struct action *action, struct arena *arena, struct step *step);
-	struct dry_run (*finish_dry_run)(const char *output, const struct step_end *end,
+	void (*plan_dry_run)(const struct action *action, struct arena *arena,
+			     struct command_spec *command);
+	struct dry_run (*finish_dry_run)(const char *output, const struct command_end *end,
 					 struct arena *arena);
 };
 

@@ -273,14 +273,14 @@ static void settle(struct budget_list *budgets)
 	budgets->count = kept;
 }
 
-static bool plan(struct query *query, struct step *step)
+static bool plan(struct query *query, struct command_spec *command)
 {
-	step->argv = balance_command(&query->profile->balance, &query->scratch);
-	if (!step->argv.count) { /* a recording is replayed without its profile */
-		step_add_words(step, &query->scratch, "balance");
+	command->argv = balance_command(&query->profile->balance, &query->scratch);
+	if (!command->argv.count) { /* a recording is replayed without its profile */
+		command_add_words(command, &query->scratch, "balance");
 	}
-	step->deadline_ms = DEADLINE_MS;
-	step->keeps_last_record = true;
+	command->deadline_ms = DEADLINE_MS;
+	command->keeps_last_record = true;
 	return true;
 }
 
@@ -313,9 +313,9 @@ static bool record(struct query *query, char *text)
 }
 
 /* Why FILE gave no balance, if END or the lack of TEXT shows it; else NULL. */
-static const char *file_fault(const struct step_end *end, const char *text, struct arena *arena)
+static const char *file_fault(const struct command_end *end, const char *text, struct arena *arena)
 {
-	const char *error_text = step_complaint(arena, end), *colon = strrchr(error_text, ':');
+	const char *error_text = command_error_line(arena, end), *colon = strrchr(error_text, ':');
 
 	if (end->how == ENDED_TIMED_OUT) {
 		return "its filesystem does not answer";
@@ -332,18 +332,18 @@ static const char *file_fault(const struct step_end *end, const char *text, stru
 	return text[strspn(text, " \t\r\n")] ? NULL : "it is empty";
 }
 
-static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	struct words lines = *(const struct words *)query->state;
 	struct balance_parser parser = {&query->snapshot->arena, &query->snapshot->balances,
-					query->viewer->name};
+					query->user->name};
 	const char *file = query->profile->balance.file;
 	const char *text = words_join(&query->scratch, lines, "\n");
 	const char *fault = file ? file_fault(end, text, &query->scratch) : NULL;
-	struct step_end named = *end;
+	struct command_end named = *end;
 
 	named.program = text_or(file, text_or(query->profile->balance.url, end->program));
-	enum outcome outcome = step_outcome(&query->scratch, &named, err);
+	enum outcome outcome = command_outcome(&query->scratch, &named, err);
 
 	if (fault) {
 		error_format(err, "cannot read the balances in %s: %s", file, fault);

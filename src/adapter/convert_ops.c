@@ -4,20 +4,20 @@
 
 #include <string.h>
 
-void converted_lose(struct converted_job *converted, const char *what, const char *why)
+void converted_omit(struct converted_job *converted, const char *what, const char *why)
 {
-	for (size_t i = 0; i < converted->loss_count; i++) {
-		if (text_equal(converted->losses[i].what, what)) {
+	for (size_t i = 0; i < converted->omission_count; i++) {
+		if (text_equal(converted->omissions[i].what, what)) {
 			return;
 		}
 	}
-	*ARENA_PUSH(converted->arena, converted->losses, converted->loss_count) =
-		(struct loss){what, why};
+	*ARENA_PUSH(converted->arena, converted->omissions, converted->omission_count) =
+		(struct omission){what, why};
 }
 
 void converted_change(struct converted_job *converted, const char *what, const char *why)
 {
-	converted_lose(converted, what, why);
+	converted_omit(converted, what, why);
 	converted->changes_job = true;
 }
 
@@ -31,7 +31,7 @@ void converted_note(struct converted_job *converted, const char *format, ...)
 	va_end(args);
 }
 
-const char *converted_take_native(struct converted_job *converted, const char *key)
+const char *converted_remove_native(struct converted_job *converted, const char *key)
 {
 	struct native all = converted->request.native, *rest = &converted->request.native;
 	const char *value = NULL;

@@ -40,7 +40,7 @@ enum job_extra {
 	EXTRA_COUNT
 };
 
-struct loss {
+struct omission {
 	const char *what, *why;
 };
 
@@ -54,8 +54,8 @@ struct converted_job {
 	struct request request;
 	const char *extras[EXTRA_COUNT]; /* NULL if not asked for; "" for a flag */
 	const char *interpreter;	 /* what follows "#!"; NULL for bash */
-	struct loss *losses;
-	size_t loss_count;
+	struct omission *omissions;
+	size_t omission_count;
 	bool changes_job;   /* without what was left out, its tasks would do something else */
 	struct words notes; /* sentences on what was converted, but should be checked */
 };
@@ -79,12 +79,12 @@ struct convert_ops {
 };
 
 /* Records that WHAT is left out of the new job. */
-void converted_lose(struct converted_job *converted, const char *what, const char *why);
+void converted_omit(struct converted_job *converted, const char *what, const char *why);
 /* The same, where leaving WHAT out changes what the job does. */
 void converted_change(struct converted_job *converted, const char *what, const char *why);
 void converted_note(struct converted_job *converted, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Takes KEY out of the request's natives. Gives its value, "" if it has none, or NULL. */
-const char *converted_take_native(struct converted_job *converted, const char *key);
+const char *converted_remove_native(struct converted_job *converted, const char *key);
 /* Puts LINE before the commands. */
 void converted_prepend(struct converted_job *converted, const char *line);
 /* How many lines of TEXT start with MARK, blanks aside. */

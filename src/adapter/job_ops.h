@@ -7,19 +7,19 @@
 
 /* A reason for waiting, in sentences. Either may be NULL. */
 struct explanation {
-	const char *meaning, *cure;
+	const char *meaning, *fix_text;
 };
 
 /* A dependency on another job. */
-struct job_need {
+struct job_dependency {
 	const char *job;
 	const char *until; /* as "to succeed" */
 	bool of_success;   /* it is not met if that job fails */
 	bool failed;	   /* that can no longer happen */
 };
 
-struct job_needs {
-	struct job_need *items;
+struct job_dependencies {
+	struct job_dependency *items;
 	size_t count;
 	bool any; /* one of them is enough */
 };
@@ -75,18 +75,19 @@ enum query_plan { PLAN_NONE_LEFT, PLAN_SKIPPED, PLAN_MADE };
 
 struct job_ops {
 	struct explanation (*explain)(const struct job *job);
-	struct job_needs (*needs)(const struct job *job, struct arena *arena);
+	struct job_dependencies (*needs)(const struct job *job, struct arena *arena);
 	/* Whether a waiting job can be given all of CHANGE. Without this, only its time can. */
 	bool (*can_change)(const struct request *change);
 
 	/* What makes up a waiting job's priority, as "age 12 and fair share 3,333"; or NULL. */
-	void (*plan_priority)(const struct job *job, struct arena *arena, struct step *step);
+	void (*plan_priority)(const struct job *job, struct arena *arena,
+			      struct command_spec *command);
 	const char *(*read_priority)(const char *output, struct arena *arena);
 
 	/* The queries, from ATTEMPT 0, that add to ORIGIN. Only a successful one is read. */
 	enum query_plan (*plan_origin_query)(const struct facts *facts, const struct job *job,
 					     const struct job_origin *origin, int attempt,
-					     struct arena *arena, struct step *step);
+					     struct arena *arena, struct command_spec *command);
 	void (*read_origin_reply)(const struct job *job, int attempt, const char *output,
 				  struct job_origin *origin, struct arena *arena);
 	/* The paths that its script may have had. Without this, the one in the job's detail. */

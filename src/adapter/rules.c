@@ -10,7 +10,7 @@ bool rules_have_field(const struct rules *rules, enum field field)
 	struct field_words words = rules_field_words(rules, field);
 
 	if (field_spec(field)->flags & FIELD_COMMON) {
-		return !words.lacked;
+		return !words.unsupported;
 	}
 	return words.help || (rules && rules->has_field && rules->has_field(field));
 }

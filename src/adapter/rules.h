@@ -23,7 +23,7 @@ struct queue_access {
 	enum access access;
 	const char *why; /* it is closed or unknown, or what it takes to get in; or NULL */
 	struct account_qos *routes; /* the default first */
-	size_t route_count;
+	size_t account_qos_count;
 	struct limit max_wall_s; /* for the first account and QOS */
 	bool whole_nodes;
 	enum preemption preemption;
@@ -48,7 +48,7 @@ struct check_input {
 
 /* How a scheduler's users know a field, where that is not as usual. */
 struct field_words {
-	bool lacked;
+	bool unsupported;
 	bool is_expression; /* rather than names that the cluster lists */
 	const char *label;  /* NULL for the usual */
 	const char *help;   /* the same; giving it declares a field that is not FIELD_COMMON */

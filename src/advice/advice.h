@@ -79,13 +79,13 @@ struct fix advice_automatic_fix(const struct checker *checker, const char *text,
 				struct fix_list fixes);
 
 /* REQUEST with a queue, account, QOS and GPU type filled in. */
-struct option {
+struct run_option {
 	struct request request; /* sets an account or QOS only where the default will not do */
 	struct check_result result;
 };
 
-struct option_list {
-	struct option *items;
+struct run_option_list {
+	struct run_option *items;
 	size_t count;
 };
 
@@ -93,15 +93,15 @@ struct option_list {
  * Where REQUEST could go, best first: one option for each queue and GPU type that the user may
  * use, those that would not run last. With KEEP_CHOICES, what REQUEST already names is left alone.
  */
-struct option_list advice_rank(const struct checker *checker, const struct request *request,
-			       bool keep_choices);
+struct run_option_list advice_rank(const struct checker *checker, const struct request *request,
+				   bool keep_choices);
 
 /* The most that FIELD can be with the rest of REQUEST as it is, and whose limit that is. */
-struct limit advice_most(const struct checker *checker, const struct request *request,
-			 enum field field);
+struct limit advice_max(const struct checker *checker, const struct request *request,
+			enum field field);
 /* The same, and much faster if LIKELY is the answer. LIKELY is 0 for no guess. */
-struct limit advice_most_near(const struct checker *checker, const struct request *request,
-			      enum field field, int64_t likely);
+struct limit advice_max_near(const struct checker *checker, const struct request *request,
+			     enum field field, int64_t likely);
 
 /* The names that the user could give for a queue, account, QOS, GPU type or feature. */
 struct words advice_choices(const struct checker *checker, const struct request *request,

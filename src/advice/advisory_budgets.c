@@ -3,7 +3,7 @@
 
 static void warn(struct report *report, const struct budget *budget)
 {
-	int64_t cost_msu = cost_most_msu(&report->result.cost, budget->currency);
+	int64_t cost_msu = cost_max_msu(&report->result.cost, budget->currency);
 	bool is_left = budget->left_msu.kind == LIMIT_SET;
 	int64_t max_msu = is_left ? max64(budget->left_msu.value, 0) : budget->limit_msu.value;
 
@@ -44,7 +44,7 @@ void budgets_check_advisory(struct budget_list budgets, struct report *report)
 		const struct budget *budget = &budgets.items[i];
 
 		if (budget->limit_msu.kind != LIMIT_SET || !budget->limit_msu.advice ||
-		    budget->excludes_viewer ||
+		    budget->excludes_user ||
 		    !budget_pays(budget, result->account ? result->account : budget->account,
 				 result->queue, result->qos)) {
 			continue;

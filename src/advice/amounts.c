@@ -133,8 +133,8 @@ static struct limit find_max(struct max_search *search, struct arena *arena)
 						    "the job's other options")));
 }
 
-struct limit advice_most_near(const struct checker *checker, const struct request *request,
-			      enum field field, int64_t likely)
+struct limit advice_max_near(const struct checker *checker, const struct request *request,
+			     enum field field, int64_t likely)
 {
 	struct arena scratch = {0};
 	struct max_search search = {*checker, request, field, .likely = likely};
@@ -151,8 +151,8 @@ struct limit advice_most_near(const struct checker *checker, const struct reques
 	return limit;
 }
 
-struct limit advice_most(const struct checker *checker, const struct request *request,
-			 enum field field)
+struct limit advice_max(const struct checker *checker, const struct request *request,
+			enum field field)
 {
-	return advice_most_near(checker, request, field, 0);
+	return advice_max_near(checker, request, field, 0);
 }

@@ -49,7 +49,7 @@ static void add_account_qos_names(struct name_collector *collector,
 {
 	const char *account = text_or(collector->request->account, NULL);
 
-	for (size_t i = 0; i < access->route_count; i++) {
+	for (size_t i = 0; i < access->account_qos_count; i++) {
 		const struct account_qos *route = &access->routes[i];
 
 		if (collector->field == FIELD_ACCOUNT) {

@@ -22,8 +22,8 @@ void effort_spend(struct effort *effort, const struct queue_nodes *nodes)
 	effort->left -= RESULT_EFFORT + nodes->kinds;
 }
 
-void request_take_route(struct request *request, const struct checker *checker,
-			const struct account_qos *route)
+void request_set_account_qos(struct request *request, const struct checker *checker,
+			     const struct account_qos *route)
 {
 	const struct policy *policy = checker->facts.policy;
 
@@ -111,7 +111,7 @@ static struct rated_account_qos rate_account_qos(const struct finder *finder,
 	const struct policy *policy = finder->checker->facts.policy;
 	const struct qos *qos = policy && route->qos ? policy_qos(policy, route->qos) : NULL;
 	struct limit wall_s =
-		qos ? tres_limits_get(qos->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT;
+		qos ? tres_limits_get(qos->limits, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT;
 
 	return (struct rated_account_qos){
 		.route = route,
@@ -150,10 +150,11 @@ static void add_account_qos(struct finder *finder, struct destination first,
 			    const struct queue_access *access, bool of_own_account,
 			    struct arena *arena)
 {
-	struct rated_account_qos *rated = arena_alloc(arena, access->route_count * sizeof *rated);
+	struct rated_account_qos *rated =
+		arena_alloc(arena, access->account_qos_count * sizeof *rated);
 	size_t count = 0, account_rank = 0;
 
-	for (size_t i = 0; i < access->route_count; i++) {
+	for (size_t i = 0; i < access->account_qos_count; i++) {
 		const struct account_qos *route = &access->routes[i];
 
 		if (in_own_account(finder, route) == of_own_account && is_allowed(finder, route)) {
@@ -172,7 +173,7 @@ static void add_account_qos(struct finder *finder, struct destination first,
 			qos_rank = 0;
 		}
 		place.route = *rated[i].route;
-		place.has_route = true;
+		place.has_account_qos = true;
 		place.is_preemptible =
 			rated[i].route == access->routes && access->preemption != PREEMPT_NEVER;
 		place.is_doubtful = first.is_doubtful || rated[i].is_too_short;
@@ -203,7 +204,7 @@ static void add_queue(struct finder *finder, struct destination place, bool with
 		add_account_qos(finder, place, &access, false, &arena);
 	}
 	if (finder->found.count == before && (access.access != ACCESS_CLOSED || is_named)) {
-		place.is_doubtful = place.is_doubtful || access.route_count;
+		place.is_doubtful = place.is_doubtful || access.account_qos_count;
 		add_place(finder, place);
 	}
 	arena_fini(&arena);

@@ -8,11 +8,11 @@
 struct destination {
 	const struct queue_nodes *nodes;
 	struct account_qos route;
-	bool has_route;	     /* or else none is known, or none is open to the user */
-	bool whole_nodes;    /* the queue gives them */
-	bool is_preemptible; /* false also where only a check would tell */
-	bool is_doubtful;    /* by its sizes and time limits alone, the job does not fit */
-	double usage_factor; /* of the QOS */
+	bool has_account_qos; /* or else none is known, or none is open to the user */
+	bool whole_nodes;     /* the queue gives them */
+	bool is_preemptible;  /* false also where only a check would tell */
+	bool is_doubtful;     /* by its sizes and time limits alone, the job does not fit */
+	double usage_factor;  /* of the QOS */
 	size_t account_rank, qos_rank; /* 0 for the job's own; then the cheapest QOS first */
 	size_t distance;	       /* from the job's own place */
 };

@@ -21,9 +21,9 @@ static const char *describe_count(const struct match *match, bool is_alone, stru
 	if (match->if_idle) {
 		buf_printf(&text, ", %s with room now", format_count(match->now).text);
 	}
-	if (match->untold) {
+	if (match->undecided) {
 		buf_printf(&text, "; berth cannot tell for %s more",
-			   format_count(match->untold).text);
+			   format_count(match->undecided).text);
 	}
 	buf_add_char(&text, '.');
 	return buf_finish(&text, arena);

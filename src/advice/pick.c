@@ -129,11 +129,11 @@ struct picked_request advice_pick(const struct checker *checker, const struct re
 				       chosen->why_no_memory};
 }
 
-struct option_list advice_runners_up(const struct checker *checker, const struct request *request,
-				     bool owns_memory)
+struct run_option_list advice_runners_up(const struct checker *checker,
+					 const struct request *request, bool owns_memory)
 {
 	struct ranking ranking = start_picking(checker, request, owns_memory);
-	struct option_list list = {0};
+	struct run_option_list list = {0};
 
 	ranking_run(&ranking, queue_nodes_read(checker), RANK_EVERY_QOS);
 	for (size_t i = 0; i < ranking.count; i++) {

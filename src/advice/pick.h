@@ -19,11 +19,11 @@ struct picked_request advice_pick(const struct checker *checker, const struct re
 				  bool owns_memory);
 
 /* As advice_pick, but every place that berth could choose unasked, the best first. */
-struct option_list advice_runners_up(const struct checker *checker, const struct request *request,
-				     bool owns_memory);
+struct run_option_list advice_runners_up(const struct checker *checker,
+					 const struct request *request, bool owns_memory);
 
 /* As advice_rank; but at a large site, only the likeliest queues. */
-struct option_list advice_rank_briefly(const struct checker *checker, const struct request *request,
-				       bool keep_choices);
+struct run_option_list advice_rank_briefly(const struct checker *checker,
+					   const struct request *request, bool keep_choices);
 
 #endif

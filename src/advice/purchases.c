@@ -22,7 +22,7 @@ static int64_t price_task(const struct checker *checker, const struct job *job,
 	struct cost cost = review_request(&brief, &request, true).cost;
 
 	arena_fini(&scratch);
-	return cost_most_msu(&cost, currency);
+	return cost_max_msu(&cost, currency);
 }
 
 static const char *shape_of(const struct job *job, struct buf *key)
@@ -82,7 +82,7 @@ static const char *paying_account(const struct policy *policy, const struct budg
 /* How many times BUDGET pays COST before it, or a budget in another currency, is spent. */
 static int64_t times_paid(const struct budget *budget, const struct cost *cost)
 {
-	int64_t times = budget->left_msu.value / cost_most_msu(cost, budget->currency);
+	int64_t times = budget->left_msu.value / cost_max_msu(cost, budget->currency);
 
 	for (size_t i = 0; i < cost->prices.count; i++) {
 		const struct price *price = &cost->prices.items[i];
@@ -111,7 +111,7 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 
 	ranker.arena = &scratch;
 
-	struct option_list options = advice_rank_briefly(&ranker, &hour, true);
+	struct run_option_list options = advice_rank_briefly(&ranker, &hour, true);
 
 	for (size_t i = 0; i < options.count; i++) {
 		const struct check_result *result = &options.items[i].result;
@@ -120,7 +120,7 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 		size_t at = 0;
 
 		if (result->verdict != VERDICT_RUNS || result->preemptible ||
-		    cost_most_msu(&result->cost, budget->currency) <= 0 ||
+		    cost_max_msu(&result->cost, budget->currency) <= 0 ||
 		    !budget_pays(budget, result->account, result->queue, result->qos) ||
 		    !times_paid(budget, &result->cost)) {
 			continue;
@@ -137,7 +137,7 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 
 		purchase->hours = max64(purchase->hours, times_paid(budget, &result->cost));
 		purchase->hour_msu =
-			min64(purchase->hour_msu, cost_most_msu(&result->cost, budget->currency));
+			min64(purchase->hour_msu, cost_max_msu(&result->cost, budget->currency));
 	}
 	arena_fini(&scratch);
 }

@@ -50,8 +50,8 @@ static bool qos_is_placeholder(const struct checker *checker, const char *name)
 	const struct qos *qos = facts->policy && name ? policy_qos(facts->policy, name) : NULL;
 
 	return qos && facts->settings && facts->settings->submit_filter &&
-	       (limit_exceeded(tres_limits_get(qos->bounds, SCOPE_GROUP, RESOURCE_CPU), 1) ||
-		limit_exceeded(tres_limits_get(qos->bounds, SCOPE_GROUP, RESOURCE_RUNNING), 1));
+	       (limit_exceeded(tres_limits_get(qos->limits, SCOPE_GROUP, RESOURCE_CPU), 1) ||
+		limit_exceeded(tres_limits_get(qos->limits, SCOPE_GROUP, RESOURCE_RUNNING), 1));
 }
 
 const struct finding *check_result_obstacle(const struct checker *checker,
@@ -74,7 +74,7 @@ const struct finding *check_result_obstacle(const struct checker *checker,
 /* Whether the job gets the QOS of PLACE without berth choosing it. */
 static bool qos_is_given(const struct ranking *ranking, const struct destination *place)
 {
-	return ranking->request.qos || !place->has_route || place->route.has_default_qos;
+	return ranking->request.qos || !place->has_account_qos || place->route.has_default_qos;
 }
 
 /* The drawbacks that need no check. What the user names, or gets by default, is never one. */
@@ -92,8 +92,8 @@ static struct ranked_option start_entry(const struct ranking *ranking,
 	/* A list names every queue; a pick, only one that is not the job's own. */
 	request->queue = is_other || ranking->goal < RANK_EVERY_QOS ? name : asked->queue;
 	request->gpus.type = gpu_type;
-	if (place->has_route) {
-		request_take_route(request, ranking->checker, &place->route);
+	if (place->has_account_qos) {
+		request_set_account_qos(request, ranking->checker, &place->route);
 	}
 	drawbacks[DRAWBACK_GPU_NODES] =
 		is_other && !asked->gpus.count && nodes->kinds && nodes->gpu_kinds == nodes->kinds;
@@ -163,7 +163,7 @@ static void check_entry(struct ranking *ranking, struct ranked_option *entry)
 	}
 	drawbacks[DRAWBACK_LACKS_GPU] = drawbacks[DRAWBACK_CANNOT_RUN] && request->gpus.count &&
 					!queue_nodes_have_gpu(place->nodes, request->gpus.type);
-	drawbacks[DRAWBACK_NO_ACCESS] = drawbacks[DRAWBACK_CANNOT_RUN] && !place->has_route;
+	drawbacks[DRAWBACK_NO_ACCESS] = drawbacks[DRAWBACK_CANNOT_RUN] && !place->has_account_qos;
 	drawbacks[DRAWBACK_RUNS_OUT] =
 		drawbacks[DRAWBACK_RUNS_OUT] ||
 		(!place->nodes->queue->starts_jobs && !facts_published(&ranking->checker->facts));
@@ -330,12 +330,13 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 	}
 }
 
-static struct option_list list_options(const struct checker *checker, const struct request *request,
-				       bool keep_choices, enum ranking_goal goal)
+static struct run_option_list list_options(const struct checker *checker,
+					   const struct request *request, bool keep_choices,
+					   enum ranking_goal goal)
 {
 	struct ranking ranking = ranking_start(checker, request, keep_choices);
 	const struct request *asked = &ranking.request;
-	struct option_list list = {0};
+	struct run_option_list list = {0};
 
 	ranking_run(&ranking, queue_nodes_read(checker), goal);
 	for (size_t i = 0; i < ranking.count; i++) {
@@ -343,19 +344,19 @@ static struct option_list list_options(const struct checker *checker, const stru
 	}
 	if (!list.count && asked->queue) { /* a list of queues, or one that is not there */
 		*ARENA_PUSH(checker->arena, list.items, list.count) =
-			(struct option){*asked, review_request(checker, asked, false)};
+			(struct run_option){*asked, review_request(checker, asked, false)};
 	}
 	return list;
 }
 
-struct option_list advice_rank(const struct checker *checker, const struct request *request,
-			       bool keep_choices)
+struct run_option_list advice_rank(const struct checker *checker, const struct request *request,
+				   bool keep_choices)
 {
 	return list_options(checker, request, keep_choices, RANK_EVERY_QUEUE);
 }
 
-struct option_list advice_rank_briefly(const struct checker *checker, const struct request *request,
-				       bool keep_choices)
+struct run_option_list advice_rank_briefly(const struct checker *checker,
+					   const struct request *request, bool keep_choices)
 {
 	return list_options(checker, request, keep_choices, RANK_SOME_QUEUES);
 }

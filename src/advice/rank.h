@@ -25,7 +25,7 @@ enum drawback {
 };
 
 struct ranked_option {
-	struct option option;
+	struct run_option option;
 	const struct destination *place; /* NULL while there is no entry */
 	bool drawbacks[DRAWBACK_COUNT];
 	const char *why_no_memory;

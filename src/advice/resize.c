@@ -104,8 +104,8 @@ static void consider_array(struct resize_search *search, const struct overage *o
 		return;
 	}
 	/* It is the indexes that are too high. */
-	request.array = text_or(array_cut(request.array, tasks, overage->allowed, arena),
-				array_cut("0-9999999999", tasks, overage->allowed, arena));
+	request.array = text_or(indexes_cut(request.array, tasks, overage->allowed, arena),
+				indexes_cut("0-9999999999", tasks, overage->allowed, arena));
 	consider(search, request);
 }
 

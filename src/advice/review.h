@@ -36,7 +36,7 @@ bool queue_is_special(const struct queue *queue);
  */
 struct facts facts_in_account(const struct checker *checker, const char *account);
 /* Gives REQUEST that account and QOS, naming only what is not the default. */
-void request_take_route(struct request *request, const struct checker *checker,
-			const struct account_qos *route);
+void request_set_account_qos(struct request *request, const struct checker *checker,
+			     const struct account_qos *route);
 
 #endif

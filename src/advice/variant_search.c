@@ -119,7 +119,7 @@ static bool is_offered(const struct fix_search *search, const struct destination
 {
 	const struct queue_nodes *nodes = place->nodes;
 
-	return place->has_route &&
+	return place->has_account_qos &&
 	       (nodes->queue == search->own_queue ||
 		(facts_published(&search->variation->checker->facts) ? nodes->kinds > 0
 								     : nodes->queue->starts_jobs));
@@ -137,7 +137,7 @@ static struct ranked_variant try_place(const struct fix_search *search,
 	if (queue != search->own_queue || strchr(text_or(request.queue, ""), ',')) {
 		request.queue = queue->name;
 	}
-	request_take_route(&request, variation->checker, &place->route);
+	request_set_account_qos(&request, variation->checker, &place->route);
 
 	struct ranked_variant ranked = rank_variant(search, variant_try(variation, &request), 0);
 	struct variant *variant = &ranked.variant;

@@ -136,7 +136,7 @@ const char *check_result_price(const struct check_result *result, struct arena *
 	return buf_finish(&text, arena);
 }
 
-struct label state_words(const char *plain, const char *native)
+struct label state_label(const char *plain, const char *native)
 {
 	return native && !text_equal_nocase(plain, native) ? label_printf("%s (%s)", plain, native)
 							   : label_printf("%s", plain);

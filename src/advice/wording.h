@@ -14,6 +14,6 @@ const char *check_result_place(const struct check_result *result, const char *qu
 const char *check_result_price(const struct check_result *result, struct arena *arena);
 
 /* "waiting (PENDING)": the scheduler's word, which may be NULL, follows only where it differs. */
-struct label state_words(const char *plain, const char *native);
+struct label state_label(const char *plain, const char *native);
 
 #endif

@@ -40,7 +40,7 @@ static int natural_width(const struct table *table, size_t column, size_t first,
 
 static int min_width(const struct column *column, int width)
 {
-	return column->narrowest && column->narrowest < width ? column->narrowest : width;
+	return column->min_width && column->min_width < width ? column->min_width : width;
 }
 
 static int total_width(const struct table *table, const int *widths, bool squeezed)

@@ -26,7 +26,7 @@ enum { TABLE_MAX_COLUMNS = 16, TABLE_GAP = 2 };
 struct column {
 	const char *title;
 	bool right;    /* figures line up on the right */
-	int narrowest; /* may be cut down to this width; 0 if it is never cut */
+	int min_width; /* may be cut down to this width; 0 if it is never cut */
 	bool wraps;    /* takes more lines rather than be cut */
 	int spare;     /* where room is short, the highest is left out first; 0 always stays */
 	bool optional; /* left out where every cell is empty */

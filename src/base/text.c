@@ -65,7 +65,7 @@ char *text_trim(char *text)
 	return text;
 }
 
-bool profile_name_is_plain(const char *name)
+bool text_is_safe_name(const char *name)
 {
 	size_t length = 0;
 

@@ -24,7 +24,7 @@ const char *text_or(const char *text, const char *fallback);
 /* Cuts blanks and line ends off both ends, in place. */
 char *text_trim(char *text);
 /* Whether NAME is safe as a file's name: up to 64 letters, digits, '.', '_' and '-'. */
-bool profile_name_is_plain(const char *name);
+bool text_is_safe_name(const char *name);
 /* Orders as people do: node2 before node10. NULL comes first. */
 int text_compare_natural(const char *a, const char *b);
 

@@ -53,7 +53,8 @@ bool budgets_read(const struct cluster *cluster, struct arena *arena, struct bud
 
 unsigned budgets_sources(const struct cluster *cluster)
 {
-	if (cluster_absence(cluster) && !cluster_source_status(cluster, SOURCE_BALANCE).unused) {
+	if (cluster_scheduler_error(cluster) &&
+	    !cluster_source_status(cluster, SOURCE_BALANCE).unused) {
 		return WANT(SOURCE_BALANCE);
 	}
 	/* Limits and queues tell which QOS and associations the user's jobs draw on. */
@@ -250,7 +251,7 @@ enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, UNIT, TAKEN_GAUGE, TAKEN, COLUMN_C
 
 #define BUDGET_COLUMNS(owner, limit) \
 	{ \
-		{owner, .narrowest = 12}, {limit, .right = true}, {"SPENT", .right = true}, \
+		{owner, .min_width = 12}, {limit, .right = true}, {"SPENT", .right = true}, \
 			{"RESERVED", .right = true}, {"LEFT", .right = true}, \
 			{"UNIT", .optional = true}, \
 			{"", .spare = 2, .optional = true, .gauge = 16}, \

@@ -149,8 +149,8 @@ enum { ID, NAME, USER, START, RAN, SPENT_SU, SPENT, COLUMN_COUNT };
 
 static const struct column columns[COLUMN_COUNT] = {
 	{"JOB", .spare = 2},
-	{"NAME", .narrowest = 10},
-	{"USER", .narrowest = 8},
+	{"NAME", .min_width = 10},
+	{"USER", .min_width = 8},
 	{"STARTED", .spare = 1},
 	{"RAN", .right = true, .spare = 3},
 	{"SU", .right = true, .optional = true},

@@ -39,7 +39,7 @@ void members_read(const struct cluster *cluster, struct budget *budget, struct a
 	for (size_t i = 0; i < usage->count; i++) {
 		const struct assoc_usage *assoc = &usage->items[i];
 
-		if (assoc->holder != OWNER_USER_ASSOC ||
+		if (assoc->owner != OWNER_USER_ASSOC ||
 		    !text_equal(assoc->account, budget->account)) {
 			continue;
 		}
@@ -57,7 +57,7 @@ void members_read(const struct cluster *cluster, struct budget *budget, struct a
 enum { MEMBER, MEMBER_SPENT, MEMBER_RESERVED, SHARE_GAUGE, SHARE };
 
 static const struct column member_columns[] = {
-	{"MEMBER", .narrowest = 12},
+	{"MEMBER", .min_width = 12},
 	{"SPENT", .right = true},
 	{"RESERVED", .right = true},
 	{"", .spare = 1, .optional = true, .gauge = 16},

@@ -7,7 +7,7 @@
 static void add_up_members(const struct cluster *cluster, struct budget *budget,
 			   struct arena *arena)
 {
-	const char *user_name = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).user->name;
 	struct ledger ledger = ledger_read(cluster, budget, arena);
 	struct name_index index = {0};
 
@@ -73,7 +73,7 @@ static struct budget sum_of_jobs(const struct cluster *cluster, const struct tea
 		.account = team->account,
 		.users = team->members,
 		.since_s = team->since_s,
-		.excludes_viewer = !team_includes(team, cluster_facts(cluster).viewer->name),
+		.excludes_user = !team_includes(team, cluster_facts(cluster).user->name),
 	};
 
 	if (accounts.count) {
@@ -115,7 +115,7 @@ struct budget_list team_budgets_add(const struct cluster *cluster, struct budget
 
 		if (team_counts_jobs(team)) {
 			struct budget budget = sum_of_jobs(cluster, team, accounts, arena);
-			struct budget_list *list = budget.excludes_viewer ? &others : &all;
+			struct budget_list *list = budget.excludes_user ? &others : &all;
 
 			*ARENA_PUSH(arena, list->items, list->count) = budget;
 		} else if (account && !team->members.count) {

@@ -6,7 +6,7 @@
 bool teammates_find(const struct cluster *cluster, const struct team *team, bool ended,
 		    struct arena *arena, struct teammates *out)
 {
-	const char *user_name = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).user->name;
 	struct budget_list budgets;
 
 	*out = (struct teammates){
@@ -25,7 +25,7 @@ bool teammates_find(const struct cluster *cluster, const struct team *team, bool
 	bool found = budgets_read(cluster, arena, &budgets);
 
 	for (size_t i = 0; i < budgets.count; i++) {
-		if (budgets.items[i].account && !budgets.items[i].excludes_viewer) {
+		if (budgets.items[i].account && !budgets.items[i].excludes_user) {
 			words_add(&out->accounts, arena, budgets.items[i].account);
 		}
 	}

@@ -55,12 +55,12 @@ static enum limit_state test_budget(const struct effective_limit *limit,
 		return LIMIT_WITHIN;
 	}
 	if (!known(used)) {
-		return input->prepaid && outcome->asked > outcome->allowed ? BREACHED
+		return input->prepaid && outcome->asked > outcome->allowed ? LIMIT_EXCEEDED
 									   : LIMIT_BUDGET_HIDDEN;
 	}
 	outcome->allowed = max64(amount_subtract(outcome->allowed, used), 0);
 	if (outcome->allowed == 0 || (input->prepaid && outcome->asked > outcome->allowed)) {
-		return BREACHED;
+		return LIMIT_EXCEEDED;
 	}
 	if (amount_multiply(outcome->asked, input->jobs) > outcome->allowed && !input->alone) {
 		outcome->asked = amount_multiply(outcome->asked, input->jobs);
@@ -86,13 +86,13 @@ struct limit_result effective_limit_test(const struct effective_limit *limit,
 
 	if (limit->bound.scope == SCOPE_GROUP_MINUTES) {
 		outcome.kind = test_budget(limit, input, &outcome);
-	} else if (limit->bound.scope == SCOPE_JOB_LEAST) {
-		outcome.kind = outcome.asked < outcome.allowed ? BREACHED : LIMIT_WITHIN;
+	} else if (limit->bound.scope == SCOPE_JOB_MIN) {
+		outcome.kind = outcome.asked < outcome.allowed ? LIMIT_EXCEEDED : LIMIT_WITHIN;
 	} else if (queued) {
 		outcome.allowed = max64(outcome.allowed - max64(used, 0), 0);
-		outcome.kind = outcome.asked > outcome.allowed ? BREACHED : LIMIT_WITHIN;
+		outcome.kind = outcome.asked > outcome.allowed ? LIMIT_EXCEEDED : LIMIT_WITHIN;
 	} else if (outcome.asked > outcome.allowed) {
-		outcome.kind = BREACHED;
+		outcome.kind = LIMIT_EXCEEDED;
 	} else if (outcome.asked > 0 && !known(used)) {
 		outcome.kind = LIMIT_USAGE_HIDDEN;
 	} else if (outcome.asked > 0 && amount_add(outcome.asked, used) > outcome.allowed) {
@@ -210,7 +210,7 @@ static struct finding *report_budget(struct report *report, const struct effecti
 	struct label asked = phrase(limit, outcome->asked);
 	struct finding *finding;
 
-	if (outcome->kind == BREACHED) {
+	if (outcome->kind == LIMIT_EXCEEDED) {
 		finding = report_add(report, RULE_OVER_BUDGET, FIELD_TIME,
 				     "The job needs %s to start, and %s.", asked.text, state);
 	} else if (outcome->kind == LIMIT_MUST_WAIT) {
@@ -266,7 +266,7 @@ static struct finding *report_size(struct report *report, const struct effective
 				   struct limit_result outcome)
 {
 	const struct tres_limit *tres = &limit->bound;
-	bool min = tres->scope == SCOPE_JOB_LEAST, wall = is(limit, RESOURCE_WALL);
+	bool min = tres->scope == SCOPE_JOB_MIN, wall = is(limit, RESOURCE_WALL);
 	enum field field = wall || tres->scope >= SCOPE_JOB_MINUTES
 				   ? FIELD_TIME
 				   : field_for_resource(report, tres->resource);

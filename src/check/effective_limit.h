@@ -42,7 +42,7 @@ enum limit_state {
 	LIMIT_MUST_WAIT,
 	LIMIT_BUDGET_RUNS_OUT,
 	LIMIT_BUDGET_HIDDEN,
-	BREACHED
+	LIMIT_EXCEEDED
 };
 
 struct limit_result {

@@ -119,7 +119,7 @@ struct node_kind assumed_node(const struct node_kind *kind, unsigned at_best,
 	whole.reserved_mem_bytes = max64(whole.reserved_mem_bytes, 0);
 	if (!known(whole.mem_bytes)) {
 		int64_t max_bytes =
-			kind->most_mem_bytes > 0 ? kind->most_mem_bytes : ASSUMED_MAX_BYTES;
+			kind->max_mem_bytes > 0 ? kind->max_mem_bytes : ASSUMED_MAX_BYTES;
 
 		whole.mem_bytes = at_best & ATTRIBUTE_BIT(ATTRIBUTE_MEMORY) ? max_bytes : MIB;
 	}

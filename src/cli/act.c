@@ -24,11 +24,12 @@ static const struct option_spec change_options[] = {
 
 static enum exit_code act(struct invocation *call, const struct action *action)
 {
-	struct job_selection selection = {
-		.ids = call->operands, .filter = option(call, "filter"), .use = FILTER_TO_ACT};
+	struct job_selection selection = {.ids = call->operands,
+					  .filter = option_value(call, "filter"),
+					  .use = FILTER_TO_ACT};
 	struct bulk_action bulk;
 
-	if ((option(call, "all") || selection.filter) == (call->operands.count > 0)) {
+	if ((option_value(call, "all") || selection.filter) == (call->operands.count > 0)) {
 		return usage_error(call, "%s needs either the ids of jobs, or --all or --filter",
 				   call->command->name);
 	}
@@ -53,9 +54,9 @@ static enum exit_code act(struct invocation *call, const struct action *action)
 	enum exit_code code = send_bulk(call, &bulk);
 
 	if (call->json && bulk.stage == BULK_OVER && !bulk.error_text) {
-		report_begin(call);
-		report_member("action", bulk_json(&bulk, &call->arena));
-		report_end();
+		json_out_begin(call);
+		json_out_member("action", bulk_json(&bulk, &call->arena));
+		json_out_end();
 	}
 	bulk_fini(&bulk);
 	fflush(stdout);
@@ -91,7 +92,7 @@ static enum exit_code refuse_change(struct invocation *call, const struct reques
 	};
 
 	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		if (option(call, parts[i].option) &&
+		if (option_value(call, parts[i].option) &&
 		    !cluster_can_change(call->cluster, &parts[i].alone)) {
 			return usage_error(call,
 					   "--%s: berth cannot change this for a queued job on %s",
@@ -103,18 +104,19 @@ static enum exit_code refuse_change(struct invocation *call, const struct reques
 
 static enum exit_code run_change(struct invocation *call)
 {
-	struct request change = {.queue = option(call, "queue"),
-				 .account = option(call, "account"),
-				 .qos = option(call, "qos")};
+	struct request change = {.queue = option_value(call, "queue"),
+				 .account = option_value(call, "account"),
+				 .qos = option_value(call, "qos")};
 	static const char *const names[] = {"queue", "account", "qos"};
 	struct error err;
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		if (text_equal(option(call, names[i]), "")) {
+		if (text_equal(option_value(call, names[i]), "")) {
 			return usage_error(call, "--%s is empty", names[i]);
 		}
 	}
-	if (option(call, "time") && !parse_duration(option(call, "time"), &change.wall_s, &err)) {
+	if (option_value(call, "time") &&
+	    !parse_duration(option_value(call, "time"), &change.wall_s, &err)) {
 		return usage_error(call, "--time: %s", err.text);
 	}
 	if (change.wall_s <= 0 && !change.queue && !change.account && !change.qos) {
@@ -133,7 +135,7 @@ const struct command cancel_command = {
 	.about = "Cancels jobs, arrays or tasks. On a terminal it lists them and asks first.",
 	.examples = "berth cancel 4107 4112_3\ta job, and one task of an array\n"
 		    "berth cancel --filter state:stuck\tall that can never start",
-	.most_operands = SIZE_MAX,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
 };
@@ -144,7 +146,7 @@ const struct command hold_command = {
 	.summary = "keep waiting jobs from starting",
 	.about = "Holds waiting jobs until they are released.",
 	.examples = "berth hold 4112\tone job, or the waiting tasks of an array",
-	.most_operands = SIZE_MAX,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
 };
@@ -155,7 +157,7 @@ const struct command release_command = {
 	.summary = "let held jobs start",
 	.about = "Releases jobs that are held.",
 	.examples = "berth release --all\tevery job of yours that is held",
-	.most_operands = SIZE_MAX,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
 };
@@ -166,7 +168,7 @@ const struct command requeue_command = {
 	.summary = "stop running jobs, and queue them again",
 	.about = "Puts jobs back in the queue, to run from the start. On a terminal it asks first.",
 	.examples = "berth requeue 4107\trestart it from the beginning",
-	.most_operands = SIZE_MAX,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
 };
@@ -178,7 +180,7 @@ const struct command change_command = {
 	.about = "Changes jobs that are in the queue. Most sites let you lower a running job's "
 		 "time limit, but not raise it. Where that could lose work, it asks first.",
 	.examples = "berth change 4112 --time 2h\ta new time limit",
-	.most_operands = SIZE_MAX,
+	.max_operands = SIZE_MAX,
 	.options = change_options,
 	.run = run_change,
 };

@@ -171,7 +171,7 @@ static bool read_option(struct invocation *call, int argc, char **argv, int *at,
 		value = argv[++*at];
 	}
 	*ARENA_PUSH(&call->arena, call->options, call->option_count) =
-		(struct given){spec, text_or(value, "")};
+		(struct given_option){spec, text_or(value, "")};
 	return true;
 }
 
@@ -195,7 +195,7 @@ bool arguments_parse(struct invocation *call, int argc, char **argv, struct erro
 			words_add(&call->operands, &call->arena, word);
 		} else if (text_equal(word, "help")) {
 			*ARENA_PUSH(&call->arena, call->options, call->option_count) =
-				(struct given){&help, ""};
+				(struct given_option){&help, ""};
 		} else {
 			call->command = command_find(word, &call->arena, err);
 			if (!call->command) {
@@ -206,14 +206,14 @@ bool arguments_parse(struct invocation *call, int argc, char **argv, struct erro
 	return true;
 }
 
-static bool is_named(const struct given *given, const char *name)
+static bool is_named(const struct given_option *given, const char *name)
 {
 	const char *rest = text_after(given->spec->name, name);
 
 	return rest && (!*rest || *rest == '|');
 }
 
-const char *option(const struct invocation *call, const char *name)
+const char *option_value(const struct invocation *call, const char *name)
 {
 	for (size_t i = call->option_count; i-- > 0;) {
 		if (is_named(&call->options[i], name)) {
@@ -243,9 +243,9 @@ enum exit_code usage_error(const struct invocation *call, const char *format, ..
 	va_start(args, format);
 	buf_vprintf(&message, format, args);
 	va_end(args);
-	complain("%s", buf_text(&message));
-	say(stderr, TONE_MUTED, "'berth %s%s--help' shows how to use it.",
-	    call->command ? call->command->name : "", call->command ? " " : "");
+	output_error("%s", buf_text(&message));
+	output_line(stderr, TONE_MUTED, "'berth %s%s--help' shows how to use it.",
+		    call->command ? call->command->name : "", call->command ? " " : "");
 	buf_fini(&message);
 	return EXIT_USAGE;
 }
@@ -258,11 +258,12 @@ bool name_exists(struct invocation *call, const char *noun, const char *name, st
 	const char *meant = words_nearest(names, name);
 
 	if (meant) {
-		complain("there is no %s '%s' here; did you mean '%s'?", noun, name, meant);
+		output_error("there is no %s '%s' here; did you mean '%s'?", noun, name, meant);
 	} else {
-		complain("there is no %s '%s' here; there %s %s", noun, name,
-			 names.count > 1 ? "are" : "is",
-			 names.count ? words_phrase(&call->arena, names, "and") : "none at all");
+		output_error("there is no %s '%s' here; there %s %s", noun, name,
+			     names.count > 1 ? "are" : "is",
+			     names.count ? words_phrase(&call->arena, names, "and")
+					 : "none at all");
 	}
 	return false;
 }

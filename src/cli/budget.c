@@ -34,13 +34,15 @@ static void print_days(const struct ledger *ledger)
 	if (!max_msu) {
 		return;
 	}
-	put(stdout, TONE_MUTED, "%s |",
-	    date_format(date_midnight(ledger->now_s, 1 - CHARTED_DAYS), ledger->now_s).text);
+	output_part(
+		stdout, TONE_MUTED, "%s |",
+		date_format(date_midnight(ledger->now_s, 1 - CHARTED_DAYS), ledger->now_s).text);
 	for (int day = 0; day < CHARTED_DAYS; day++) {
-		put(stdout, TONE_ACCENT, "%s", chart_cell(ledger->daily_msu[day], max_msu, 0, 1));
+		output_part(stdout, TONE_ACCENT, "%s",
+			    chart_cell(ledger->daily_msu[day], max_msu, 0, 1));
 	}
-	say(stdout, TONE_MUTED, "| today; up to %s per day",
-	    currency_format(ledger->currency, max_msu).text);
+	output_line(stdout, TONE_MUTED, "| today; up to %s per day",
+		    currency_format(ledger->currency, max_msu).text);
 }
 
 static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
@@ -50,14 +52,16 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 	struct table members = members_table(budget), jobs = ledger_table(&forecast->ledger);
 
 	putchar('\n');
-	say(stdout, budget_tone(budget), "%s: %s", budget_title(budget, &call->arena),
-	    budget_headline(budget).text);
+	output_line(stdout, budget_tone(budget), "%s: %s", budget_title(budget, &call->arena),
+		    budget_headline(budget).text);
 	if (forecast->queued_msu > 0) {
-		say(stdout, TONE_PLAIN, "Waiting jobs would cost about %s more.",
-		    currency_format(budget->currency, forecast->queued_msu).text);
+		output_line(stdout, TONE_PLAIN, "Waiting jobs would cost about %s more.",
+			    currency_format(budget->currency, forecast->queued_msu).text);
 	}
-	say_wrapped(stdout, TONE_PLAIN, 0, text_or(forecast_describe(forecast, &call->arena), ""));
-	say_wrapped(stdout, TONE_PLAIN, 0, text_or(purchases_describe(forecast, &call->arena), ""));
+	output_wrapped(stdout, TONE_PLAIN, 0,
+		       text_or(forecast_describe(forecast, &call->arena), ""));
+	output_wrapped(stdout, TONE_PLAIN, 0,
+		       text_or(purchases_describe(forecast, &call->arena), ""));
 	print_days(&forecast->ledger);
 	if (members.row_count) {
 		putchar('\n');
@@ -68,9 +72,9 @@ static void print_budget(struct invocation *call, const struct budget_report *re
 			jobs.row_count = report->max_jobs;
 		}
 		putchar('\n');
-		say(stdout, TONE_MUTED,
-		    "%s most expensive jobs since %s:", forecast->ledger.only_mine ? "Your" : "The",
-		    date_format(forecast->ledger.since_s, forecast->ledger.now_s).text);
+		output_line(stdout, TONE_MUTED, "%s most expensive jobs since %s:",
+			    forecast->ledger.only_mine ? "Your" : "The",
+			    date_format(forecast->ledger.since_s, forecast->ledger.now_s).text);
 		print_table(&jobs);
 	}
 }
@@ -92,7 +96,7 @@ static void print_budgets(struct invocation *call, const struct budget_report *r
 	}
 	putchar('\n');
 	for (size_t i = 0; i < notes.count; i++) {
-		say_wrapped(stdout, TONE_MUTED, 0, notes.items[i]);
+		output_wrapped(stdout, TONE_MUTED, 0, notes.items[i]);
 	}
 }
 
@@ -183,7 +187,7 @@ static void print_json(const struct budget_report *report, bool is_known)
 {
 	json_t *teams = is_known ? json_array() : json_null();
 
-	report_list("accounts", is_known, report->budgets.count, forecast_json, report);
+	json_out_list("accounts", is_known, report->budgets.count, forecast_json, report);
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		if (report->budgets.items[i].team) {
 			json_t *team = budget_json(&report->budgets, i);
@@ -192,7 +196,7 @@ static void print_json(const struct budget_report *report, bool is_known)
 			json_array_append_new(teams, team);
 		}
 	}
-	report_member("teams", teams);
+	json_out_member("teams", teams);
 }
 
 /* An empty field is unknown. */
@@ -310,64 +314,65 @@ static enum exit_code check(const struct budget *budget, const char *warn, struc
 	double taken = budget_used_fraction(budget);
 
 	if (budget_is_unknown(budget)) {
-		complain("what is left in %s is unknown", title);
+		output_error("what is left in %s is unknown", title);
 		return EXIT_UNKNOWN;
 	}
 	if (warn &&
 	    (budget_is_spent(budget) || (taken >= 0 && taken * 100 >= read_percent(warn)))) {
-		complain("%s: %s", title, budget_headline(budget).text);
-		return EXIT_BAD_NEWS;
+		output_error("%s: %s", title, budget_headline(budget).text);
+		return EXIT_PROBLEM;
 	}
 	if (warn && taken < 0 && budget->left_msu.kind == LIMIT_SET) {
-		complain("the size of %s is unknown, so the percentage used is unknown too", title);
+		output_error("the size of %s is unknown, so the percentage used is unknown too",
+			     title);
 		return EXIT_UNKNOWN;
 	}
-	return budget_is_spent(budget) ? EXIT_BAD_NEWS : EXIT_WELL;
+	return budget_is_spent(budget) ? EXIT_PROBLEM : EXIT_OK;
 }
 
 static void print(struct invocation *call, const struct budget_report *report, bool is_known)
 {
 	if (call->json) {
-		report_begin(call);
+		json_out_begin(call);
 		print_json(report, is_known);
-		report_end();
-	} else if (option(call, "csv") && is_known && option(call, "jobs")) {
+		json_out_end();
+	} else if (option_value(call, "csv") && is_known && option_value(call, "jobs")) {
 		print_jobs_csv(report);
-	} else if (option(call, "csv") && is_known) {
+	} else if (option_value(call, "csv") && is_known) {
 		print_budgets_csv(report, &call->arena);
 	} else if (report->budgets.count) {
 		print_budgets(call, report);
 	} else if (is_known) {
 		const struct settings *settings = cluster_facts(call->cluster).settings;
 
-		say(stdout, TONE_PLAIN, "The scheduler %s, so there is no budget to show.",
-		    settings && !settings->keeps_accounts ? "keeps no accounts"
-							  : "holds no account for you");
+		output_line(stdout, TONE_PLAIN, "The scheduler %s, so there is no budget to show.",
+			    settings && !settings->keeps_accounts ? "keeps no accounts"
+								  : "holds no account for you");
 	} else if (cluster_mode(call->cluster) == CLUSTER_OFFLINE) {
-		complain("usage is not available offline");
+		output_error("usage is not available offline");
 	}
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	struct budget_report report = {.max_jobs = option(call, "jobs") ? SIZE_MAX
-									: MOST_EXPENSIVE_SHOWN};
+	struct budget_report report = {
+		.max_jobs = option_value(call, "jobs") ? SIZE_MAX : MOST_EXPENSIVE_SHOWN};
 	struct budget_list *budgets = &report.budgets;
-	const char *warn = option(call, "warn");
+	const char *warn = option_value(call, "warn");
 
 	if (warn && read_percent(warn) < 0) {
 		return usage_error(call, "--warn takes a percentage from 0 to 100, not '%s'", warn);
 	}
-	if (call->json && option(call, "csv")) {
+	if (call->json && option_value(call, "csv")) {
 		return usage_error(call, "--csv and --json cannot be used together");
 	}
-	fetch(call, budgets_sources(call->cluster) |
-			    (cluster_adapter(call->cluster) ? WANT_FORECAST : 0));
+	fetch_sources(call, budgets_sources(call->cluster) |
+				    (cluster_adapter(call->cluster) ? WANT_FORECAST : 0));
 	bool is_known = budgets_read(call->cluster, &call->arena, budgets);
-	enum exit_code code = is_known ? EXIT_WELL : EXIT_UNKNOWN;
+	enum exit_code code = is_known ? EXIT_OK : EXIT_UNKNOWN;
 
-	if (is_known && option(call, "account") &&
-	    !keep_account(call, budgets, option(call, "account"))) {
+	if (is_known && option_value(call, "account") &&
+	    !keep_account(call, budgets, option_value(call, "account"))) {
 		return EXIT_USAGE;
 	}
 	report.forecasts = arena_alloc(&call->arena, budgets->count * sizeof *report.forecasts);
@@ -386,11 +391,12 @@ static enum exit_code run(struct invocation *call)
 		}
 	}
 	/* The balances are right even if the forecast cannot be made. */
-	call->optional = ((call->fetched & ~budgets_sources(call->cluster)) |
-			  budgets_optional_sources(call->cluster)) &
-			 ~WANT(SOURCE_MEMBERS) &
-			 ~(option(call, "jobs") ? WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_LIMITS) : 0);
-	return report_sources(call, code);
+	call->optional =
+		((call->fetched & ~budgets_sources(call->cluster)) |
+		 budgets_optional_sources(call->cluster)) &
+		~WANT(SOURCE_MEMBERS) &
+		~(option_value(call, "jobs") ? WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_LIMITS) : 0);
+	return print_source_errors(call, code);
 }
 
 const struct command budget_command = {

@@ -41,17 +41,18 @@ static json_t *row_json(const void *rows, size_t index)
 static void print_advice(const struct cache_rows *rows, bool goes_home, struct arena *arena)
 {
 	if (rows->freed_bytes) {
-		say_wrapped(stdout, TONE_PLAIN, 0,
-			    arena_printf(
-				    arena,
-				    "Caches take %s of home%s. 'berth caches --apply --move' sends "
-				    "them to scratch.",
-				    format_bytes(rows->freed_bytes).text,
-				    rows->shared_bytes
-					    ? ", not counting what they share with environments"
-					    : ""));
+		output_wrapped(
+			stdout, TONE_PLAIN, 0,
+			arena_printf(
+				arena,
+				"Caches take %s of home%s. 'berth caches --apply --move' sends "
+				"them to scratch.",
+				format_bytes(rows->freed_bytes).text,
+				rows->shared_bytes
+					? ", not counting what they share with environments"
+					: ""));
 	} else if (goes_home) {
-		say_wrapped(
+		output_wrapped(
 			stdout, TONE_PLAIN, 0,
 			"Moving the caches would free nothing. 'berth caches --apply' keeps new "
 			"downloads out of home.");
@@ -70,18 +71,19 @@ static enum exit_code show(struct invocation *call, const struct cache_setup *se
 	}
 	home_usage_save(call->cluster, HOME_USAGE_CACHES, rows.freed_bytes, UNKNOWN);
 	if (call->json) {
-		report_begin(call);
-		report_list("caches", true, rows.count, row_json, rows.items);
-		report_member("movable_bytes", amount_json(all_known ? rows.freed_bytes : UNKNOWN));
-		report_end();
+		json_out_begin(call);
+		json_out_list("caches", true, rows.count, row_json, rows.items);
+		json_out_member("movable_bytes",
+				amount_json(all_known ? rows.freed_bytes : UNKNOWN));
+		json_out_end();
 	} else {
 		print_table(&table);
 		print_advice(&rows, goes_home, &call->arena);
 	}
 	if (!all_known) {
-		complain("some of the caches could not be read");
+		output_error("some of the caches could not be read");
 	}
-	return all_known ? EXIT_WELL : EXIT_UNKNOWN;
+	return all_known ? EXIT_OK : EXIT_UNKNOWN;
 }
 
 static enum exit_code print_exports(struct invocation *call, const struct cache_setup *setup,
@@ -90,19 +92,19 @@ static enum exit_code print_exports(struct invocation *call, const struct cache_
 	struct error err;
 
 	if (!cache_root_check(setup, root, &err)) {
-		complain("%s; name your scratch with --to", err.text);
+		output_error("%s; name your scratch with --to", err.text);
 		return EXIT_USAGE;
 	}
 	const char *exports = caches_exports(&call->arena, root);
 
 	if (call->json) {
-		report_begin(call);
-		report_member("exports", words_json(words_split(&call->arena, exports, "\n")));
-		report_end();
+		json_out_begin(call);
+		json_out_member("exports", words_json(words_split(&call->arena, exports, "\n")));
+		json_out_end();
 	} else {
 		print_script(exports, strlen(exports));
 	}
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 static void preview(struct invocation *call, const struct cache_plan *plan, struct words steps)
@@ -112,13 +114,13 @@ static void preview(struct invocation *call, const struct cache_plan *plan, stru
 	for (size_t i = 0; i < steps.count; i++) {
 		struct words lines = words_split(&call->arena, steps.items[i], "\n");
 
-		say_wrapped(to, TONE_STRONG, 0, lines.items[0]);
+		output_wrapped(to, TONE_STRONG, 0, lines.items[0]);
 		for (size_t j = 1; j < lines.count; j++) {
-			say(to, TONE_PLAIN, "%s", lines.items[j]);
+			output_line(to, TONE_PLAIN, "%s", lines.items[j]);
 		}
 	}
 	for (size_t i = 0; i < plan->notes.count; i++) {
-		say_wrapped(to, TONE_WARNING, 0, plan->notes.items[i]);
+		output_wrapped(to, TONE_WARNING, 0, plan->notes.items[i]);
 	}
 	fflush(to);
 }
@@ -131,19 +133,20 @@ static void show_move(const struct move_totals *totals)
 static void explain_failure(struct invocation *call, const struct cache_plan *plan,
 			    const struct move_totals *totals, const char *why)
 {
-	complain("%s", why);
+	output_error("%s", why);
 	if (!plan->undoing && totals->moved) {
-		complain("what was moved is still found at its old place, through a link");
+		output_error("what was moved is still found at its old place, through a link");
 	}
 	if (plan->undoing && plan->root) {
-		complain("nothing is lost; when that is fixed, 'berth caches --undo --to %s' does "
-			 "the rest",
-			 plan->root);
+		output_error(
+			"nothing is lost; when that is fixed, 'berth caches --undo --to %s' does "
+			"the rest",
+			plan->root);
 	} else {
-		complain("nothing is lost; when that is fixed, run this again%s",
-			 option(call, "move") || plan->undoing
-				 ? ""
-				 : "; --move makes room in a full home");
+		output_error("nothing is lost; when that is fixed, run this again%s",
+			     option_value(call, "move") || plan->undoing
+				     ? ""
+				     : "; --move makes room in a full home");
 	}
 }
 
@@ -160,37 +163,38 @@ static enum exit_code execute(struct invocation *call, struct cache_plan *plan,
 	}
 	if (!ok) {
 		explain_failure(call, plan, totals, err.text);
-		return EXIT_BAD_NEWS;
+		return EXIT_PROBLEM;
 	}
 	if (totals->left) {
-		complain("%s stayed: each differs from a file of that name at the destination, is "
-			 "in use, or cannot be read",
-			 format_counted(totals->left, "file").text);
+		output_error(
+			"%s stayed: each differs from a file of that name at the destination, is "
+			"in use, or cannot be read",
+			format_counted(totals->left, "file").text);
 	}
 	if (!call->json) {
-		say(stdout, TONE_GOOD, "Done. It applies in each new shell%s.",
-		    plan->undoing ? " after you log in again"
-		    : strstr(text_or(getenv("SHELL"), "bash"), "bash")
-			    ? "; in this one, run: source ~/.bashrc"
-			    : "");
+		output_line(stdout, TONE_GOOD, "Done. It applies in each new shell%s.",
+			    plan->undoing ? " after you log in again"
+			    : strstr(text_or(getenv("SHELL"), "bash"), "bash")
+				    ? "; in this one, run: source ~/.bashrc"
+				    : "");
 	}
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 /* --apply and --undo: shows the plan, asks, and carries it out. ROOT may be NULL for the latter. */
 static enum exit_code change(struct invocation *call, struct cache_setup *setup, const char *root)
 {
-	bool undoing = option(call, "undo") != NULL;
+	bool undoing = option_value(call, "undo") != NULL;
 	struct move_totals totals = {.progress = show_move};
 	struct cache_plan plan;
 	struct error err;
-	enum exit_code code = EXIT_WELL;
+	enum exit_code code = EXIT_OK;
 
 	if (!(undoing ? plan_undo : plan_apply)(&plan, setup, root, &err)) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 		return EXIT_USAGE;
 	}
-	if (!undoing && !option(call, "move")) {
+	if (!undoing && !option_value(call, "move")) {
 		plan_leave_contents(&plan);
 	}
 	plan_note_consequences(&plan);
@@ -199,44 +203,45 @@ static enum exit_code change(struct invocation *call, struct cache_setup *setup,
 
 	preview(call, &plan, steps);
 	if (plan_is_empty(&plan)) {
-		say(call->json ? stderr : stdout, TONE_GOOD,
-		    undoing ? "There is nothing to undo." : "Everything is already set up.");
-	} else if (option(call, "yes") || confirm("Continue?")) {
+		output_line(call->json ? stderr : stdout, TONE_GOOD,
+			    undoing ? "There is nothing to undo."
+				    : "Everything is already set up.");
+	} else if (option_value(call, "yes") || output_confirm("Continue?")) {
 		code = execute(call, &plan, &totals);
 	} else {
-		complain("nothing was changed; --yes continues without asking");
+		output_error("nothing was changed; --yes continues without asking");
 		code = EXIT_USAGE;
 	}
 	if (call->json) {
-		report_begin(call);
-		report_member("steps", words_json(steps));
-		report_member("notes", words_json(plan.notes));
-		report_member("done", json_boolean(code == EXIT_WELL));
-		report_member("files_moved", amount_json(totals.moved));
-		report_member("files_left", amount_json(totals.left));
-		report_end();
+		json_out_begin(call);
+		json_out_member("steps", words_json(steps));
+		json_out_member("notes", words_json(plan.notes));
+		json_out_member("done", json_boolean(code == EXIT_OK));
+		json_out_member("files_moved", amount_json(totals.moved));
+		json_out_member("files_left", amount_json(totals.left));
+		json_out_end();
 	}
 	return code;
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	bool applying = option(call, "apply"), undoing = option(call, "undo"),
-	     exporting = option(call, "exports");
+	bool applying = option_value(call, "apply"), undoing = option_value(call, "undo"),
+	     exporting = option_value(call, "exports");
 	struct cache_setup setup;
 	struct error err;
 
 	if (applying + undoing + exporting > 1) {
 		return usage_error(call, "give only one of --apply, --undo and --exports");
 	}
-	if (option(call, "move") && !applying) {
+	if (option_value(call, "move") && !applying) {
 		return usage_error(call, "--move goes with --apply");
 	}
 	if (!need_own_disks(call)) {
 		return EXIT_USAGE;
 	}
 	if (!setup_read(&setup, &call->arena, &err)) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 		return EXIT_USAGE;
 	}
 	if (!applying && !undoing && !exporting) {
@@ -244,15 +249,15 @@ static enum exit_code run(struct invocation *call)
 	}
 	struct words others = {0};
 	const char *root = cache_root_choose(&setup, &cluster_profile(call->cluster)->storage,
-					     option(call, "to"), applying ? &others : NULL);
+					     option_value(call, "to"), applying ? &others : NULL);
 
 	if (others.count) {
-		complain("using %s; --to chooses another scratch, such as %s",
-			 cache_path_shown(&call->arena, root),
-			 words_phrase(&call->arena, others, "or"));
+		output_error("using %s; --to chooses another scratch, such as %s",
+			     cache_path_shown(&call->arena, root),
+			     words_phrase(&call->arena, others, "or"));
 	}
 	if (!root && !undoing) {
-		complain("no scratch directory was found; name yours with --to");
+		output_error("no scratch directory was found; name yours with --to");
 		return EXIT_USAGE;
 	}
 	return exporting ? print_exports(call, &setup, root) : change(call, &setup, root);

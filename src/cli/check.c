@@ -23,47 +23,49 @@ static void print_diff(struct invocation *call, const char *before, const char *
 		size_t kept = line->number - 1 - (line->is_added ? added++ : removed++);
 
 		if (kept != last_kept) {
-			say(stderr, TONE_MUTED, "  %sline %zu:", line->is_added ? "new " : "",
-			    line->number);
+			output_line(stderr, TONE_MUTED,
+				    "  %sline %zu:", line->is_added ? "new " : "", line->number);
 		}
 		last_kept = kept;
-		say(stderr, line->is_added ? TONE_GOOD : TONE_BAD, "  %c %s",
-		    line->is_added ? '+' : '-', line->text);
+		output_line(stderr, line->is_added ? TONE_GOOD : TONE_BAD, "  %c %s",
+			    line->is_added ? '+' : '-', line->text);
 	}
 	if (diff.changed_ends) {
-		say(stderr, TONE_PLAIN, "  %s changed too, and nothing else on %s.",
-		    format_counted((int64_t)diff.changed_ends, "line end").text,
-		    diff.changed_ends == 1 ? "that line" : "those lines");
+		output_line(stderr, TONE_PLAIN, "  %s changed too, and nothing else on %s.",
+			    format_counted((int64_t)diff.changed_ends, "line end").text,
+			    diff.changed_ends == 1 ? "that line" : "those lines");
 	}
 }
 
 static void print_fix(struct invocation *call, const struct checked *checked, const struct fix *fix)
 {
-	complain("%s: %s (%s)", checked->path, fix->summary,
-		 check_result_cannot_run(&fix->review.result)
-			 ? "other errors are left"
-			 : cost_format(fix->review.result.cost).text);
+	output_error("%s: %s (%s)", checked->path, fix->summary,
+		     check_result_cannot_run(&fix->review.result)
+			     ? "other errors are left"
+			     : cost_format(fix->review.result.cost).text);
 	print_diff(call, checked->text, fix->script);
 	if (!fix->keeps_purpose) {
-		complain("the job gets less than it asked for; this is the nearest request that "
-			 "runs");
+		output_error(
+			"the job gets less than it asked for; this is the nearest request that "
+			"runs");
 	}
 }
 
 static void explain_choice(const struct checked *checked)
 {
 	if (!checked->fixes.count) {
-		complain("%s: %s", checked->path,
-			 check_result_cannot_run(&checked->review.result)
-				 ? "berth knows no change that makes it run"
-				 : "it has no error to fix");
+		output_error("%s: %s", checked->path,
+			     check_result_cannot_run(&checked->review.result)
+				     ? "berth knows no change that makes it run"
+				     : "it has no error to fix");
 	} else if (check_result_cannot_run(&checked->review.result)) {
-		complain("%s: each fix guesses at what you meant, or changes the job; add --choose "
-			 "N to use one",
-			 checked->path);
+		output_error(
+			"%s: each fix guesses at what you meant, or changes the job; add --choose "
+			"N to use one",
+			checked->path);
 	} else {
-		complain("%s: it has no error to fix; add --choose N to fix a warning",
-			 checked->path);
+		output_error("%s: it has no error to fix; add --choose N to fix a warning",
+			     checked->path);
 	}
 }
 
@@ -83,19 +85,20 @@ static const struct fix *proposal_of(const struct checked *checked)
 static struct fix pick_fix(struct invocation *call, const struct checked *checked)
 {
 	struct fix automatic = checked_automatic_fix(call, checked);
-	const struct fix *proposal = option(call, "write") ? NULL : proposal_of(checked);
+	const struct fix *proposal = option_value(call, "write") ? NULL : proposal_of(checked);
 
 	if (automatic.script && !check_result_cannot_run(&automatic.review.result)) {
 		return automatic;
 	}
 	if (proposal) {
-		complain("%s: this fix is a proposal; --write applies it only with --choose %zu",
-			 checked->path, (size_t)(proposal - checked->fixes.items) + 1);
+		output_error(
+			"%s: this fix is a proposal; --write applies it only with --choose %zu",
+			checked->path, (size_t)(proposal - checked->fixes.items) + 1);
 		return *proposal;
 	}
 	checked_print(call, checked, stderr);
 
-	bool asks = option(call, "write") && !call->json && checked->fixes.count &&
+	bool asks = option_value(call, "write") && !call->json && checked->fixes.count &&
 		    check_result_cannot_run(&checked->review.result);
 	size_t number = asks ? ask_number("Apply which fix?", checked->fixes.count) : 0;
 
@@ -116,7 +119,7 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 	}
 	if (chosen > checked->fixes.count) {
 		checked_print(call, checked, stderr);
-		complain("%s has no fix %zu", checked->path, chosen);
+		output_error("%s has no fix %zu", checked->path, chosen);
 		return EXIT_USAGE;
 	}
 	struct fix fix = chosen ? checked->fixes.items[chosen - 1] : pick_fix(call, checked);
@@ -125,19 +128,19 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 	if (fix.script) {
 		print_fix(call, checked, &fix);
 	}
-	if (fix.script && option(call, "write")) {
+	if (fix.script && option_value(call, "write")) {
 		const char *backup = file_rewrite(checked->path, checked->text, checked->length,
 						  script, &call->arena, &err);
 
 		if (!backup) {
-			complain("%s", err.text);
+			output_error("%s", err.text);
 			return EXIT_USAGE;
 		}
-		complain("wrote %s; the old one is %s", checked->path, backup);
+		output_error("wrote %s; the old one is %s", checked->path, backup);
 	}
 	if (call->json) {
 		checked_report_script(call, checked, script);
-	} else if (!option(call, "write")) {
+	} else if (!option_value(call, "write")) {
 		print_script(script, fix.script ? strlen(script) : checked->length);
 	}
 	return check_result_exit(call, &(fix.script ? &fix.review : &checked->review)->result);
@@ -153,8 +156,8 @@ static const struct check_result *worse(const struct check_result *a, const stru
 
 static enum exit_code run(struct invocation *call)
 {
-	const char *choice = option(call, "choose");
-	bool fixing = option(call, "fix") || option(call, "write") || choice;
+	const char *choice = option_value(call, "choose");
+	bool fixing = option_value(call, "fix") || option_value(call, "write") || choice;
 	size_t count = call->operands.count, readable = 0;
 	struct checked *files = arena_alloc(&call->arena, count * sizeof *files);
 	const struct check_result *worst = &(struct check_result){.verdict = VERDICT_RUNS};
@@ -165,7 +168,7 @@ static enum exit_code run(struct invocation *call)
 	if (choice && amount_parse(choice) < 1) {
 		return usage_error(call, "--choose takes the number of a fix, not '%s'", choice);
 	}
-	if (option(call, "write") && text_equal(call->operands.items[0], "-")) {
+	if (option_value(call, "write") && text_equal(call->operands.items[0], "-")) {
 		return usage_error(call, "--write needs a file, not standard input");
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -173,7 +176,7 @@ static enum exit_code run(struct invocation *call)
 		readable += files[i].text != NULL;
 	}
 	if (readable) {
-		fetch_for_judging(call, true);
+		fetch_for_check(call, true);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (!files[i].text) {
@@ -190,9 +193,9 @@ static enum exit_code run(struct invocation *call)
 		worst = worse(worst, &files[i].review.result);
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("files", true, count, checked_json, files);
-		report_end();
+		json_out_begin(call);
+		json_out_list("files", true, count, checked_json, files);
+		json_out_end();
 	}
 	enum exit_code code = check_result_exit(call, worst);
 
@@ -210,8 +213,8 @@ const struct command check_command = {
 		    "berth check --fix train.sh >fixed.sh\tthe smallest change that makes it run\n"
 		    "berth check --write --choose 2 train.sh\tapply fix 2 to the file\n"
 		    "berth check --json jobs/*.sh\tmany scripts, for a program",
-	.least_operands = 1,
-	.most_operands = SIZE_MAX,
+	.min_operands = 1,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
 };

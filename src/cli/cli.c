@@ -24,12 +24,12 @@ void fetch_within(struct invocation *call, unsigned sources, int64_t patience_ms
 	signals_die_if_asked();
 }
 
-void fetch(struct invocation *call, unsigned sources)
+void fetch_sources(struct invocation *call, unsigned sources)
 {
 	fetch_within(call, sources, INT32_MAX);
 }
 
-struct source_status *fetched_standings(struct invocation *call, size_t *count)
+struct source_status *fetched_statuses(struct invocation *call, size_t *count)
 {
 	struct source_status *statuses = NULL;
 
@@ -44,7 +44,7 @@ struct source_status *fetched_standings(struct invocation *call, size_t *count)
 	for (size_t i = 0;
 	     call->fetched & WANT(SOURCE_STORAGE) && i < cluster_place_count(call->cluster); i++) {
 		*ARENA_PUSH(&call->arena, statuses, *count) =
-			cluster_place(call->cluster, i).standing;
+			cluster_place(call->cluster, i).status;
 	}
 	return statuses;
 }
@@ -70,21 +70,23 @@ static void report_failures(struct invocation *call, const struct source_status 
 
 		if (error && !words_contain(causes, cause)) {
 			words_add(&causes, &call->arena, cause);
-			complain("%s%s",
-				 text_after(statuses[i].name, "storage-")
-					 ? arena_printf(&call->arena, "%s: ", statuses[i].name)
-					 : "",
-				 error);
+			output_error("%s%s",
+				     text_after(statuses[i].name, "storage-")
+					     ? arena_printf(&call->arena, "%s: ", statuses[i].name)
+					     : "",
+				     error);
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (statuses[i].error && statuses[i].has_data) {
-			complain("stale: showing %s from %s ago", source_title(call, statuses[i]),
-				 format_age(statuses[i].age_s).text);
+			output_error("stale: showing %s from %s ago",
+				     source_title(call, statuses[i]),
+				     format_age(statuses[i].age_s).text);
 		}
 	}
-	if (causes.count && cluster_absence(call->cluster) && !cluster_transport(call->cluster)) {
-		complain("'berth --demo' shows what berth does, on a recorded cluster");
+	if (causes.count && cluster_scheduler_error(call->cluster) &&
+	    !cluster_transport(call->cluster)) {
+		output_error("'berth --demo' shows what berth does, on a recorded cluster");
 	}
 }
 
@@ -94,36 +96,38 @@ static void report_age(struct invocation *call)
 	static const enum source lists[] = {SOURCE_MY_JOBS, SOURCE_ALL_JOBS, SOURCE_HISTORY,
 					    SOURCE_NODES};
 
-	for (size_t i = 0; i < COUNT_OF(lists) && !option(call, "brief"); i++) {
+	for (size_t i = 0; i < COUNT_OF(lists) && !option_value(call, "brief"); i++) {
 		struct source_status status = cluster_source_status(call->cluster, lists[i]);
 		int64_t left_s = cluster_floor_left_s(call->cluster, lists[i]);
 
 		if (call->fetched & WANT(lists[i]) && left_s) {
-			say(stderr, TONE_MUTED,
-			    "berth: showing %s from %s ago; the site allows the next query in %s",
-			    source_title(call, status), format_age(status.age_s).text,
-			    format_age(left_s).text);
+			output_line(stderr, TONE_MUTED,
+				    "berth: showing %s from %s ago; the site allows the next query "
+				    "in %s",
+				    source_title(call, status), format_age(status.age_s).text,
+				    format_age(left_s).text);
 			return;
 		}
 	}
 }
 
-enum exit_code report_sources(struct invocation *call, enum exit_code code)
+enum exit_code print_source_errors(struct invocation *call, enum exit_code code)
 {
 	size_t count;
-	const struct source_status *statuses = fetched_standings(call, &count);
+	const struct source_status *statuses = fetched_statuses(call, &count);
 
 	fflush(stdout);
 	report_failures(call, statuses, count);
 	report_age(call);
-	call->optional |= cluster_withholds_usage(call->cluster) ? WANT(SOURCE_USAGE) : 0;
+	call->optional |= cluster_lacks_usage(call->cluster) ? WANT(SOURCE_USAGE) : 0;
 	for (size_t i = 0; i < count; i++) {
 		if (statuses[i].caveat) {
-			complain("%s: %s", statuses[i].name, statuses[i].caveat);
+			output_error("%s: %s", statuses[i].name, statuses[i].caveat);
 		}
 		if (statuses[i].bad_records) {
-			complain("%s: skipped %s that could not be read", statuses[i].name,
-				 format_counted((int64_t)statuses[i].bad_records, "record").text);
+			output_error(
+				"%s: skipped %s that could not be read", statuses[i].name,
+				format_counted((int64_t)statuses[i].bad_records, "record").text);
 		}
 		if ((statuses[i].error || statuses[i].caveat) && code != EXIT_USAGE &&
 		    !(call->optional & WANT(statuses[i].source))) {
@@ -136,8 +140,8 @@ enum exit_code report_sources(struct invocation *call, enum exit_code code)
 static enum exit_code open_dashboard(struct invocation *call, struct dashboard_options order)
 {
 	order.cluster = call->cluster_options;
-	order.theme = option(call, "theme");
-	order.or_demo = option(call, "or-demo") != NULL;
+	order.theme = option_value(call, "theme");
+	order.or_demo = option_value(call, "or-demo") != NULL;
 	struct error exit_message = {""};
 	struct config config;
 
@@ -147,7 +151,7 @@ static enum exit_code open_dashboard(struct invocation *call, struct dashboard_o
 			   : EXIT_USAGE;
 
 	if (exit_message.text[0]) {
-		complain("%s", exit_message.text);
+		output_error("%s", exit_message.text);
 	}
 	signals_die_if_asked();
 	return (enum exit_code)code;
@@ -166,11 +170,13 @@ enum exit_code open_composer_on(struct invocation *call, const struct draft *dra
 static void say_origin(const struct cluster *cluster)
 {
 	if (cluster_is_recorded(cluster)) {
-		say(stderr, TONE_MUTED, "berth: %s: these figures are from a recording of %s",
-		    cluster_mode_name(cluster), format_time(cluster_facts(cluster).now_s, 0).text);
+		output_line(stderr, TONE_MUTED,
+			    "berth: %s: these figures are from a recording of %s",
+			    cluster_mode_name(cluster),
+			    format_time(cluster_facts(cluster).now_s, 0).text);
 	} else if (cluster_mode(cluster) == CLUSTER_OFFLINE) {
-		say(stderr, TONE_MUTED, "berth: offline: using only what %s publishes",
-		    cluster_profile(cluster)->name);
+		output_line(stderr, TONE_MUTED, "berth: offline: using only what %s publishes",
+			    cluster_profile(cluster)->name);
 	}
 }
 
@@ -184,20 +190,20 @@ static enum exit_code run_command(struct invocation *call)
 		words_add_all(&call->operands, &call->arena, call->rest);
 		call->rest.count = 0;
 	}
-	if (call->operands.count < command->least_operands) {
+	if (call->operands.count < command->min_operands) {
 		return usage_error(call, "%s needs %s", command->name, command->operands);
 	}
-	if (call->operands.count > command->most_operands) {
+	if (call->operands.count > command->max_operands) {
 		return usage_error(call, "%s does not take '%s'", command->name,
-				   call->operands.items[command->most_operands]);
+				   call->operands.items[command->max_operands]);
 	}
 	if (!open_cluster(call)) {
 		return EXIT_USAGE;
 	}
-	if (option(call, "or-demo")) {
+	if (option_value(call, "or-demo")) {
 		cluster_fetch(call->cluster, WANT(SOURCE_SETTINGS), INT32_MAX);
 		call->cluster_options.demo =
-			call->cluster_options.demo || cluster_absence(call->cluster);
+			call->cluster_options.demo || cluster_scheduler_error(call->cluster);
 		if (!open_cluster(call)) {
 			return EXIT_USAGE;
 		}
@@ -208,7 +214,7 @@ static enum exit_code run_command(struct invocation *call)
 	    linger_prepare()) {
 		cluster_allow_lingering(call->cluster);
 	}
-	if (!call->json && !option(call, "brief") && !command->ignores_profile) {
+	if (!call->json && !option_value(call, "brief") && !command->ignores_profile) {
 		say_origin(call->cluster);
 	}
 	return run_on_clusters(call);
@@ -217,7 +223,7 @@ static enum exit_code run_command(struct invocation *call)
 static bool choose_origin(struct invocation *call)
 {
 	struct cluster_options *options = &call->cluster_options;
-	const char *name = option(call, "cluster");
+	const char *name = option_value(call, "cluster");
 	int local_count = options->demo + options->offline + (options->replay != NULL);
 	int remote_count = (options->address.ssh != NULL) + (options->address.rest != NULL);
 	struct error err;
@@ -227,7 +233,7 @@ static bool choose_origin(struct invocation *call)
 	} else if (local_count && name) {
 		usage_error(call, "--cluster cannot go with --demo, --replay or --offline");
 	} else if (name && !cluster_choose(options, name, &call->arena, &err)) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 	} else {
 		return true;
 	}
@@ -241,24 +247,24 @@ static enum exit_code run(struct invocation *call, int argc, char **argv)
 	if (!arguments_parse(call, argc, argv, &err)) {
 		return usage_error(call, "%s", err.text);
 	}
-	call->json = option(call, "json") != NULL;
+	call->json = option_value(call, "json") != NULL;
 	call->cluster_options = (struct cluster_options){
-		.address = {.ssh = option(call, "ssh"), .rest = option(call, "rest")},
-		.site = option(call, "site"),
-		.offline = option(call, "offline") != NULL,
+		.address = {.ssh = option_value(call, "ssh"), .rest = option_value(call, "rest")},
+		.site = option_value(call, "site"),
+		.offline = option_value(call, "offline") != NULL,
 		.lenient = call->command && call->command->ignores_profile,
-		.demo = option(call, "demo") != NULL,
-		.replay = option(call, "replay"),
-		.fresh = option(call, "fresh") || call->command == &doctor_command ||
+		.demo = option_value(call, "demo") != NULL,
+		.replay = option_value(call, "replay"),
+		.fresh = option_value(call, "fresh") || call->command == &doctor_command ||
 			 call->command == &record_command,
 	};
-	if (option(call, "help")) {
+	if (option_value(call, "help")) {
 		help_print(call);
-		return EXIT_WELL;
+		return EXIT_OK;
 	}
-	if (option(call, "version")) {
-		say(stdout, TONE_PLAIN, "berth %s", BERTH_VERSION);
-		return EXIT_WELL;
+	if (option_value(call, "version")) {
+		output_line(stdout, TONE_PLAIN, "berth %s", BERTH_VERSION);
+		return EXIT_OK;
 	}
 	if (!choose_origin(call)) {
 		return EXIT_USAGE;
@@ -295,7 +301,7 @@ static enum exit_code answer(struct invocation *call, int argc, char **argv)
 		output_copy(question ? &text : NULL);
 		code = (int)run(call, argc, argv);
 		output_copy(NULL);
-		if (question && code <= EXIT_BAD_NEWS && !output_complained()) {
+		if (question && code <= EXIT_PROBLEM && !output_has_errors()) {
 			status_cache_store(call->cluster, call->fetched, question, buf_text(&text),
 					   code);
 		}
@@ -310,7 +316,7 @@ int cli_main(int argc, char **argv, dashboard_main *dashboard)
 	enum exit_code code = answer(&call, argc, argv);
 
 	if (fflush(stdout) != 0 || ferror(stdout)) {
-		complain("cannot write the output: %s", strerror(errno));
+		output_error("cannot write the output: %s", strerror(errno));
 		code = EXIT_USAGE;
 	}
 	if (call.cluster && cluster_has_unfinished(call.cluster)) {

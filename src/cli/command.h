@@ -5,7 +5,7 @@
 #include "dashboard_options.h"
 
 /* A contract with scripts. */
-enum exit_code { EXIT_WELL, EXIT_BAD_NEWS, EXIT_USAGE, EXIT_UNKNOWN };
+enum exit_code { EXIT_OK, EXIT_PROBLEM, EXIT_USAGE, EXIT_UNKNOWN };
 
 struct option_spec {
 	const char *name;  /* and its other spellings, with "|" between */
@@ -14,7 +14,7 @@ struct option_spec {
 	const char *help;  /* NULL hides it */
 };
 
-struct given {
+struct given_option {
 	const struct option_spec *spec;
 	const char *value;
 };
@@ -24,7 +24,7 @@ struct rules;
 struct invocation {
 	const struct command *command; /* NULL for the dashboard */
 	struct arena arena;
-	struct given *options;
+	struct given_option *options;
 	size_t option_count;
 	struct words operands;
 	struct words rest; /* what followed "--" */
@@ -42,7 +42,7 @@ struct command {
 	const char *alias;    /* another name for it, or NULL */
 	const char *about;    /* more than the summary, or NULL */
 	const char *examples; /* lines of "command\twhat it does" */
-	size_t least_operands, most_operands;
+	size_t min_operands, max_operands;
 	const struct option_spec *options; /* ended by a NULL name; may be NULL */
 	/* In place of OPTIONS. It hides those that RULES, which may be NULL, lack. */
 	const struct option_spec *(*make_options)(const struct rules *rules, struct arena *arena);
@@ -66,7 +66,7 @@ const struct option_spec *command_options(const struct command *command, const s
 bool arguments_parse(struct invocation *call, int argc, char **argv, struct error *err);
 /* The last value of the option whose first spelling is NAME: "" if it takes none, NULL if absent.
  */
-const char *option(const struct invocation *call, const char *name);
+const char *option_value(const struct invocation *call, const char *name);
 struct words option_values(struct invocation *call, const char *name);
 /* Prints an error and returns EXIT_USAGE. */
 enum exit_code usage_error(const struct invocation *call, const char *format, ...)
@@ -80,12 +80,12 @@ const struct option_spec *help_options(struct invocation *call);
 void help_print(struct invocation *call);
 
 /* Waits for SOURCES. A signal that asks berth to end does so here. */
-void fetch(struct invocation *call, unsigned sources);
+void fetch_sources(struct invocation *call, unsigned sources);
 void fetch_within(struct invocation *call, unsigned sources, int64_t patience_ms);
 /* The status of each source that was fetched. */
-struct source_status *fetched_standings(struct invocation *call, size_t *count);
+struct source_status *fetched_statuses(struct invocation *call, size_t *count);
 /* Says on stderr what could not be read, or is stale. Returns EXIT_UNKNOWN if so, else CODE. */
-enum exit_code report_sources(struct invocation *call, enum exit_code code);
+enum exit_code print_source_errors(struct invocation *call, enum exit_code code);
 
 /* Opens the dashboard in the composer, on SCRIPT if it is not NULL. */
 enum exit_code open_composer(struct invocation *call, const char *script);

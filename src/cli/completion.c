@@ -135,7 +135,7 @@ static void offer_operand(struct completer *completer, size_t index)
 	struct words usage = words_split(&completer->call.arena, command->operands, " ");
 	const char *fitting = NULL;
 
-	if (index >= command->most_operands) {
+	if (index >= command->max_operands) {
 		return;
 	}
 	if (command == &sites_command) {
@@ -163,7 +163,7 @@ static void complete(struct completer *completer, int argc, char **argv)
 	line[argc - 1] = is_joined ? argv[argc - 1] : marker;
 
 	bool parsed = arguments_parse(call, argc, line, &err);
-	const struct given *last =
+	const struct given_option *last =
 		call->option_count ? &call->options[call->option_count - 1] : NULL;
 
 	if (call->rest.count) {
@@ -190,7 +190,7 @@ int completion_main(int argc, char **argv, theme_lister *themes)
 	printf("%s\n%s", text_or(completer.paths, "words"), buf_text(&completer.lines));
 	buf_fini(&completer.lines);
 	arena_fini(&completer.call.arena);
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 static enum exit_code run(struct invocation *call)
@@ -204,13 +204,13 @@ static enum exit_code run(struct invocation *call)
 				   shell);
 	}
 	if (call->json) {
-		report_begin(call);
-		report_member("script", text_json(script->text));
-		report_end();
+		json_out_begin(call);
+		json_out_member("script", text_json(script->text));
+		json_out_end();
 	} else {
 		fputs(script->text, stdout);
 	}
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 const struct command completion_command = {
@@ -222,8 +222,8 @@ const struct command completion_command = {
 	.examples = "berth completion fish | source\tfor config.fish\n"
 		    "eval \"$(berth completion bash)\"\tfor ~/.bashrc\n"
 		    "eval \"$(berth completion zsh)\"\tfor ~/.zshrc",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.ignores_profile = true,
 	.run = run,
 };

@@ -33,12 +33,12 @@ static const struct adapter *find_scheduler(struct invocation *call, const char 
 static struct checker find_destination(struct invocation *call)
 {
 	const struct profile *profile = cluster_profile(call->cluster);
-	struct checker to = {.facts.viewer = cluster_facts(call->cluster).viewer,
+	struct checker to = {.facts.user = cluster_facts(call->cluster).user,
 			     .local_files = true,
 			     .arena = &call->arena};
-	const char *name = option(call, "to");
+	const char *name = option_value(call, "to");
 
-	if (option(call, "site")) {
+	if (option_value(call, "site")) {
 		to.facts.settings = &profile->published.settings;
 		to.facts.inventory = &profile->published.inventory;
 		to.facts.queues = &profile->published.queues;
@@ -56,37 +56,38 @@ static struct checker find_destination(struct invocation *call)
 
 static const struct adapter *find_origin(struct invocation *call, const char *text)
 {
-	const struct adapter *from = option(call, "from")
-					     ? find_scheduler(call, option(call, "from"))
+	const struct adapter *from = option_value(call, "from")
+					     ? find_scheduler(call, option_value(call, "from"))
 					     : convert_recognise(text);
 
-	if (!from && !option(call, "from")) {
-		complain("%s has no #SBATCH or #PBS line and no 'queue' statement; name its "
-			 "scheduler with --from",
-			 call->operands.items[0]);
+	if (!from && !option_value(call, "from")) {
+		output_error("%s has no #SBATCH or #PBS line and no 'queue' statement; name its "
+			     "scheduler with --from",
+			     call->operands.items[0]);
 	}
 	return from;
 }
 
-static json_t *loss_json(const void *losses, size_t index)
+static json_t *loss_json(const void *omissions, size_t index)
 {
-	const struct loss *loss = (const struct loss *)losses + index;
+	const struct omission *loss = (const struct omission *)omissions + index;
 
 	return object_of("what", text_json(loss->what), "why", text_json(loss->why));
 }
 
 static void print_remarks(const struct converted_job *converted)
 {
-	if (converted->loss_count) {
-		complain("these were not converted:");
+	if (converted->omission_count) {
+		output_error("these were not converted:");
 	}
-	for (size_t i = 0; i < converted->loss_count; i++) {
-		say_wrapped(stderr, TONE_WARNING, 2,
-			    arena_printf(converted->arena, "%s: %s", converted->losses[i].what,
-					 converted->losses[i].why));
+	for (size_t i = 0; i < converted->omission_count; i++) {
+		output_wrapped(stderr, TONE_WARNING, 2,
+			       arena_printf(converted->arena, "%s: %s",
+					    converted->omissions[i].what,
+					    converted->omissions[i].why));
 	}
 	for (size_t i = 0; i < converted->notes.count; i++) {
-		complain("note: %s", converted->notes.items[i]);
+		output_error("note: %s", converted->notes.items[i]);
 	}
 }
 
@@ -113,8 +114,8 @@ static enum exit_code run(struct invocation *call)
 	struct error err;
 
 	if (file.text && strlen(file.text) != file.length) {
-		complain("%s has NUL bytes (perhaps UTF-16); save it as plain UTF-8 text",
-			 file.path);
+		output_error("%s has NUL bytes (perhaps UTF-16); save it as plain UTF-8 text",
+			     file.path);
 		return EXIT_USAGE;
 	}
 	const char *text = file.text ? convert_clean(file.text, &call->arena) : NULL;
@@ -123,27 +124,28 @@ static enum exit_code run(struct invocation *call)
 
 	if (!script) {
 		if (from) {
-			complain("%s cannot be written for %s: %s", file.path, to.adapter->title,
-				 err.text);
+			output_error("%s cannot be written for %s: %s", file.path,
+				     to.adapter->title, err.text);
 		}
 		return EXIT_USAGE;
 	}
 	bool fits = !to.facts.queues || fits_site(&to, script, &converted);
 
 	if (call->json) {
-		report_begin(call);
-		report_member("from", text_json(from->name));
-		report_member("to", text_json(to.adapter->name));
-		report_member("script", text_json(script));
-		report_list("not_carried", true, converted.loss_count, loss_json, converted.losses);
-		report_member("notes", words_json(converted.notes));
-		report_end();
+		json_out_begin(call);
+		json_out_member("from", text_json(from->name));
+		json_out_member("to", text_json(to.adapter->name));
+		json_out_member("script", text_json(script));
+		json_out_list("not_carried", true, converted.omission_count, loss_json,
+			      converted.omissions);
+		json_out_member("notes", words_json(converted.notes));
+		json_out_end();
 	} else {
 		print_script(script, strlen(script));
 		fflush(stdout);
 		print_remarks(&converted);
 	}
-	return fits && !converted.changes_job ? EXIT_WELL : EXIT_BAD_NEWS;
+	return fits && !converted.changes_job ? EXIT_OK : EXIT_PROBLEM;
 }
 
 const struct command convert_command = {
@@ -154,8 +156,8 @@ const struct command convert_command = {
 		 "standard error whatever was not converted. It needs no scheduler.",
 	.examples = "berth convert job.sh --to pbs >job.pbs\tconvert it for OpenPBS\n"
 		    "berth convert job.pbs --site zaratan\tconvert it for that site",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

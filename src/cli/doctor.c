@@ -110,11 +110,11 @@ static void examine_place(struct examination *exam, struct place place)
 	const struct quota *quota = place.quota;
 
 	if (!quota) {
-		examine_source(exam, place.standing, "");
+		examine_source(exam, place.status, "");
 	} else if (quota->basis == QUOTA_ABSENT) {
-		add(exam, place.standing.name, HEALTH_NOTE, "no such directory was found");
+		add(exam, place.status.name, HEALTH_NOTE, "no such directory was found");
 	} else {
-		examine_source(exam, place.standing,
+		examine_source(exam, place.status,
 			       arena_printf(exam->arena, "%s, %s", text_or(quota->path, place.name),
 					    quota->basis == QUOTA_FILESYSTEM ? "no quota found"
 									     : "with a quota"));
@@ -167,20 +167,20 @@ static void examine(struct examination *exam, const struct cluster *cluster)
 {
 	struct facts facts = cluster_facts(cluster);
 
-	if (cluster_absence(cluster)) {
+	if (cluster_scheduler_error(cluster)) {
 		add(exam, "scheduler", HEALTH_FAILED, "%s; 'berth --demo' needs none",
-		    cluster_absence(cluster));
+		    cluster_scheduler_error(cluster));
 	} else if (facts.settings && !facts.settings->published) {
 		add(exam, "scheduler", HEALTH_OK, "%s %s, cluster %s, as %s",
 		    cluster_adapter(cluster)->title, text_or(facts.settings->version, "?"),
-		    text_or(facts.settings->cluster, "unnamed"), facts.viewer->name);
+		    text_or(facts.settings->cluster, "unnamed"), facts.user->name);
 		examine_settings(exam, &facts);
 	}
 	examine_profile(exam, cluster);
 	if (cluster_mode(cluster) == CLUSTER_LIVE) {
 		examine_machine(exam, cluster);
 	}
-	if (!cluster_absence(cluster) && cluster_mode(cluster) != CLUSTER_OFFLINE) {
+	if (!cluster_scheduler_error(cluster) && cluster_mode(cluster) != CLUSTER_OFFLINE) {
 		examine_sources(exam, cluster);
 	}
 	for (size_t i = 0; i < cluster_place_count(cluster); i++) {
@@ -201,9 +201,9 @@ static enum exit_code run(struct invocation *call)
 {
 	static const enum tone tones[] = {TONE_GOOD, TONE_WARNING, TONE_BAD};
 	struct examination exam = {.arena = &call->arena};
-	enum exit_code code = EXIT_WELL;
+	enum exit_code code = EXIT_OK;
 
-	fetch(call, WANT_EVERYTHING);
+	fetch_sources(call, WANT_EVERYTHING);
 	examine(&exam, call->cluster);
 	for (size_t i = 0; i < exam.count; i++) {
 		const struct result *result = &exam.results[i];
@@ -212,15 +212,16 @@ static enum exit_code run(struct invocation *call)
 			code = EXIT_UNKNOWN;
 		}
 		if (!call->json) {
-			put(stdout, tones[result->health], "%-7s", health_names[result->health]);
-			put(stdout, TONE_STRONG, "%-17s  ", result->name);
-			say(stdout, TONE_PLAIN, "%s", result->detail);
+			output_part(stdout, tones[result->health], "%-7s",
+				    health_names[result->health]);
+			output_part(stdout, TONE_STRONG, "%-17s  ", result->name);
+			output_line(stdout, TONE_PLAIN, "%s", result->detail);
 		}
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("checks", true, exam.count, result_json, exam.results);
-		report_end();
+		json_out_begin(call);
+		json_out_list("checks", true, exam.count, result_json, exam.results);
+		json_out_end();
 	}
 	return code;
 }

@@ -14,18 +14,18 @@ static const char general_examples[] = "berth\topen the dashboard\n"
 
 static void print_options(const char *heading, const struct option_spec *options)
 {
-	say(stdout, TONE_PLAIN, "%s", "");
-	say(stdout, TONE_STRONG, "%s", heading);
+	output_line(stdout, TONE_PLAIN, "%s", "");
+	output_line(stdout, TONE_STRONG, "%s", heading);
 	for (const struct option_spec *spec = options; spec->name; spec++) {
 		struct label letter =
 			spec->letter ? label_printf("-%c, ", spec->letter) : label_printf("    ");
 
 		if (spec->help) {
-			say_beside(label_printf("%s--%.*s %s", letter.text,
-						(int)strcspn(spec->name, "|"), spec->name,
-						text_or(spec->value, ""))
-					   .text,
-				   LEFT_WIDTH, spec->help);
+			output_beside(label_printf("%s--%.*s %s", letter.text,
+						   (int)strcspn(spec->name, "|"), spec->name,
+						   text_or(spec->value, ""))
+					      .text,
+				      LEFT_WIDTH, spec->help);
 		}
 	}
 }
@@ -34,12 +34,12 @@ static void print_examples(const char *examples, struct arena *arena)
 {
 	struct words lines = words_split(arena, examples, "\n");
 
-	say(stdout, TONE_PLAIN, "%s", "");
-	say(stdout, TONE_STRONG, "Examples:");
+	output_line(stdout, TONE_PLAIN, "%s", "");
+	output_line(stdout, TONE_STRONG, "Examples:");
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words parts = words_split(arena, lines.items[i], "\t");
 
-		say_beside(parts.items[0], EXAMPLE_WIDTH, parts.items[1]);
+		output_beside(parts.items[0], EXAMPLE_WIDTH, parts.items[1]);
 	}
 }
 
@@ -47,12 +47,12 @@ static void print_examples(const char *examples, struct arena *arena)
 static const struct adapter *guess_adapter(const struct invocation *call)
 {
 	return cluster_guess_adapter(&(struct cluster_options){
-		.address = {.ssh = option(call, "ssh"),
-			    .rest = option(call, "rest"),
-			    .sibling = option(call, "cluster")},
-		.offline = option(call, "offline") != NULL,
-		.demo = option(call, "demo") != NULL,
-		.replay = option(call, "replay"),
+		.address = {.ssh = option_value(call, "ssh"),
+			    .rest = option_value(call, "rest"),
+			    .other_cluster = option_value(call, "cluster")},
+		.offline = option_value(call, "offline") != NULL,
+		.demo = option_value(call, "demo") != NULL,
+		.replay = option_value(call, "replay"),
 	});
 }
 
@@ -100,26 +100,27 @@ void help_print(struct invocation *call)
 	const struct option_spec *options = help_options(call);
 
 	if (command) {
-		say(stdout, TONE_STRONG, "Usage: berth %s [OPTION]...%s%s", command->name,
-		    command->operands ? " " : "", text_or(command->operands, ""));
-		say_wrapped(stdout, TONE_PLAIN, 0, command->about);
+		output_line(stdout, TONE_STRONG, "Usage: berth %s [OPTION]...%s%s", command->name,
+			    command->operands ? " " : "", text_or(command->operands, ""));
+		output_wrapped(stdout, TONE_PLAIN, 0, command->about);
 		if (options) {
 			print_options("Options:", options);
 		}
 	} else {
-		say(stdout, TONE_STRONG, "Usage: berth [COMMAND] [OPTION]...");
-		say_wrapped(stdout, TONE_PLAIN, 0,
-			    "A dashboard for your cluster: jobs, nodes, budget and disks, and help "
-			    "with writing a job. With no command, it opens the dashboard.");
-		say(stdout, TONE_PLAIN, "%s", "");
-		say(stdout, TONE_STRONG, "Commands:");
+		output_line(stdout, TONE_STRONG, "Usage: berth [COMMAND] [OPTION]...");
+		output_wrapped(
+			stdout, TONE_PLAIN, 0,
+			"A dashboard for your cluster: jobs, nodes, budget and disks, and help "
+			"with writing a job. With no command, it opens the dashboard.");
+		output_line(stdout, TONE_PLAIN, "%s", "");
+		output_line(stdout, TONE_STRONG, "Commands:");
 		for (size_t i = 0; commands[i]; i++) {
-			say_beside(commands[i]->name, 12, commands[i]->summary);
+			output_beside(commands[i]->name, 12, commands[i]->summary);
 		}
 	}
 	print_options("Options of every command:", common_options);
 	print_examples(command ? command->examples : general_examples, &call->arena);
-	say(stdout, TONE_PLAIN, "%s", "");
-	say(stdout, TONE_MUTED,
-	    "Exit codes: 0 success, 1 a problem was found, 2 wrong usage, 3 unknown.");
+	output_line(stdout, TONE_PLAIN, "%s", "");
+	output_line(stdout, TONE_MUTED,
+		    "Exit codes: 0 success, 1 a problem was found, 2 wrong usage, 3 unknown.");
 }

@@ -61,7 +61,7 @@ static json_t *ended_json(const void *context, size_t index)
 static void print_facts(struct fact_list facts, int label_width)
 {
 	for (size_t i = 0; i < facts.count; i++) {
-		say_beside(facts.items[i].label, label_width, facts.items[i].text);
+		output_beside(facts.items[i].label, label_width, facts.items[i].text);
 	}
 }
 
@@ -72,17 +72,17 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 	struct table table = history_table(history);
 
 	if (call->operands.count && rows->jobs.count == 1) {
-		say(stdout, TONE_STRONG, "Job %s", rows->jobs.items[0]->id);
+		output_line(stdout, TONE_STRONG, "Job %s", rows->jobs.items[0]->id);
 		print_facts(history_describe(call->cluster, rows->jobs, &call->arena), 9);
 	} else if (rows->count) {
 		print_table(&table);
-		say_wrapped(stdout, TONE_STRONG, 0, job_use_summary(use, &call->arena));
+		output_wrapped(stdout, TONE_STRONG, 0, job_use_summary(use, &call->arena));
 	} else if (rows->known) {
-		say(stdout, TONE_PLAIN,
-		    rows->unfiltered || option(call, "since") || call->operands.count
-			    ? "No job of the last %d days matches."
-			    : "No job has ended in the last %d days.",
-		    HISTORY_DAYS);
+		output_line(stdout, TONE_PLAIN,
+			    rows->unfiltered || option_value(call, "since") || call->operands.count
+				    ? "No job of the last %d days matches."
+				    : "No job has ended in the last %d days.",
+			    HISTORY_DAYS);
 	}
 	if (rows->show_users) {
 		print_facts(history_by_user(call->cluster, rows->jobs, &call->arena), 12);
@@ -91,7 +91,7 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 
 static bool read_since(struct invocation *call, int64_t *since_s)
 {
-	const char *text = option(call, "since");
+	const char *text = option_value(call, "since");
 	int64_t now_s = cluster_facts(call->cluster).now_s, ago_s;
 	struct error err;
 
@@ -106,7 +106,7 @@ static bool read_since(struct invocation *call, int64_t *since_s)
 		*since_s = amount_subtract(now_s, ago_s);
 	}
 	if (text && *since_s < now_s - HISTORY_DAYS * DAY_S) {
-		complain("the history goes back only %d days", HISTORY_DAYS);
+		output_error("the history goes back only %d days", HISTORY_DAYS);
 	}
 	return true;
 }
@@ -114,12 +114,12 @@ static bool read_since(struct invocation *call, int64_t *since_s)
 static bool read_team(struct invocation *call, struct job_choice *choice)
 {
 	const struct team_list *teams = &cluster_profile(call->cluster)->teams;
-	const char *name = option(call, "team-name");
+	const char *name = option_value(call, "team-name");
 
 	if (!name) {
 		return true;
 	}
-	fetch(call, WANT(SOURCE_SETTINGS)); /* the cluster's name says which teams hold */
+	fetch_sources(call, WANT(SOURCE_SETTINGS)); /* the cluster's name says which teams hold */
 	choice->whose = WHOSE_TEAM;
 	choice->team = teams_find(teams, name);
 	return choice->team || name_exists(call, "team", name, teams_names(teams, &call->arena));
@@ -128,9 +128,9 @@ static bool read_team(struct invocation *call, struct job_choice *choice)
 static enum exit_code run(struct invocation *call)
 {
 	struct job_choice choice = {
-		.whose = option(call, "team") ? WHOSE_TEAM : WHOSE_MINE,
+		.whose = option_value(call, "team") ? WHOSE_TEAM : WHOSE_MINE,
 		.ended = true,
-		.filter = option(call, "filter"),
+		.filter = option_value(call, "filter"),
 		.id = call->operands.count ? call->operands.items[0] : NULL,
 	};
 
@@ -139,7 +139,7 @@ static enum exit_code run(struct invocation *call)
 		return EXIT_USAGE;
 	}
 	call->optional = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES);
-	fetch(call, history_sources(choice.whose));
+	fetch_sources(call, history_sources(choice.whose));
 
 	struct job_rows rows = jobs_choose(call->cluster, &choice, &call->arena);
 	struct history_rows history = {call->cluster, &rows};
@@ -149,25 +149,25 @@ static enum exit_code run(struct invocation *call)
 		return usage_error(call, "%s", rows.error_text);
 	}
 	if (call->json) {
-		report_begin(call);
-		report_member("cost_su",
-			      su_json(use.unpriced || !rows.known ? UNKNOWN
-								  : max64(use.spent->cost_msu, 0)));
-		report_member("cost_unit", cost_unit_json(&use));
-		report_member("costs", rows.known ? costs_json(&use) : json_null());
-		report_member("unused_su", su_json(use.spent->unused_msu));
-		report_member(
+		json_out_begin(call);
+		json_out_member("cost_su", su_json(use.unpriced || !rows.known
+							   ? UNKNOWN
+							   : max64(use.spent->cost_msu, 0)));
+		json_out_member("cost_unit", cost_unit_json(&use));
+		json_out_member("costs", rows.known ? costs_json(&use) : json_null());
+		json_out_member("unused_su", su_json(use.spent->unused_msu));
+		json_out_member(
 			"measured_su",
 			su_json(known(use.spent->unused_msu) ? use.spent->measured_msu : UNKNOWN));
-		report_list("jobs", rows.known, rows.jobs.count, ended_json, &history);
-		report_end();
+		json_out_list("jobs", rows.known, rows.jobs.count, ended_json, &history);
+		json_out_end();
 	} else {
 		print_history(call, &history, &use);
 	}
 	if (history_caveat(call->cluster, choice.whose)) {
-		complain("%s", history_caveat(call->cluster, choice.whose));
+		output_error("%s", history_caveat(call->cluster, choice.whose));
 	}
-	return report_sources(call, rows.known ? EXIT_WELL : EXIT_UNKNOWN);
+	return print_source_errors(call, rows.known ? EXIT_OK : EXIT_UNKNOWN);
 }
 
 const struct command history_command = {
@@ -180,7 +180,7 @@ const struct command history_command = {
 		    "berth history 4107\tthe details of one job\n"
 		    "berth history --team\twhat the team's jobs cost and wasted\n"
 		    "berth history --team-name red\tthe same, for one of several teams",
-	.most_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

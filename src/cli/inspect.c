@@ -20,10 +20,10 @@ static struct job_set find_job_or_copy(struct invocation *call)
 	struct kept_reading copies = {0};
 
 	if (!lookup_mine(&facts, id, &call->arena).count) {
-		fetch(call, WANT(SOURCE_HISTORY));
+		fetch_sources(call, WANT(SOURCE_HISTORY));
 		signals_catch();
 		kept_look_for(&copies, call->cluster, id);
-		while (!kept_read_advance(&copies) && errands_wait()) {
+		while (!kept_read_advance(&copies) && capture_wait_any()) {
 		}
 		signals_release();
 	}
@@ -48,7 +48,7 @@ static enum exit_code run_script(struct invocation *call)
 	}
 	script_search_start(&search, call->cluster, rerun_lead(jobs), SEARCH_QUICK);
 	signals_catch();
-	while (!script_search_advance(&search, call->cluster) && errands_wait()) {
+	while (!script_search_advance(&search, call->cluster) && capture_wait_any()) {
 	}
 	capture_fini(&search.capture);
 	signals_release();
@@ -58,19 +58,19 @@ static enum exit_code run_script(struct invocation *call)
 		script_as_found(&search, call->cluster, rerun_lead(jobs), &call->arena);
 
 	if (call->json) {
-		report_begin(call);
-		report_member("script", text_json(shown.script));
-		report_member("note", text_json(shown.doubt));
-		report_end();
+		json_out_begin(call);
+		json_out_member("script", text_json(shown.script));
+		json_out_member("note", text_json(shown.doubt));
+		json_out_end();
 	} else if (shown.script) {
 		print_script(shown.script, strlen(shown.script));
 	}
 	if (shown.doubt) {
 		fflush(stdout);
-		complain("%s", shown.doubt);
+		output_error("%s", shown.doubt);
 	}
 	script_search_fini(&search);
-	return shown.script ? EXIT_WELL : EXIT_UNKNOWN;
+	return shown.script ? EXIT_OK : EXIT_UNKNOWN;
 }
 
 static enum exit_code run_shell(struct invocation *call)
@@ -79,27 +79,27 @@ static enum exit_code run_shell(struct invocation *call)
 	struct job_set jobs;
 	enum exit_code code = find_my_job(call, &jobs);
 
-	if (code != EXIT_WELL) {
+	if (code != EXIT_OK) {
 		return code;
 	}
 	struct words argv = shell_command_for(call->cluster, jobs, &call->arena, &err);
 
 	if (!argv.count) {
-		complain("%s", err.text);
-		return EXIT_BAD_NEWS;
+		output_error("%s", err.text);
+		return EXIT_PROBLEM;
 	}
 	if (!output_is_interactive()) {
 		return usage_error(call, "a shell needs a terminal");
 	}
-	say(stderr, TONE_MUTED, "$ %s", submission_note(argv, &call->arena));
+	output_line(stderr, TONE_MUTED, "$ %s", submission_note(argv, &call->arena));
 	signals_catch();
 	bool ok = cluster_run_in_front(call->cluster, argv, &err);
 
 	signals_release();
 	if (!ok) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 	}
-	return ok ? EXIT_WELL : EXIT_BAD_NEWS;
+	return ok ? EXIT_OK : EXIT_PROBLEM;
 }
 
 const struct command script_command = {
@@ -109,8 +109,8 @@ const struct command script_command = {
 	.about = "Prints a job's script as it was submitted, from berth's copy or the scheduler's; "
 		 "if there is no copy, the file as it is now.",
 	.examples = "berth script 4107 >again.sh\tkeep it",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.run = run_script,
 };
 
@@ -121,7 +121,7 @@ const struct command shell_command = {
 	.about = "Opens a shell on the job's first node, sharing its CPUs, memory and GPUs. The "
 		 "job continues when the shell ends.",
 	.examples = "berth shell 4107\tto run top or nvidia-smi there",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.run = run_shell,
 };

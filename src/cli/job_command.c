@@ -35,7 +35,7 @@ static const char *find_plain_id(struct invocation *call, const char *unique_id)
 	const char *id = lookup_plain_id(&facts, unique_id, &call->arena);
 
 	if (!id) {
-		fetch(call, WANT(SOURCE_HISTORY));
+		fetch_sources(call, WANT(SOURCE_HISTORY));
 		facts = cluster_facts(call->cluster);
 		id = lookup_plain_id(&facts, unique_id, &call->arena);
 	}
@@ -54,7 +54,7 @@ enum exit_code replace_unique_ids(struct invocation *call)
 		}
 		call->operands.items[i] = id;
 	}
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 bool can_ask(void)
@@ -67,7 +67,7 @@ void fetch_my_jobs(struct invocation *call)
 	if (!(call->fetched & WANT(SOURCE_MY_JOBS))) {
 		cluster_expire(call->cluster, WANT(SOURCE_MY_JOBS));
 	}
-	fetch(call, WANT(SOURCE_MY_JOBS));
+	fetch_sources(call, WANT(SOURCE_MY_JOBS));
 }
 
 void fetch_quietly(struct invocation *call, unsigned sources)
@@ -92,12 +92,12 @@ enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 	/* The queue forgets an array's early tasks. */
 	if (!is_whole && (!jobs.count || jobs.items[0]->group)) {
 		call->optional |= jobs.count ? WANT(SOURCE_HISTORY) : 0;
-		fetch(call, WANT(SOURCE_HISTORY));
+		fetch_sources(call, WANT(SOURCE_HISTORY));
 		facts = cluster_facts(call->cluster);
 		jobs = lookup_mine(&facts, id, &call->arena);
 	}
 	*found = jobs;
-	return jobs.count ? EXIT_WELL : no_such_job(call, id);
+	return jobs.count ? EXIT_OK : no_such_job(call, id);
 }
 
 /* Only the site's polling floor allows that. */
@@ -113,16 +113,16 @@ enum exit_code no_such_job(struct invocation *call, const char *id)
 	bool unreadable = cluster_source_status(call->cluster, SOURCE_MY_JOBS).error ||
 			  cluster_source_status(call->cluster, SOURCE_HISTORY).error;
 
-	report_sources(call, EXIT_WELL);
+	print_source_errors(call, EXIT_OK);
 	if (unreadable) {
-		complain("cannot get the state of job %s", id);
+		output_error("cannot get the state of job %s", id);
 		return EXIT_UNKNOWN;
 	}
 	if (is_older_than_call(call, SOURCE_MY_JOBS) || is_older_than_call(call, SOURCE_HISTORY)) {
-		complain("job %s was not known then, but it may have been submitted since", id);
+		output_error("job %s was not known then, but it may have been submitted since", id);
 		return EXIT_UNKNOWN;
 	}
-	complain("you have no job %s in the queue, or in the last %d days", id, HISTORY_DAYS);
+	output_error("you have no job %s in the queue, or in the last %d days", id, HISTORY_DAYS);
 	return EXIT_USAGE;
 }
 
@@ -140,9 +140,9 @@ void await_resubmit(struct invocation *call, struct resubmit *resubmit)
 enum exit_code verdict_exit_code(enum verdict verdict)
 {
 	if (verdict > VERDICT_UNKNOWN) {
-		return EXIT_BAD_NEWS;
+		return EXIT_PROBLEM;
 	}
-	return verdict == VERDICT_RUNS ? EXIT_WELL : EXIT_UNKNOWN;
+	return verdict == VERDICT_RUNS ? EXIT_OK : EXIT_UNKNOWN;
 }
 
 void cli_sleep(int64_t duration_ms)
@@ -163,18 +163,18 @@ static void print_bulk(struct invocation *call, const struct bulk_action *bulk)
 	size_t listed = 0;
 
 	for (size_t i = 0; i < bulk->commands.count; i++) {
-		say(stderr, TONE_MUTED, "$ %s", bulk->commands.items[i]);
+		output_line(stderr, TONE_MUTED, "$ %s", bulk->commands.items[i]);
 	}
 	for (size_t i = 0; i < bulk->targets.count && listed < MAX_LISTED; i++) {
 		const struct target *target = &bulk->targets.items[i];
 
 		if (target->why && target->status < STATUS_NOT_SENT) {
-			complain("job %s: %s", target->id, target->why);
+			output_error("job %s: %s", target->id, target->why);
 			listed++;
 		}
 	}
-	say(stdout, bulk_status(bulk) ? TONE_WARNING : TONE_GOOD, "%s.",
-	    bulk_summary(bulk, &call->arena));
+	output_line(stdout, bulk_status(bulk) ? TONE_WARNING : TONE_GOOD, "%s.",
+		    bulk_summary(bulk, &call->arena));
 }
 
 /* Runs it until it has a question or has finished. */
@@ -187,7 +187,7 @@ static void advance(struct invocation *call, struct bulk_action *bulk)
 			call->fetched |= bulk->reading & WANT(SOURCE_MY_JOBS);
 			cluster_fetch(call->cluster, bulk->reading, INT32_MAX);
 		} else {
-			errands_wait();
+			capture_wait_any();
 		}
 		if (signals_quit()) {
 			bulk_abandon(bulk);
@@ -199,46 +199,47 @@ static void advance(struct invocation *call, struct bulk_action *bulk)
 /* With no terminal, ids on the command line count as consent. */
 static enum exit_code ask(struct invocation *call, struct bulk_action *bulk)
 {
-	if (option(call, "yes") || (!can_ask() && call->operands.count)) {
+	if (option_value(call, "yes") || (!can_ask() && call->operands.count)) {
 		bulk_confirm(bulk, call->cluster, false);
-		return EXIT_WELL;
+		return EXIT_OK;
 	}
 	struct words lines = bulk_preview(bulk, MAX_PREVIEWED, &call->arena);
 
 	for (size_t i = 0; i < lines.count; i++) {
-		say(stderr, TONE_PLAIN, "  %s", lines.items[i]);
+		output_line(stderr, TONE_PLAIN, "  %s", lines.items[i]);
 	}
 	if (!can_ask()) {
 		return usage_error(call, "%s There is no terminal to ask on; add --yes",
 				   bulk_question(bulk, &call->arena));
 	}
-	if (!confirm(bulk_question(bulk, &call->arena))) {
-		complain("nothing was done");
-		return EXIT_BAD_NEWS;
+	if (!output_confirm(bulk_question(bulk, &call->arena))) {
+		output_error("nothing was done");
+		return EXIT_PROBLEM;
 	}
 	bulk_confirm(bulk, call->cluster, true);
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 enum exit_code send_bulk(struct invocation *call, struct bulk_action *bulk)
 {
 	advance(call, bulk);
 	if (bulk->targets.in_doubt) {
-		complain("leaving out %s that the filter matches only in part; a pattern such as "
-			 "'name:exp*' matches the start of a name",
-			 format_counted(bulk->targets.in_doubt, "job").text);
+		output_error(
+			"leaving out %s that the filter matches only in part; a pattern such as "
+			"'name:exp*' matches the start of a name",
+			format_counted(bulk->targets.in_doubt, "job").text);
 	}
 	while (bulk->stage == BULK_ASKING) {
 		enum exit_code code = ask(call, bulk);
 
-		if (code != EXIT_WELL) {
+		if (code != EXIT_OK) {
 			return code;
 		}
 		advance(call, bulk);
 	}
 	if (bulk->error_text) {
 		signals_die_if_asked();
-		return bulk->is_unread ? report_sources(call, EXIT_UNKNOWN)
+		return bulk->is_unread ? print_source_errors(call, EXIT_UNKNOWN)
 				       : usage_error(call, "%s", bulk->error_text);
 	}
 	if (!call->json) {
@@ -249,7 +250,7 @@ enum exit_code send_bulk(struct invocation *call, struct bulk_action *bulk)
 	if (status >= STATUS_NOT_SENT) {
 		return EXIT_UNKNOWN;
 	}
-	return status == STATUS_DONE ? EXIT_WELL : EXIT_BAD_NEWS;
+	return status == STATUS_DONE ? EXIT_OK : EXIT_PROBLEM;
 }
 
 json_t *bulk_json(const struct bulk_action *bulk, struct arena *arena)

@@ -29,17 +29,18 @@ json_t *job_json(const void *jobs, size_t index)
 
 static bool read_choice(struct invocation *call, struct job_choice *choice)
 {
-	const char *order = text_or(option(call, "sort"), "state"), *user = option(call, "user");
-	bool others = option(call, "all") ||
-		      (user && !text_equal(user, cluster_facts(call->cluster).viewer->name));
+	const char *order = text_or(option_value(call, "sort"), "state"),
+		   *user = option_value(call, "user");
+	bool others = option_value(call, "all") ||
+		      (user && !text_equal(user, cluster_facts(call->cluster).user->name));
 
 	*choice = (struct job_choice){
 		.whose = others ? WHOSE_ALL : WHOSE_MINE,
 		.user = user,
-		.filter = option(call, "filter"),
-		.reversed = option(call, "reverse") != NULL,
+		.filter = option_value(call, "filter"),
+		.reversed = option_value(call, "reverse") != NULL,
 	};
-	if (option(call, "team")) {
+	if (option_value(call, "team")) {
 		choice->whose = WHOSE_TEAM;
 	}
 	if (text_equal(order, "partition")) {
@@ -54,7 +55,7 @@ static bool read_choice(struct invocation *call, struct job_choice *choice)
 			words_phrase(&call->arena,
 				     (struct words){(const char **)job_order_names, ORDER_COUNT},
 				     "or"));
-	} else if (option(call, "all") && option(call, "team")) {
+	} else if (option_value(call, "all") && option_value(call, "team")) {
 		usage_error(call, "--all and --team cannot be used together");
 	} else {
 		return true;
@@ -67,13 +68,13 @@ static bool lists_my_pending_job(struct invocation *call, const struct job_choic
 {
 	struct facts facts = cluster_facts(call->cluster);
 
-	if (choice->user && !text_equal(choice->user, facts.viewer->name)) {
+	if (choice->user && !text_equal(choice->user, facts.user->name)) {
 		return false;
 	}
 	for (size_t i = 0; facts.all_jobs && i < facts.all_jobs->count; i++) {
 		const struct job *job = facts.all_jobs->items[i];
 
-		if (job->state == JOB_PENDING && text_equal(job->user, facts.viewer->name)) {
+		if (job->state == JOB_PENDING && text_equal(job->user, facts.user->name)) {
 			return true;
 		}
 	}
@@ -119,8 +120,8 @@ static enum exit_code run(struct invocation *call)
 		return EXIT_USAGE;
 	}
 	/* Only the settings show whether other users' jobs are hidden. */
-	fetch(call, jobs_sources(choice.whose) |
-			    (choice.whose == WHOSE_MINE ? 0 : WANT(SOURCE_SETTINGS)));
+	fetch_sources(call, jobs_sources(choice.whose) |
+				    (choice.whose == WHOSE_MINE ? 0 : WANT(SOURCE_SETTINGS)));
 	if (choice.whose == WHOSE_MINE) {
 		choice.mine = fetch_marked(call);
 	} else if (lists_my_pending_job(call, &choice)) {
@@ -133,31 +134,32 @@ static enum exit_code run(struct invocation *call)
 	struct table table = jobs_table(&rows);
 	/* An operator still sees them, so only an empty list is in doubt. */
 	bool untold = hidden && !rows.count && choice.user &&
-		      !text_equal(choice.user, cluster_facts(call->cluster).viewer->name);
+		      !text_equal(choice.user, cluster_facts(call->cluster).user->name);
 
 	rows.known = rows.known && !untold;
 	if (rows.error_text && !rows.count) {
 		return usage_error(call, "%s", rows.error_text);
 	}
 	if (call->json) {
-		report_begin(call);
-		report_member("others_hidden", json_boolean(hidden));
-		report_list("jobs", rows.known, rows.count, job_json, &rows);
-		report_end();
+		json_out_begin(call);
+		json_out_member("others_hidden", json_boolean(hidden));
+		json_out_list("jobs", rows.known, rows.count, job_json, &rows);
+		json_out_end();
 	} else if (rows.count) {
 		print_table(&table);
 	} else if (rows.known) {
-		say(stdout, TONE_PLAIN, "%s",
-		    choice.whose == WHOSE_MINE && !choice.filter ? "You have no jobs in the queue."
-								 : "No jobs match.");
+		output_line(stdout, TONE_PLAIN, "%s",
+			    choice.whose == WHOSE_MINE && !choice.filter
+				    ? "You have no jobs in the queue."
+				    : "No jobs match.");
 	}
 	if (untold) {
-		complain("the site hides other users' jobs, so those of %s are unknown",
-			 choice.user);
+		output_error("the site hides other users' jobs, so those of %s are unknown",
+			     choice.user);
 	} else if (hidden) {
-		complain("the site hides other users' jobs, so some may be missing");
+		output_error("the site hides other users' jobs, so some may be missing");
 	}
-	return report_sources(call, untold ? EXIT_UNKNOWN : EXIT_WELL);
+	return print_source_errors(call, untold ? EXIT_UNKNOWN : EXIT_OK);
 }
 
 const struct command jobs_command = {

@@ -91,7 +91,7 @@ static void gather(json_t *into, const char *key, json_t *value, bool is_count)
 	}
 }
 
-void report_gather(const char *cluster)
+void json_out_gather(const char *cluster)
 {
 	if (!gathered) {
 		gathered = json_object();
@@ -99,7 +99,7 @@ void report_gather(const char *cluster)
 	gathered_cluster = cluster;
 }
 
-void report_gathered(void)
+void json_out_gathered(void)
 {
 	json_t *members = gathered, *value;
 	const char *key;
@@ -109,26 +109,26 @@ void report_gathered(void)
 		printf("{\n  \"format\": %d", JSON_FORMAT);
 		json_object_foreach(members, key, value)
 		{
-			report_member(key, json_incref(value));
+			json_out_member(key, json_incref(value));
 		}
-		report_end();
+		json_out_end();
 	}
 	json_decref(members);
 }
 
-void report_begin(struct invocation *call)
+void json_out_begin(struct invocation *call)
 {
 	size_t count;
-	const struct source_status *statuses = fetched_standings(call, &count);
+	const struct source_status *statuses = fetched_statuses(call, &count);
 
 	if (!gathered) {
 		printf("{\n  \"format\": %d", JSON_FORMAT);
 	}
-	report_member("mode", text_json(cluster_mode_name(call->cluster)));
-	report_list("sources", true, count, source_status_json, statuses);
+	json_out_member("mode", text_json(cluster_mode_name(call->cluster)));
+	json_out_list("sources", true, count, source_status_json, statuses);
 }
 
-void report_member(const char *key, json_t *value)
+void json_out_member(const char *key, json_t *value)
 {
 	if (gathered) {
 		gather(gathered, key, value, false);
@@ -139,8 +139,8 @@ void report_member(const char *key, json_t *value)
 	dump(value);
 }
 
-void report_list(const char *key, bool is_known, size_t count,
-		 json_t *(*make)(const void *items, size_t index), const void *items)
+void json_out_list(const char *key, bool is_known, size_t count,
+		   json_t *(*make)(const void *items, size_t index), const void *items)
 {
 	if (!is_known || !count || gathered) {
 		json_t *list = is_known ? json_array() : json_null();
@@ -148,7 +148,7 @@ void report_list(const char *key, bool is_known, size_t count,
 		for (size_t i = 0; is_known && i < count; i++) {
 			json_array_append_new(list, make(items, i));
 		}
-		report_member(key, list);
+		json_out_member(key, list);
 		return;
 	}
 	printf(",\n  \"%s\": [", key);
@@ -159,7 +159,7 @@ void report_list(const char *key, bool is_known, size_t count,
 	fputs("\n  ]", stdout);
 }
 
-void report_end(void)
+void json_out_end(void)
 {
 	if (!gathered) {
 		fputs("\n}\n", stdout);
@@ -252,12 +252,12 @@ json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t))
 	return convert(limit.kind == LIMIT_SET ? limit.value : UNKNOWN);
 }
 
-json_t *gpus_json(const struct pool *pool)
+json_t *gpus_json(const struct node_group *pool)
 {
 	json_t *list = json_array();
 
 	for (size_t i = 0; i < pool->gpu_count; i++) {
-		const struct gpu_share *gpu = &pool->gpus[i];
+		const struct gpu_availability *gpu = &pool->gpus[i];
 
 		json_array_append_new(list, object_of("type", text_json(gpu->type), "total",
 						      amount_json(gpu->share.total), "free",

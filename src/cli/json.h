@@ -12,19 +12,19 @@
 #include <jansson.h>
 
 /* Opens the object, with "format", "mode" and how the fetched "sources" stand. */
-void report_begin(struct invocation *call);
+void json_out_begin(struct invocation *call);
 /* These take ownership of VALUE. */
-void report_member(const char *key, json_t *value);
+void json_out_member(const char *key, json_t *value);
 /* A list of COUNT elements, each made on demand; null unless KNOWN. */
-void report_list(const char *key, bool is_known, size_t count,
-		 json_t *(*make)(const void *items, size_t index), const void *items);
-void report_end(void);
+void json_out_list(const char *key, bool is_known, size_t count,
+		   json_t *(*make)(const void *items, size_t index), const void *items);
+void json_out_end(void);
 /*
  * For a command that is run on several clusters: holds back the next object, which is CLUSTER's;
  * and prints those that were held back as one, in which each job names its cluster.
  */
-void report_gather(const char *cluster);
-void report_gathered(void);
+void json_out_gather(const char *cluster);
+void json_out_gathered(void);
 
 /* Builds an object from pairs of key and json_t, which it owns. */
 #define object_of(...) json_members(__VA_ARGS__, (const char *)NULL)
@@ -38,7 +38,7 @@ json_t *unit_json(struct currency currency);
 /* Gives OBJECT, with cost_su, cost_unit and costs added. */
 json_t *with_cost(json_t *object, const struct cost *cost);
 json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t));
-json_t *gpus_json(const struct pool *pool);
+json_t *gpus_json(const struct node_group *pool);
 
 /* The elements that more than one command prints. */
 /* An object with those of job_members that are in LIST: IN_JOBS or IN_HISTORY. */

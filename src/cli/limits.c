@@ -50,7 +50,7 @@ static void print_assocs(const struct policy *policy, const char *queue_word, st
 		if (member->default_qos && member->qos_names.count > 1) {
 			buf_printf(&line, "; the default is %s", member->default_qos);
 		}
-		say_wrapped(stdout, TONE_PLAIN, 0, buf_finish(&line, arena));
+		output_wrapped(stdout, TONE_PLAIN, 0, buf_finish(&line, arena));
 	}
 }
 
@@ -64,12 +64,14 @@ static bool names_exist(struct invocation *call, const struct facts *facts)
 	for (size_t i = 0; facts->policy && i < facts->policy->qos_count; i++) {
 		words_add(&qos, &call->arena, facts->policy->qos[i].name);
 	}
-	if (!name_exists(call, cluster_queue_word(call->cluster), option(call, "queue"), queues)) {
+	if (!name_exists(call, cluster_queue_word(call->cluster), option_value(call, "queue"),
+			 queues)) {
 		return false;
 	}
-	return !facts->policy || (name_exists(call, "account of yours", option(call, "account"),
-					      policy_my_accounts(facts->policy, &call->arena)) &&
-				  name_exists(call, "QOS", option(call, "qos"), qos));
+	return !facts->policy ||
+	       (name_exists(call, "account of yours", option_value(call, "account"),
+			    policy_my_accounts(facts->policy, &call->arena)) &&
+		name_exists(call, "QOS", option_value(call, "qos"), qos));
 }
 
 /* The limits of such a QOS are percentages of the nodes. */
@@ -85,28 +87,29 @@ static bool has_relative_qos(const struct policy *policy)
 
 static enum exit_code run(struct invocation *call)
 {
-	fetch(call, WANT_RULES & ~WANT(SOURCE_NODES));
+	fetch_sources(call, WANT_RULES & ~WANT(SOURCE_NODES));
 	if (has_relative_qos(cluster_facts(call->cluster).policy)) {
-		fetch(call, WANT_RULES);
+		fetch_sources(call, WANT_RULES);
 	}
 
 	struct facts facts = cluster_facts(call->cluster);
-	struct limit_rows rows =
-		limits_choose(call->cluster, option(call, "queue"), option(call, "account"),
-			      option(call, "qos"), &call->arena);
+	struct limit_rows rows = limits_choose(call->cluster, option_value(call, "queue"),
+					       option_value(call, "account"),
+					       option_value(call, "qos"), &call->arena);
 	struct table table = limits_table(&rows);
 
 	if (rows.known && !names_exist(call, &facts)) {
 		return EXIT_USAGE;
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("accounts", facts.policy != NULL,
-			    facts.policy ? facts.policy->assoc_count : 0, assoc_json, facts.policy);
+		json_out_begin(call);
+		json_out_list("accounts", facts.policy != NULL,
+			      facts.policy ? facts.policy->assoc_count : 0, assoc_json,
+			      facts.policy);
 		/* Limits are found by queue, so without queues they are not known. */
-		report_list("limits", rows.known && facts.queues->count, rows.count, limit_row_json,
-			    &rows);
-		report_end();
+		json_out_list("limits", rows.known && facts.queues->count, rows.count,
+			      limit_row_json, &rows);
+		json_out_end();
 	} else if (rows.known) {
 		if (facts.policy && facts.policy->assoc_count) {
 			print_assocs(facts.policy, rows.queue_word, &call->arena);
@@ -115,15 +118,15 @@ static enum exit_code run(struct invocation *call)
 		if (rows.count) {
 			print_table(&table);
 		} else if (!facts.policy) {
-			say(stdout, TONE_PLAIN,
-			    "berth knows of no limits here; the site may still have some.");
+			output_line(stdout, TONE_PLAIN,
+				    "berth knows of no limits here; the site may still have some.");
 		} else {
-			say(stdout, TONE_PLAIN,
-			    "No limit applies, or no %s is open to you; see 'berth %ss'.",
-			    rows.queue_word, rows.queue_word);
+			output_line(stdout, TONE_PLAIN,
+				    "No limit applies, or no %s is open to you; see 'berth %ss'.",
+				    rows.queue_word, rows.queue_word);
 		}
 	}
-	return report_sources(call, EXIT_WELL);
+	return print_source_errors(call, EXIT_OK);
 }
 
 const struct command limits_command = {

@@ -44,7 +44,7 @@ static bool ask(struct log_reader *reader, int64_t from, int64_t count)
 {
 	signals_catch();
 	log_ask(&reader->log, from, count);
-	while (!log_collect(&reader->log) && errands_wait()) {
+	while (!log_collect(&reader->log) && capture_wait_any()) {
 	}
 	capture_fini(&reader->log.capture);
 	signals_release();
@@ -55,7 +55,8 @@ static bool ask(struct log_reader *reader, int64_t from, int64_t count)
 /* A line that grows is extended. One that is replaced, as a progress bar is, is reprinted. */
 static void show_line(struct log_reader *reader, bool whole)
 {
-	const char *line = buf_text(&reader->scanner.line), *wanted = option(reader->call, "grep");
+	const char *line = buf_text(&reader->scanner.line),
+		   *wanted = option_value(reader->call, "grep");
 	const char *added = text_after(line, buf_text(&reader->shown));
 
 	if (wanted && !text_contains_nocase(line, wanted)) {
@@ -68,7 +69,7 @@ static void show_line(struct log_reader *reader, bool whole)
 	if (!added) {
 		fputs(isatty(STDOUT_FILENO) ? "\r\033[K" : "\n", stdout);
 	}
-	put(stdout, TONE_PLAIN, "%s", added ? added : line);
+	output_part(stdout, TONE_PLAIN, "%s", added ? added : line);
 	buf_clear(&reader->shown);
 	if (whole) {
 		putchar('\n');
@@ -126,9 +127,9 @@ static bool find_tail(struct log_reader *reader)
 			return false;
 		}
 	}
-	if (reader->offset && (left || !option(reader->call, "lines"))) {
-		complain("the first %s are left out; --all prints them too",
-			 format_bytes(reader->offset).text);
+	if (reader->offset && (left || !option_value(reader->call, "lines"))) {
+		output_error("the first %s are left out; --all prints them too",
+			     format_bytes(reader->offset).text);
 	}
 	return true;
 }
@@ -146,7 +147,7 @@ static void start_over(struct log_reader *reader)
 {
 	finish_line(reader);
 	fflush(stdout);
-	complain("%s was truncated", buf_text(&reader->log.path));
+	output_error("%s was truncated", buf_text(&reader->log.path));
 	log_scan(&reader->scanner, '\n');
 	buf_clear(&reader->overlap);
 	reader->offset = 0;
@@ -183,7 +184,7 @@ static bool print_rest(struct log_reader *reader)
 static bool is_queued(struct invocation *call, const char *id)
 {
 	cluster_expire(call->cluster, WANT(SOURCE_MY_JOBS));
-	fetch(call, WANT(SOURCE_MY_JOBS));
+	fetch_sources(call, WANT(SOURCE_MY_JOBS));
 
 	struct source_status status = cluster_source_status(call->cluster, SOURCE_MY_JOBS);
 	struct arena scratch = {0};
@@ -202,7 +203,7 @@ static bool follow(struct log_reader *reader, const char *id)
 	for (int64_t looks = 1; queued && !ferror(stdout); looks++) {
 		if (!text_equal(told.text, reader->log.trouble.text) &&
 		    reader->log.trouble.text[0]) {
-			complain("%s; waiting for it", reader->log.trouble.text);
+			output_error("%s; waiting for it", reader->log.trouble.text);
 		}
 		told = reader->log.trouble;
 		if (!reader->scanner.whole) {
@@ -219,8 +220,9 @@ static bool follow(struct log_reader *reader, const char *id)
 static void locate(struct log_reader *reader, const struct job *job)
 {
 	signals_catch();
-	log_open(&reader->log, reader->call->cluster, job, option(reader->call, "stderr") != NULL);
-	while (!log_locate(&reader->log, job) && errands_wait()) {
+	log_open(&reader->log, reader->call->cluster, job,
+		 option_value(reader->call, "stderr") != NULL);
+	while (!log_locate(&reader->log, job) && capture_wait_any()) {
 	}
 	capture_fini(&reader->log.search.capture);
 	signals_release();
@@ -231,7 +233,7 @@ static enum exit_code print_log(struct log_reader *reader, const struct job *job
 {
 	struct invocation *call = reader->call;
 	const char *id = arena_strdup(&call->arena, job->id); /* following renews the snapshots */
-	bool following = option(call, "follow") && !job_has_ended(job) &&
+	bool following = option_value(call, "follow") && !job_has_ended(job) &&
 			 !cluster_is_recorded(call->cluster);
 	bool waiting = job_is_waiting(job);
 
@@ -239,9 +241,9 @@ static enum exit_code print_log(struct log_reader *reader, const struct job *job
 
 	bool ok = !reader->log.trouble.text[0];
 
-	if (ok && option(call, "path")) {
+	if (ok && option_value(call, "path")) {
 		if (!logs) {
-			say(stdout, TONE_PLAIN, "%s", buf_text(&reader->log.path));
+			output_line(stdout, TONE_PLAIN, "%s", buf_text(&reader->log.path));
 		}
 	} else if (ok) {
 		ok = (!known(reader->line_count) || find_tail(reader)) && print_rest(reader);
@@ -256,24 +258,25 @@ static enum exit_code print_log(struct log_reader *reader, const struct job *job
 			object_of("id", text_json(id), "path",
 				  text_json(text_or(buf_text(&reader->log.path), NULL)), "error",
 				  text_json(text_or(reader->log.trouble.text, NULL)), "lines",
-				  ok && !option(call, "path") ? json_incref(reader->lines)
-							      : json_null()));
+				  ok && !option_value(call, "path") ? json_incref(reader->lines)
+								    : json_null()));
 	}
 	if (!ok) {
 		fflush(stdout);
-		complain("job %s: %s%s", id, reader->log.trouble.text,
-			 waiting && !following && reader->log.path.length
-				 ? "; the job has not started"
-				 : "");
+		output_error("job %s: %s%s", id, reader->log.trouble.text,
+			     waiting && !following && reader->log.path.length
+				     ? "; the job has not started"
+				     : "");
 	}
-	return ok ? EXIT_WELL : EXIT_UNKNOWN;
+	return ok ? EXIT_OK : EXIT_UNKNOWN;
 }
 
 static enum exit_code print_logs(struct invocation *call, struct job_set jobs, int64_t line_count)
 {
 	json_t *logs = call->json ? json_array() : NULL;
-	bool verbatim = option(call, "all") && !option(call, "grep") && !isatty(STDOUT_FILENO);
-	enum exit_code code = EXIT_WELL;
+	bool verbatim =
+		option_value(call, "all") && !option_value(call, "grep") && !isatty(STDOUT_FILENO);
+	enum exit_code code = EXIT_OK;
 
 	for (size_t i = 0; i < jobs.count; i++) {
 		struct log_reader reader = {.call = call,
@@ -281,10 +284,10 @@ static enum exit_code print_logs(struct invocation *call, struct job_set jobs, i
 					    .lines = logs ? json_array() : NULL,
 					    .verbatim = verbatim};
 
-		if (jobs.count > 1 && !logs && !option(call, "path")) {
-			say(stdout, TONE_STRONG, "==> %s <==", jobs.items[i]->id);
+		if (jobs.count > 1 && !logs && !option_value(call, "path")) {
+			output_line(stdout, TONE_STRONG, "==> %s <==", jobs.items[i]->id);
 		}
-		if (print_log(&reader, jobs.items[i], logs) != EXIT_WELL) {
+		if (print_log(&reader, jobs.items[i], logs) != EXIT_OK) {
 			code = EXIT_UNKNOWN;
 		}
 		if (reader.ends_within_line && i + 1 < jobs.count) { /* a heading follows */
@@ -297,29 +300,29 @@ static enum exit_code print_logs(struct invocation *call, struct job_set jobs, i
 		buf_fini(&reader.overlap);
 	}
 	if (logs) {
-		report_begin(call);
-		report_member("logs", logs);
-		report_end();
+		json_out_begin(call);
+		json_out_member("logs", logs);
+		json_out_end();
 	}
 	return code;
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	int64_t line_count =
-		option(call, "lines") ? amount_parse(option(call, "lines")) : USUAL_LINES;
+	int64_t line_count = option_value(call, "lines") ? amount_parse(option_value(call, "lines"))
+							 : USUAL_LINES;
 	struct job_set jobs, started = {0};
 
 	if (!known(line_count)) {
 		return usage_error(call, "--lines takes a whole number, not '%s'",
-				   option(call, "lines"));
+				   option_value(call, "lines"));
 	}
-	if (call->json && (option(call, "follow") || option(call, "all"))) {
+	if (call->json && (option_value(call, "follow") || option_value(call, "all"))) {
 		return usage_error(call, "--json cannot be used with --follow or --all");
 	}
 	enum exit_code code = find_my_job(call, &jobs);
 
-	if (code != EXIT_WELL) {
+	if (code != EXIT_OK) {
 		return code;
 	}
 	for (size_t i = 0; i < jobs.count; i++) {
@@ -327,11 +330,12 @@ static enum exit_code run(struct invocation *call)
 			job_set_add(&started, &call->arena, jobs.items[i]);
 		}
 	}
-	if (started.count > 1 && option(call, "follow")) {
+	if (started.count > 1 && option_value(call, "follow")) {
 		return usage_error(call, "--follow takes one task of an array, as %s",
 				   started.items[0]->id);
 	}
-	bool whole = option(call, "all") || (option(call, "grep") && !option(call, "lines"));
+	bool whole = option_value(call, "all") ||
+		     (option_value(call, "grep") && !option_value(call, "lines"));
 
 	return print_logs(call, started.count ? started : (struct job_set){jobs.items, 1},
 			  whole ? UNKNOWN : line_count);
@@ -347,8 +351,8 @@ const struct command logs_command = {
 	.examples = "berth logs 4107 -f\tfollow it\n"
 		    "berth logs 4112_3 --stderr\tone task's errors\n"
 		    "berth logs 4112 --grep error\tsearch every task's log",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

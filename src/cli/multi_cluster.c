@@ -30,17 +30,17 @@ bool open_cluster(struct invocation *call)
 	call->fetched = call->optional = 0;
 	signals_die_if_asked();
 	if (!call->cluster) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 	}
 	return call->cluster != NULL;
 }
 
 static bool switch_cluster(struct invocation *call, const char *name)
 {
-	if (text_equal(call->cluster_options.address.sibling, name)) {
+	if (text_equal(call->cluster_options.address.other_cluster, name)) {
 		return true;
 	}
-	call->cluster_options.address.sibling = name;
+	call->cluster_options.address.other_cluster = name;
 	return open_cluster(call);
 }
 
@@ -106,16 +106,16 @@ static bool look_for(struct invocation *call, struct words ids, enum source sour
 	} else {
 		cluster_expire(call->cluster, WANT(source));
 	}
-	fetch(call, WANT(source));
+	fetch_sources(call, WANT(source));
 
 	struct facts facts = cluster_facts(call->cluster);
-	const char *name = call->cluster_options.address.sibling;
+	const char *name = call->cluster_options.address.other_cluster;
 	const char *error = cluster_source_status(call->cluster, source).error;
 
 	if (error) {
-		complain("cannot tell whether job %s is on %s (%s); name its cluster, as in "
-			 "'%s;NAME'",
-			 ids.items[0], name, error, ids.items[0]);
+		output_error("cannot tell whether job %s is on %s (%s); name its cluster, as in "
+			     "'%s;NAME'",
+			     ids.items[0], name, error, ids.items[0]);
 		return false;
 	}
 	for (size_t i = 0; i < ids.count; i++) {
@@ -146,9 +146,10 @@ static enum exit_code place_ids(struct invocation *call, struct words ids, struc
 		}
 		for (size_t i = 0; i < ids.count; i++) {
 			if (homes[i].count > 1) {
-				complain("you have a job %s on %s; name the cluster, as in '%s;%s'",
-					 ids.items[i], words_phrase(arena, homes[i], "and on"),
-					 ids.items[i], homes[i].items[0]);
+				output_error(
+					"you have a job %s on %s; name the cluster, as in '%s;%s'",
+					ids.items[i], words_phrase(arena, homes[i], "and on"),
+					ids.items[i], homes[i].items[0]);
 				return EXIT_USAGE;
 			}
 			if (homes[i].count) {
@@ -160,19 +161,19 @@ static enum exit_code place_ids(struct invocation *call, struct words ids, struc
 		ids = unplaced;
 	}
 	if (ids.count) {
-		complain("found no job %s of yours on %s; name its cluster, as in '%s;%s'",
-			 ids.items[0], words_phrase(arena, listed, "or"), ids.items[0],
-			 listed.items[0]);
+		output_error("found no job %s of yours on %s; name its cluster, as in '%s;%s'",
+			     ids.items[0], words_phrase(arena, listed, "or"), ids.items[0],
+			     listed.items[0]);
 		return EXIT_USAGE;
 	}
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 static enum exit_code plan_visits(struct invocation *call, struct words listed,
 				  struct visits *visits)
 {
 	struct arena *arena = &call->arena;
-	const char *given = call->cluster_options.address.sibling;
+	const char *given = call->cluster_options.address.other_cluster;
 	struct words bare = {0};
 
 	for (size_t i = 0; !call->operands.count && i < listed.count; i++) {
@@ -184,7 +185,7 @@ static enum exit_code plan_visits(struct invocation *call, struct words listed,
 
 		/* Now, so that no cluster is acted on before a later id turns out to be wrong. */
 		if ((!lookup_is_id(id) && !lookup_is_unique_id(id)) ||
-		    (name && (!profile_name_is_plain(name) || text_equal_nocase(name, "all")))) {
+		    (name && (!text_is_safe_name(name) || text_equal_nocase(name, "all")))) {
 			return not_an_id(call, operand);
 		}
 		if (name && given && !words_contain_nocase(listed, name)) {
@@ -205,13 +206,13 @@ static enum exit_code run_on_jobs(struct invocation *call)
 {
 	enum exit_code code = replace_unique_ids(call);
 
-	return code == EXIT_WELL ? call->command->run(call) : code;
+	return code == EXIT_OK ? call->command->run(call) : code;
 }
 
 /* Each under a heading, as squeue does; in JSON, as one object. */
 static enum exit_code visit_each(struct invocation *call, struct visits visits)
 {
-	enum exit_code worst = EXIT_WELL;
+	enum exit_code worst = EXIT_OK;
 
 	for (size_t i = 0; i < visits.count; i++) {
 		const char *name = visits.items[i].cluster;
@@ -225,10 +226,10 @@ static enum exit_code visit_each(struct invocation *call, struct visits visits)
 			name = arena_strdup(&call->arena, cluster_name(call->cluster));
 		}
 		if (call->json) {
-			report_gather(name);
+			json_out_gather(name);
 		} else {
 			fputs(i ? "\n" : "", stdout);
-			say(stdout, TONE_STRONG, "CLUSTER: %s", text_or(name, "this one"));
+			output_line(stdout, TONE_STRONG, "CLUSTER: %s", text_or(name, "this one"));
 			fflush(stdout);
 		}
 		call->operands = visits.items[i].ids;
@@ -242,7 +243,7 @@ static enum exit_code visit_each(struct invocation *call, struct visits visits)
 			break;
 		}
 	}
-	report_gathered();
+	json_out_gathered();
 	return worst;
 }
 
@@ -260,12 +261,12 @@ static enum exit_code run_on_script(struct invocation *call)
 
 static void mention_the_others(struct invocation *call, struct words listed)
 {
-	if ((listed.count > 1 || words_contain_nocase(listed, "all")) && !option(call, "brief") &&
-	    !call->command->ignores_profile) {
-		say(stderr, TONE_MUTED,
-		    "berth: this shows only %s, out of %s; choose another with -M",
-		    text_or(cluster_chosen_name(call->cluster), "this cluster"),
-		    words_phrase(&call->arena, listed, "and"));
+	if ((listed.count > 1 || words_contain_nocase(listed, "all")) &&
+	    !option_value(call, "brief") && !call->command->ignores_profile) {
+		output_line(stderr, TONE_MUTED,
+			    "berth: this shows only %s, out of %s; choose another with -M",
+			    text_or(cluster_chosen_name(call->cluster), "this cluster"),
+			    words_phrase(&call->arena, listed, "and"));
 	}
 }
 
@@ -284,10 +285,10 @@ enum exit_code run_on_clusters(struct invocation *call)
 	}
 	if (!cluster_expand_listed(call->cluster, &err)) {
 		signals_die_if_asked();
-		complain("%s", err.text);
+		output_error("%s", err.text);
 		return EXIT_UNKNOWN;
 	}
-	if (command->most_operands > 1) {
+	if (command->max_operands > 1) {
 		split_at_commas(call);
 	}
 	/* A copy, since the cluster that has it will be closed. */
@@ -295,8 +296,8 @@ enum exit_code run_on_clusters(struct invocation *call)
 		&call->arena, words_join(&call->arena, cluster_listed(call->cluster), ","), ",");
 	enum exit_code code = plan_visits(call, listed, &visits);
 
-	if (code != EXIT_WELL || visits.count > 1) {
-		return code != EXIT_WELL ? code : visit_each(call, visits);
+	if (code != EXIT_OK || visits.count > 1) {
+		return code != EXIT_OK ? code : visit_each(call, visits);
 	}
 	if (visits.count) {
 		const char *name = visits.items[0].cluster;

@@ -54,32 +54,34 @@ static const struct option_spec *make_options(const struct rules *rules, struct 
 static bool any_field_given(const struct invocation *call)
 {
 	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
-		if (option(call, spec->key)) {
+		if (option_value(call, spec->key)) {
 			return true;
 		}
 	}
-	return call->rest.count || option(call, "gpus-per-node") || option(call, "template") ||
-	       option(call, "output") || option(call, "submit");
+	return call->rest.count || option_value(call, "gpus-per-node") ||
+	       option_value(call, "template") || option_value(call, "output") ||
+	       option_value(call, "submit");
 }
 
 static bool describes_gpu(const struct invocation *call)
 {
-	return option(call, "gpu-type") || option(call, "gpu-capability") ||
-	       option(call, "gpu-memory") || option(call, "cuda");
+	return option_value(call, "gpu-type") || option_value(call, "gpu-capability") ||
+	       option_value(call, "gpu-memory") || option_value(call, "cuda");
 }
 
 static const char *guess_template(const struct invocation *call)
 {
-	if (option(call, "gpus") || option(call, "gpus-per-node") || describes_gpu(call)) {
+	if (option_value(call, "gpus") || option_value(call, "gpus-per-node") ||
+	    describes_gpu(call)) {
 		return "gpu";
 	}
-	if (option(call, "array")) {
+	if (option_value(call, "array")) {
 		return "array";
 	}
-	if (option(call, "tasks") || option(call, "tasks-per-node")) {
+	if (option_value(call, "tasks") || option_value(call, "tasks-per-node")) {
 		return "mpi";
 	}
-	return amount_parse(option(call, "cores")) > 1 ? "threads" : "serial";
+	return amount_parse(option_value(call, "cores")) > 1 ? "threads" : "serial";
 }
 
 static bool asks_for_several(const struct invocation *call)
@@ -87,25 +89,25 @@ static bool asks_for_several(const struct invocation *call)
 	static const char *const counts[] = {"nodes", "tasks", "tasks-per-node"};
 
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
-		const char *count = text_or(option(call, counts[i]), "1");
+		const char *count = text_or(option_value(call, counts[i]), "1");
 
 		if (amount_parse(count) != 1) {
 			return true;
 		}
 	}
-	return option(call, "gpus") && option(call, "gpus-per-node");
+	return option_value(call, "gpus") && option_value(call, "gpus-per-node");
 }
 
 static bool start_from_template(struct invocation *call, const struct checker *checker,
 				struct draft *draft)
 {
-	const char *name = text_or(option(call, "template"), guess_template(call));
+	const char *name = text_or(option_value(call, "template"), guess_template(call));
 	struct templates templates = {0};
 	struct words names = {0};
 
 	templates_load(&templates);
 	for (size_t i = 0; i < templates.complaints.count; i++) {
-		complain("%s", templates.complaints.items[i]);
+		output_error("%s", templates.complaints.items[i]);
 	}
 	for (size_t i = 0; i < templates.count; i++) {
 		words_add(&names, &call->arena, templates.items[i].name);
@@ -116,11 +118,11 @@ static bool start_from_template(struct invocation *call, const struct checker *c
 	bool found = name_exists(call, "template", name, names);
 
 	templates_fini(&templates);
-	if (option(call, "tasks-per-node")) {
+	if (option_value(call, "tasks-per-node")) {
 		draft_set(draft, FIELD_TASKS, "");
 	}
 	/* A template that is named says for itself whether its command is launched. */
-	if (!option(call, "template") && asks_for_several(call)) {
+	if (!option_value(call, "template") && asks_for_several(call)) {
 		draft->parallel = true;
 	}
 	draft_fit(checker, draft);
@@ -130,11 +132,11 @@ static bool start_from_template(struct invocation *call, const struct checker *c
 static bool start_from_script(struct invocation *call, const struct checker *checker,
 			      struct draft *draft)
 {
-	struct checked file = checked_read(call, option(call, "edit"));
+	struct checked file = checked_read(call, option_value(call, "edit"));
 	struct error err;
 
 	if (file.text && !draft_open(checker, draft, file.text, file.length, &err)) {
-		complain("cannot edit %s: %s", file.path, err.text);
+		output_error("cannot edit %s: %s", file.path, err.text);
 		return false;
 	}
 	return file.text != NULL;
@@ -152,9 +154,9 @@ static const char *typed_command(struct invocation *call, const struct adapter *
 /* The count in the option NAME, or NULL. A type before it goes into its own field. */
 static const char *gpu_count(struct invocation *call, const char *name, struct draft *draft)
 {
-	const char *value = option(call, name), *colon = value ? strrchr(value, ':') : NULL;
+	const char *value = option_value(call, name), *colon = value ? strrchr(value, ':') : NULL;
 
-	if (colon && !option(call, "gpu-type")) {
+	if (colon && !option_value(call, "gpu-type")) {
 		draft_set(draft, FIELD_GPU_TYPE,
 			  arena_strndup(&call->arena, value, (size_t)(colon - value)));
 	}
@@ -165,7 +167,7 @@ static const char *gpu_count(struct invocation *call, const char *name, struct d
 static bool fill_nodes_from_gpus(struct invocation *call, struct draft *draft, int64_t total,
 				 int64_t each)
 {
-	const char *nodes = option(call, "nodes");
+	const char *nodes = option_value(call, "nodes");
 
 	if (total < 1 || each < 1 || total % each ||
 	    (nodes && amount_parse(nodes) != total / each)) {
@@ -206,7 +208,7 @@ static bool fill_fields(struct invocation *call, const struct adapter *adapter, 
 	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
 		enum field field = spec->field;
 		const char *value = field == FIELD_COMMAND ? typed_command(call, adapter)
-							   : option(call, spec->key);
+							   : option_value(call, spec->key);
 
 		if (!value || field == FIELD_GPUS) {
 			continue;
@@ -236,12 +238,12 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 	struct error err;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
-		complain("nothing can be run %s",
-			 cluster_is_recorded(call->cluster) ? "on a recording" : "offline");
+		output_error("nothing can be run %s",
+			     cluster_is_recorded(call->cluster) ? "on a recording" : "offline");
 		return EXIT_UNKNOWN;
 	}
 	if (answer == GATE_SHUT) {
-		complain("not started, because it would not run; --force starts it anyway");
+		output_error("not started, because it would not run; --force starts it anyway");
 		return code;
 	}
 	signals_catch();
@@ -250,22 +252,22 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 	signals_release();
 	cluster_note_action(call->cluster);
 	if (!ok) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 	}
-	return ok ? EXIT_WELL : EXIT_BAD_NEWS;
+	return ok ? EXIT_OK : EXIT_PROBLEM;
 }
 
 static bool save(struct invocation *call, const char *path, const char *text)
 {
 	struct error err;
 
-	if (file_exists(path) && !option(call, "force")) {
-		complain("%s exists; --force overwrites it", path);
+	if (file_exists(path) && !option_value(call, "force")) {
+		output_error("%s exists; --force overwrites it", path);
 		return false;
 	}
 	if (!file_write(path, text, strlen(text),
-			option(call, "force") ? FILE_REPLACE : FILE_CREATE, &err)) {
-		complain("%s", err.text);
+			option_value(call, "force") ? FILE_REPLACE : FILE_CREATE, &err)) {
+		output_error("%s", err.text);
 		return false;
 	}
 	return true;
@@ -282,7 +284,8 @@ static enum exit_code deliver(struct invocation *call, const struct checker *che
 		*made = other->composition;
 		draft_apply_alternative(draft, other);
 	}
-	const char *path = option(call, "output"), *text = composition_text(made, &call->arena);
+	const char *path = option_value(call, "output"),
+		   *text = composition_text(made, &call->arena);
 	struct checked checked = {.path = text_or(path, "new job"),
 				  .text = made->script,
 				  .length = strlen(made->script),
@@ -293,10 +296,10 @@ static enum exit_code deliver(struct invocation *call, const struct checker *che
 	if (path && !save(call, path, text)) {
 		return EXIT_USAGE;
 	}
-	if (option(call, "submit") && made->command.count) {
+	if (option_value(call, "submit") && made->command.count) {
 		return run_interactively(call, made, &checked);
 	}
-	if (option(call, "submit")) {
+	if (option_value(call, "submit")) {
 		return submit_job(call, &checked,
 				  (struct outgoing){.job = {.script = text, .path = path},
 						    .form = draft_to_yaml(draft, &call->arena)});
@@ -314,12 +317,12 @@ static enum exit_code deliver(struct invocation *call, const struct checker *che
 
 static enum exit_code write_job(struct invocation *call, struct draft *draft)
 {
-	fetch_for_judging(call, false);
+	fetch_for_check(call, false);
 
 	struct checker checker = cluster_checker(call->cluster, &call->arena);
 
-	if (!(option(call, "edit") ? start_from_script : start_from_template)(call, &checker,
-									      draft) ||
+	if (!(option_value(call, "edit") ? start_from_script : start_from_template)(call, &checker,
+										    draft) ||
 	    !fill_fields(call, checker.adapter, draft)) {
 		return EXIT_USAGE;
 	}
@@ -330,10 +333,10 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 			call, "%s%s: %s", made.first_fault == FIELD_COMMAND ? "the " : "--",
 			field_spec(made.first_fault)->key, made.faults[made.first_fault]);
 	}
-	if (option(call, "submit") && draft_lacks_command(draft)) {
+	if (option_value(call, "submit") && draft_lacks_command(draft)) {
 		return usage_error(call, "there is nothing to run; put the command after '--'");
 	}
-	if (option(call, "submit") && made.lacks_array && !option(call, "force")) {
+	if (option_value(call, "submit") && made.lacks_array && !option_value(call, "force")) {
 		return usage_error(call, PLACEHOLDER_TASK
 				   " is the array index; give --array, such as 1-10");
 	}
@@ -348,11 +351,11 @@ static enum exit_code run(struct invocation *call)
 		return usage_error(call, "put '--' before the command: berth new [OPTION]... -- %s",
 				   call->operands.items[0]);
 	}
-	if (option(call, "edit") && option(call, "template")) {
+	if (option_value(call, "edit") && option_value(call, "template")) {
 		return usage_error(call, "--edit and --template cannot be used together");
 	}
 	if (!call->json && !any_field_given(call) && output_is_interactive()) {
-		return open_composer(call, option(call, "edit"));
+		return open_composer(call, option_value(call, "edit"));
 	}
 	enum exit_code code = write_job(call, &draft);
 
@@ -374,7 +377,7 @@ const struct command new_command = {
 		    "berth new -a 1-9 -- ./fit in_{task}.csv\tone task per file\n"
 		    "berth new --template shell --submit\ta shell on a compute node\n"
 		    "berth new --edit old.sh\topen a script in the composer",
-	.most_operands = SIZE_MAX,
+	.max_operands = SIZE_MAX,
 	.make_options = make_options,
 	.run = run,
 };

@@ -27,10 +27,10 @@ static void add_gpu_spec(json_t *gpus, const char *type, const struct gpu_spec *
 
 static json_t *node_json(const void *context, size_t index)
 {
-	const struct node *node = ((const struct pool *)context)->nodes[index];
+	const struct node *node = ((const struct node_group *)context)->nodes[index];
 	const struct node_kind *kind = node->kind;
 	struct arena arena = {0};
-	struct pool one = {0};
+	struct node_group one = {0};
 
 	node_group_add(&one, node, &arena);
 	json_t *object = object_of(
@@ -56,7 +56,8 @@ static json_t *node_json(const void *context, size_t index)
 static void hint_at_names(struct invocation *call, const struct inventory *inventory,
 			  const struct node_choice *choice)
 {
-	struct pool all = pool_choose(inventory, &(struct node_choice){0}, &call->arena);
+	struct node_group all =
+		node_group_choose(inventory, &(struct node_choice){0}, &call->arena);
 	struct words features = node_group_features(&all, &call->arena), types = {0}, queues = {0};
 
 	for (size_t i = 0; i < choice->features.count; i++) {
@@ -77,54 +78,54 @@ static void hint_at_names(struct invocation *call, const struct inventory *inven
 	name_exists(call, cluster_queue_word(call->cluster), choice->queue, queues);
 }
 
-static void print_nodes(struct invocation *call, const struct pool *group)
+static void print_nodes(struct invocation *call, const struct node_group *group)
 {
 	struct node_groups kinds = node_group_kinds(group, &call->arena);
-	struct table table = option(call, "kinds")
+	struct table table = option_value(call, "kinds")
 				     ? kinds_table(&kinds)
 				     : nodes_table(group, cluster_queue_word(call->cluster));
 
 	if (group->count) {
 		print_table(&table);
 	} else {
-		say(stdout, TONE_PLAIN, "No node matches.");
+		output_line(stdout, TONE_PLAIN, "No node matches.");
 	}
 }
 
 static enum exit_code run(struct invocation *call)
 {
 	struct node_choice choice = {
-		.queue = option(call, "queue"),
+		.queue = option_value(call, "queue"),
 		.features = words_split(
 			&call->arena, words_join(&call->arena, option_values(call, "feature"), ","),
 			","),
-		.gpu = option(call, "gpu"),
-		.only_free = option(call, "free") != NULL,
+		.gpu = option_value(call, "gpu"),
+		.only_free = option_value(call, "free") != NULL,
 	};
 
-	fetch(call, WANT(SOURCE_NODES));
+	fetch_sources(call, WANT(SOURCE_NODES));
 	const struct inventory *inventory = cluster_facts(call->cluster).inventory;
 	bool is_whole = cluster_mode(call->cluster) != CLUSTER_OFFLINE ||
 			published_is_whole(&cluster_profile(call->cluster)->published);
-	struct pool group = pool_choose(inventory, &choice, &call->arena);
+	struct node_group group = node_group_choose(inventory, &choice, &call->arena);
 
 	if (call->json) {
-		report_begin(call);
-		report_member("inventory_complete",
-			      inventory ? json_boolean(is_whole) : json_null());
-		report_list("nodes", inventory != NULL, group.count, node_json, &group);
-		report_end();
+		json_out_begin(call);
+		json_out_member("inventory_complete",
+				inventory ? json_boolean(is_whole) : json_null());
+		json_out_list("nodes", inventory != NULL, group.count, node_json, &group);
+		json_out_end();
 	} else if (inventory && (is_whole || inventory->node_count)) {
 		print_nodes(call, &group);
 	}
 	if (!is_whole) {
-		complain("the site publishes %s of its nodes",
-			 inventory && inventory->node_count ? "only some" : "no list");
+		output_error("the site publishes %s of its nodes",
+			     inventory && inventory->node_count ? "only some" : "no list");
 	}
 	if (inventory && inventory->node_count && !group.count) {
 		hint_at_names(call, inventory, &choice);
 	}
-	return report_sources(call, EXIT_WELL);
+	return print_source_errors(call, EXIT_OK);
 }
 
 const struct command nodes_command = {

@@ -65,7 +65,7 @@ void output_copy(struct buf *into)
 	copy = into;
 }
 
-bool output_complained(void)
+bool output_has_errors(void)
 {
 	return complained;
 }
@@ -110,7 +110,7 @@ static PRINTF_LIKE(3, 0) void put_formatted(FILE *to, enum tone tone, const char
 	buf_fini(&clean);
 }
 
-void put(FILE *to, enum tone tone, const char *format, ...)
+void output_part(FILE *to, enum tone tone, const char *format, ...)
 {
 	va_list args;
 
@@ -119,7 +119,7 @@ void put(FILE *to, enum tone tone, const char *format, ...)
 	va_end(args);
 }
 
-void say(FILE *to, enum tone tone, const char *format, ...)
+void output_line(FILE *to, enum tone tone, const char *format, ...)
 {
 	va_list args;
 
@@ -129,7 +129,7 @@ void say(FILE *to, enum tone tone, const char *format, ...)
 	put_bytes(to, "\n");
 }
 
-void complain(const char *format, ...)
+void output_error(const char *format, ...)
 {
 	va_list args;
 
@@ -148,11 +148,11 @@ static struct label ask(const char *question, const char *choices)
 	if (!error_stream.width || !isatty(STDIN_FILENO)) {
 		return label_printf("%s", "");
 	}
-	put(stderr, TONE_STRONG, "%s [%s] ", question, choices);
+	output_part(stderr, TONE_STRONG, "%s [%s] ", question, choices);
 	return label_printf("%s", fgets(answer, sizeof answer, stdin) ? text_trim(answer) : "");
 }
 
-bool confirm(const char *question)
+bool output_confirm(const char *question)
 {
 	struct label answer = ask(question, "y/N");
 
@@ -184,7 +184,7 @@ static void wrap(FILE *to, enum tone tone, int used, int indent, int width, cons
 	buf_fini(&line);
 }
 
-void say_wrapped(FILE *to, enum tone tone, int indent, const char *text)
+void output_wrapped(FILE *to, enum tone tone, int indent, const char *text)
 {
 	int width = stream_of(to)->width;
 
@@ -192,11 +192,11 @@ void say_wrapped(FILE *to, enum tone tone, int indent, const char *text)
 	wrap(to, tone, 0, indent, width ? width : INT32_MAX, text);
 }
 
-void say_beside(const char *left, int width, const char *text)
+void output_beside(const char *left, int width, const char *text)
 {
 	int used = 2 + text_width(left), indent = 2 + width;
 
-	put(stdout, TONE_ACCENT, "  %s", left);
+	output_part(stdout, TONE_ACCENT, "  %s", left);
 	if (used >= indent) {
 		putchar('\n');
 		used = 0;
@@ -214,7 +214,7 @@ void print_script(const char *text, size_t length)
 	while (*text) {
 		size_t run = strcspn(text, "\t\n");
 
-		put(stdout, TONE_PLAIN, "%.*s", (int)run, text);
+		output_part(stdout, TONE_PLAIN, "%.*s", (int)run, text);
 		text += run;
 		if (*text) {
 			putchar(*text++);

@@ -14,20 +14,20 @@ bool output_is_interactive(void);
 /* Has what put and say write to stdout also added to INTO, or no longer if that is NULL. */
 void output_copy(struct buf *into);
 /* Whether anything has been said on stderr. */
-bool output_complained(void);
+bool output_has_errors(void);
 
 /* Part of a line, and a whole one. Colour is for terminals alone. */
-void put(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
-void say(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+void output_part(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+void output_line(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Wraps on a terminal; a pipe gets one line. */
-void say_wrapped(FILE *to, enum tone tone, int indent, const char *text);
+void output_wrapped(FILE *to, enum tone tone, int indent, const char *text);
 /* LEFT in a column of WIDTH, and TEXT wrapped beside it. */
-void say_beside(const char *left, int width, const char *text);
+void output_beside(const char *left, int width, const char *text);
 /* A line on stderr that starts "berth: ". */
-void complain(const char *format, ...) PRINTF_LIKE(1, 2);
+void output_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Asks on the terminal; false if there is none, or the answer is not yes. */
-bool confirm(const char *question);
+bool output_confirm(const char *question);
 /* Asks on the terminal for a number from 1 to MAX; 0 if there is none, or no such answer. */
 size_t ask_number(const char *question, size_t max);
 /* Byte for byte into a pipe or a file; on a terminal, cleaned line by line. */

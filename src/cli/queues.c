@@ -32,7 +32,7 @@ static json_t *queue_json(const void *context, size_t index)
 
 static enum exit_code run(struct invocation *call)
 {
-	fetch(call, WANT_RULES & ~WANT(SOURCE_USAGE));
+	fetch_sources(call, WANT_RULES & ~WANT(SOURCE_USAGE));
 
 	bool is_known = cluster_facts(call->cluster).queues != NULL;
 	struct queue_rows rows =
@@ -40,18 +40,18 @@ static enum exit_code run(struct invocation *call)
 	struct table table = queues_table(&rows);
 
 	if (call->json) {
-		report_begin(call);
-		report_list("queues", is_known, rows.count, queue_json, &rows);
-		report_end();
+		json_out_begin(call);
+		json_out_list("queues", is_known, rows.count, queue_json, &rows);
+		json_out_end();
 	} else if (rows.count) {
 		print_table(&table);
 	} else if (is_known) {
-		say(stdout, TONE_PLAIN, "%s no %ss.",
-		    cluster_mode(call->cluster) == CLUSTER_OFFLINE ? "The site publishes"
-								   : "This cluster has",
-		    rows.queue_word);
+		output_line(stdout, TONE_PLAIN, "%s no %ss.",
+			    cluster_mode(call->cluster) == CLUSTER_OFFLINE ? "The site publishes"
+									   : "This cluster has",
+			    rows.queue_word);
 	}
-	return report_sources(call, EXIT_WELL);
+	return print_source_errors(call, EXIT_OK);
 }
 
 const struct command queues_command = {

@@ -51,13 +51,13 @@ static void add_usage(json_t *object, const char *unit, const struct quota *quot
 json_t *place_json(const void *places, size_t index)
 {
 	const struct place *place = &((const struct place_list *)places)->items[index];
-	const struct quota unread = {.bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
+	const struct quota unread = {.bytes = QUOTA_USAGE_UNKNOWN, .files = QUOTA_USAGE_UNKNOWN};
 	const struct quota *quota = place->quota ? place->quota : &unread;
 	json_t *object =
 		object_of("name", text_json(place->name), "path", text_json(quota->path), "basis",
 			  text_json(basis_names[quota->basis]), "owner", text_json(quota->owner),
 			  "volume", text_json(quota->volume), "mount", text_json(quota->mount),
-			  "note", text_json(place->quota ? quota->note : place->standing.error));
+			  "note", text_json(place->quota ? quota->note : place->status.error));
 
 	add_usage(object, "bytes", quota, &quota->bytes);
 	add_usage(object, "files", quota, &quota->files);
@@ -67,19 +67,20 @@ json_t *place_json(const void *places, size_t index)
 enum exit_code check_places(struct invocation *call, struct place_list places, bool prints)
 {
 	int64_t now_s = cluster_facts(call->cluster).now_s;
-	enum exit_code code = EXIT_WELL;
+	enum exit_code code = EXIT_OK;
 
 	for (size_t i = 0; i < places.count; i++) {
 		const struct quota *quota = places.items[i].quota;
 		const char *alarm = quota ? quota_alarm(quota, now_s, &call->arena) : NULL;
 
 		if (alarm) {
-			code = EXIT_BAD_NEWS;
+			code = EXIT_PROBLEM;
 		}
 		if (alarm && prints) {
-			say_wrapped(stdout, TONE_BAD, 0,
-				    arena_printf(&call->arena, "%s, %s: %s", places.items[i].name,
-						 quota_basis_words(quota).text, alarm));
+			output_wrapped(stdout, TONE_BAD, 0,
+				       arena_printf(&call->arena, "%s, %s: %s",
+						    places.items[i].name,
+						    quota_basis_words(quota).text, alarm));
 		}
 	}
 	return code;
@@ -105,41 +106,41 @@ static void print_remarks(struct invocation *call, struct place_list places)
 		words_printf(&lines, &call->arena, "%s: see 'berth caches'.", caches);
 	}
 	for (size_t i = 0; i < lines.count; i++) {
-		say_wrapped(stdout, TONE_MUTED, 0, lines.items[i]);
+		output_wrapped(stdout, TONE_MUTED, 0, lines.items[i]);
 	}
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	if (option(call, "scan")) {
+	if (option_value(call, "scan")) {
 		return run_scan(call);
 	}
-	if (call->operands.count || option(call, "sort")) {
+	if (call->operands.count || option_value(call, "sort")) {
 		return usage_error(call, "%s goes with --scan",
 				   call->operands.count ? "a directory" : "--sort");
 	}
-	fetch(call, WANT(SOURCE_STORAGE));
+	fetch_sources(call, WANT(SOURCE_STORAGE));
 
 	struct place_list places = places_read(call->cluster, &call->arena);
 	struct table table = places_table(&places);
 
 	if (call->json) {
-		report_begin(call);
-		report_list("filesystems", true, places.count, place_json, &places);
-		report_end();
+		json_out_begin(call);
+		json_out_list("filesystems", true, places.count, place_json, &places);
+		json_out_end();
 	} else if (places.count) {
 		print_table(&table);
 		print_remarks(call, places);
 	}
 	if (!places.count) {
-		complain(
+		output_error(
 			"%s",
 			cluster_place_count(call->cluster)
 				? "neither a home nor a scratch directory was found"
 				: "disks cannot be seen over REST, or in a recording without them");
-		return report_sources(call, EXIT_UNKNOWN);
+		return print_source_errors(call, EXIT_UNKNOWN);
 	}
-	return report_sources(call, check_places(call, places, !call->json));
+	return print_source_errors(call, check_places(call, places, !call->json));
 }
 
 const struct command quota_command = {
@@ -153,7 +154,7 @@ const struct command quota_command = {
 		    "berth quota --scan\twhat fills my home?\n"
 		    "berth quota --scan ~/.conda --sort files\twhere are all those files?\n"
 		    "SCRATCH=/work/me berth quota\twith a scratch that berth did not find",
-	.most_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

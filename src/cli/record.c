@@ -67,32 +67,33 @@ static bool record_anonymously(struct invocation *call, const char *directory, s
 
 static void report(struct invocation *call, const char *directory, struct words kept)
 {
-	bool anonymous = option(call, "anonymize");
+	bool anonymous = option_value(call, "anonymize");
 
 	words_sort(kept);
 	if (call->json) {
-		report_begin(call);
-		report_member("directory", text_json(directory));
-		report_member("anonymous", json_boolean(anonymous));
-		report_member("kept_names", anonymous ? words_json(kept) : json_null());
-		report_end();
+		json_out_begin(call);
+		json_out_member("directory", text_json(directory));
+		json_out_member("anonymous", json_boolean(anonymous));
+		json_out_member("kept_names", anonymous ? words_json(kept) : json_null());
+		json_out_end();
 		return;
 	}
 	struct buf word = {0};
 
 	text_quote_shell(&word, directory);
-	say(stdout, TONE_PLAIN, "Recorded; 'berth --replay %s' opens it.",
-	    buf_finish(&word, &call->arena));
-	say_wrapped(stdout, TONE_MUTED, 0,
-		    anonymous ? "Users, groups, accounts, job names, comments, hosts, paths and "
-				"the words that berth does not read are replaced. Job ids, times, "
-				"figures, and the names of the cluster and its nodes, partitions "
-				"or queues, QOS and reservations are kept."
-			      : "Only you can read it: it holds your submit lines, and other "
-				"people's user names, job names and paths. For one "
-				"to share, add --anonymize.");
+	output_line(stdout, TONE_PLAIN, "Recorded; 'berth --replay %s' opens it.",
+		    buf_finish(&word, &call->arena));
+	output_wrapped(stdout, TONE_MUTED, 0,
+		       anonymous
+			       ? "Users, groups, accounts, job names, comments, hosts, paths and "
+				 "the words that berth does not read are replaced. Job ids, times, "
+				 "figures, and the names of the cluster and its nodes, partitions "
+				 "or queues, QOS and reservations are kept."
+			       : "Only you can read it: it holds your submit lines, and other "
+				 "people's user names, job names and paths. For one "
+				 "to share, add --anonymize.");
 	if (kept.count) {
-		say_wrapped(
+		output_wrapped(
 			stdout, TONE_WARNING, 0,
 			arena_printf(
 				&call->arena,
@@ -105,7 +106,8 @@ static void report(struct invocation *call, const char *directory, struct words 
 static enum exit_code run(struct invocation *call)
 {
 	const char *directory = call->operands.items[0];
-	bool anonymous = option(call, "anonymize"), recorded = cluster_is_recorded(call->cluster);
+	bool anonymous = option_value(call, "anonymize"),
+	     recorded = cluster_is_recorded(call->cluster);
 	struct words kept = {0};
 	struct error err;
 
@@ -114,7 +116,7 @@ static enum exit_code run(struct invocation *call)
 				   "record needs a live cluster, or a recording to --anonymize");
 	}
 	if (!cluster_adapter(call->cluster)) {
-		complain("%s", cluster_absence(call->cluster));
+		output_error("%s", cluster_scheduler_error(call->cluster));
 		return EXIT_UNKNOWN;
 	}
 	/* Submit lines can hold secrets, as in --export=TOKEN=... */
@@ -132,12 +134,12 @@ static enum exit_code run(struct invocation *call)
 	signals_release();
 	signals_die_if_asked();
 	if (!ok) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 		return EXIT_USAGE;
 	}
 	call->fetched = WANT_EVERYTHING;
 	report(call, directory, kept);
-	return report_sources(call, EXIT_WELL);
+	return print_source_errors(call, EXIT_OK);
 }
 
 static const struct option_spec options[] = {
@@ -156,8 +158,8 @@ const struct command record_command = {
 		    "berth --replay today\topen it, on any machine\n"
 		    "berth record --anonymize bug\tsave it without names\n"
 		    "berth --replay today record --anonymize bug\tthe same, of a recording",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

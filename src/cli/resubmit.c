@@ -18,7 +18,7 @@ static const struct option_spec options[] = {
 static void say_all(struct words lines, enum tone tone)
 {
 	for (size_t i = 0; i < lines.count; i++) {
-		say_wrapped(stderr, tone, 0, lines.items[i]);
+		output_wrapped(stderr, tone, 0, lines.items[i]);
 	}
 }
 
@@ -26,28 +26,28 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 				  const struct checked *checked)
 {
 	if (call->json) {
-		report_begin(call);
-		report_list("files", true, 1, checked_json, checked);
-		report_member("changes", words_json(rerun->changes));
-		report_member("notes", words_json(rerun->notes));
-		report_member(
+		json_out_begin(call);
+		json_out_list("files", true, 1, checked_json, checked);
+		json_out_member("changes", words_json(rerun->changes));
+		json_out_member("notes", words_json(rerun->notes));
+		json_out_member(
 			"cost_before_su",
-			su_json(cost_most_msu(&rerun->cost_before,
-					      cost_price(&rerun->review.result.cost).currency)));
-		report_member("saving_su", su_json(rerun->saving_msu));
-		report_member("script", text_json(rerun->script));
-		report_member("arguments", words_json(rerun->outgoing.job.arguments));
-		report_member("doubt", text_json(rerun->doubt));
-		report_end();
+			su_json(cost_max_msu(&rerun->cost_before,
+					     cost_price(&rerun->review.result.cost).currency)));
+		json_out_member("saving_su", su_json(rerun->saving_msu));
+		json_out_member("script", text_json(rerun->script));
+		json_out_member("arguments", words_json(rerun->outgoing.job.arguments));
+		json_out_member("doubt", text_json(rerun->doubt));
+		json_out_end();
 	} else {
 		print_script(checked->text, checked->length);
 	}
 	enum exit_code code = check_result_exit(call, &checked->review.result);
 
 	if (rerun->doubt) {
-		complain("this may not be the same job. %s", rerun->doubt);
+		output_error("this may not be the same job. %s", rerun->doubt);
 	} else if (!rerun->stands_alone) {
-		complain("the script cannot hold its arguments: give them when you submit it");
+		output_error("the script cannot hold its arguments: give them when you submit it");
 	}
 	return rerun->doubt ? EXIT_UNKNOWN : code;
 }
@@ -59,13 +59,14 @@ static enum exit_code edit(struct invocation *call, const struct resubmit *resub
 	enum exit_code code = EXIT_UNKNOWN;
 
 	if (resubmit->rerun.doubt &&
-	    !confirm(arena_printf(&call->arena, "%s Open it anyway?", resubmit->rerun.doubt))) {
+	    !output_confirm(
+		    arena_printf(&call->arena, "%s Open it anyway?", resubmit->rerun.doubt))) {
 		return code;
 	}
 	if (resubmit_draft(resubmit, call->cluster, &draft, &err)) {
 		code = open_composer_on(call, &draft);
 	} else {
-		complain("cannot open it in the composer: %s", err.text);
+		output_error("cannot open it in the composer: %s", err.text);
 	}
 	draft_fini(&draft);
 	return code;
@@ -74,10 +75,10 @@ static enum exit_code edit(struct invocation *call, const struct resubmit *resub
 static enum exit_code refuse(struct invocation *call, const struct checked *checked,
 			     const char *why)
 {
-	report_sources(call, EXIT_UNKNOWN);
-	complain("not submitted, since it may not be the same job. %s", why);
+	print_source_errors(call, EXIT_UNKNOWN);
+	output_error("not submitted, since it may not be the same job. %s", why);
 	if (call->json) {
-		report_outcome(call, checked, "not-sent", &(struct action_result){.message = why});
+		print_outcome(call, checked, "not-sent", &(struct action_result){.message = why});
 	}
 	return EXIT_UNKNOWN;
 }
@@ -91,31 +92,30 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 		.length = strlen(rerun->script),
 		.review = rerun->review};
 
-	if (option(call, "edit")) {
+	if (option_value(call, "edit")) {
 		return edit(call, resubmit);
 	}
-	if (resubmit->state == RESUBMIT_IN_DOUBT && !option(call, "print")) {
+	if (resubmit->state == RESUBMIT_IN_DOUBT && !option_value(call, "print")) {
 		return refuse(call, &checked, resubmit->trouble);
 	}
 	say_all(rerun->changes, TONE_STRONG);
 	say_all(rerun->notes, TONE_WARNING);
-	say_wrapped(stderr, TONE_PLAIN, 0, rerun_price(rerun, &call->arena));
+	output_wrapped(stderr, TONE_PLAIN, 0, rerun_price(rerun, &call->arena));
 	if (check_result_cannot_run(&rerun->review.result) && !call->json) {
 		checked_print(call, &checked, stderr);
 	}
-	if (option(call, "print")) {
+	if (option_value(call, "print")) {
 		return print_rerun(call, rerun, &checked);
 	}
-	if (resubmit_can_send(resubmit) && can_ask() && !option(call, "yes") &&
-	    !confirm("Submit it?")) {
-		complain("nothing was submitted");
-		return EXIT_BAD_NEWS;
+	if (resubmit_can_send(resubmit) && can_ask() && !option_value(call, "yes") &&
+	    !output_confirm("Submit it?")) {
+		output_error("nothing was submitted");
+		return EXIT_PROBLEM;
 	}
 	enum exit_code by_verdict = check_result_exit(call, &checked.review.result);
 
 	signals_catch();
-	return report_submission(call, &checked, resubmit_send(resubmit, call->cluster),
-				 by_verdict);
+	return print_submission(call, &checked, resubmit_send(resubmit, call->cluster), by_verdict);
 }
 
 static enum exit_code run(struct invocation *call)
@@ -126,24 +126,24 @@ static enum exit_code run(struct invocation *call)
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
 	}
-	if (option(call, "edit") &&
-	    (call->json || option(call, "print") || !output_is_interactive())) {
+	if (option_value(call, "edit") &&
+	    (call->json || option_value(call, "print") || !output_is_interactive())) {
 		return usage_error(call, "--edit needs a terminal, and neither --print nor --json");
 	}
 	resubmit_start(&resubmit, call->cluster,
 		       &(struct rerun_order){.id = call->operands.items[0],
-					     .resize = !option(call, "same"),
-					     .force = option(call, "force") != NULL,
+					     .resize = !option_value(call, "same"),
+					     .force = option_value(call, "force") != NULL,
 					     .arguments = call->rest});
-	fetch(call, WANT_RESUBMIT);
+	fetch_sources(call, WANT_RESUBMIT);
 	await_resubmit(call, &resubmit);
 	if (resubmit_has_rerun(&resubmit)) {
 		code = offer(call, &resubmit);
 	} else if (resubmit.state == RESUBMIT_NO_JOB) {
 		code = no_such_job(call, resubmit.order.id);
 	} else {
-		code = resubmit.state == RESUBMIT_WRONG_STATE ? EXIT_BAD_NEWS : EXIT_UNKNOWN;
-		complain("%s", resubmit.trouble);
+		code = resubmit.state == RESUBMIT_WRONG_STATE ? EXIT_PROBLEM : EXIT_UNKNOWN;
+		output_error("%s", resubmit.trouble);
 	}
 	resubmit_fini(&resubmit);
 	return code;
@@ -161,8 +161,8 @@ const struct command resubmit_command = {
 	.examples = "berth resubmit 4107\tsay what would change, ask, and submit\n"
 		    "berth resubmit 4107 --print >next.sh\tonly write the script\n"
 		    "berth resubmit 4107 -- 'my data.csv' 3\tsay how its arguments were quoted",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

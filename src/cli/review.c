@@ -47,7 +47,7 @@ struct checked checked_read(struct invocation *call, const char *path)
 		checked.text = buf_finish(&text, &call->arena);
 		return checked;
 	}
-	complain("%s", err.text);
+	output_error("%s", err.text);
 	checked.error = arena_strdup(&call->arena, err.text);
 	buf_fini(&text);
 	return checked;
@@ -116,9 +116,9 @@ void checked_check(struct invocation *call, struct checked *checked)
 	}
 }
 
-void fetch_for_judging(struct invocation *call, bool with_previous_runs)
+void fetch_for_check(struct invocation *call, bool with_previous_runs)
 {
-	fetch(call, WANT_RULES);
+	fetch_sources(call, WANT_RULES);
 
 	const struct settings *settings = cluster_facts(call->cluster).settings;
 
@@ -145,8 +145,8 @@ static void print_line(const struct checked *checked, size_t number, FILE *to)
 	text_clean(&clean, buf_text(&raw));
 	buf_clear(&raw);
 	text_fit(&raw, buf_text(&clean), MAX_QUOTED_COLUMNS);
-	put(to, TONE_MUTED, "%5zu | ", number);
-	say(to, TONE_PLAIN, "%s", buf_text(&raw));
+	output_part(to, TONE_MUTED, "%5zu | ", number);
+	output_line(to, TONE_PLAIN, "%s", buf_text(&raw));
 	buf_fini(&raw);
 	buf_fini(&clean);
 }
@@ -156,16 +156,17 @@ static void print_finding(struct invocation *call, const struct checked *checked
 {
 	static const enum tone tones[] = {TONE_ACCENT, TONE_WARNING, TONE_BAD};
 
-	put(to, TONE_STRONG, "%s%s: ", checked->path,
-	    finding->line ? label_printf(":%zu", finding->line).text : "");
-	put(to, tones[finding->severity], "%s: ", severity_name(finding->severity));
-	put(to, TONE_PLAIN, "%s", finding->message);
-	say(to, TONE_MUTED, " [%s]", finding->rule);
+	output_part(to, TONE_STRONG, "%s%s: ", checked->path,
+		    finding->line ? label_printf(":%zu", finding->line).text : "");
+	output_part(to, tones[finding->severity], "%s: ", severity_name(finding->severity));
+	output_part(to, TONE_PLAIN, "%s", finding->message);
+	output_line(to, TONE_MUTED, " [%s]", finding->rule);
 	if (finding->line) {
 		print_line(checked, finding->line, to);
 	}
 	if (finding->fix) {
-		say_wrapped(to, TONE_GOOD, 8, arena_printf(&call->arena, "fix: %s", finding->fix));
+		output_wrapped(to, TONE_GOOD, 8,
+			       arena_printf(&call->arena, "fix: %s", finding->fix));
 	}
 }
 
@@ -176,10 +177,10 @@ static void print_fixes(struct invocation *call, const struct checked *checked, 
 		const struct check_result *after = &fix->review.result;
 		bool adds_risk = after->preemptible && !checked->review.result.preemptible;
 
-		say_wrapped(to, TONE_GOOD, 2,
-			    arena_printf(&call->arena, "fix %zu: %s (%s)%s", i + 1, fix->summary,
-					 cost_format(after->cost).text,
-					 adds_risk ? "; it may then be preempted" : ""));
+		output_wrapped(to, TONE_GOOD, 2,
+			       arena_printf(&call->arena, "fix %zu: %s (%s)%s", i + 1, fix->summary,
+					    cost_format(after->cost).text,
+					    adds_risk ? "; it may then be preempted" : ""));
 	}
 }
 
@@ -191,14 +192,14 @@ void checked_print(struct invocation *call, const struct checked *checked, FILE 
 	for (size_t i = 0; i < result->finding_count; i++) {
 		print_finding(call, checked, &result->findings[i], to);
 	}
-	put(to, TONE_STRONG, "%s: ", checked->path);
-	say(to, check_result_tone(result), "%s", check_result_headline(result));
-	say_wrapped(to, TONE_PLAIN, 2,
-		    check_result_place(result, cluster_queue_word(call->cluster), &call->arena));
+	output_part(to, TONE_STRONG, "%s: ", checked->path);
+	output_line(to, check_result_tone(result), "%s", check_result_headline(result));
+	output_wrapped(to, TONE_PLAIN, 2,
+		       check_result_place(result, cluster_queue_word(call->cluster), &call->arena));
 	for (size_t i = 0; i < matches.count; i++) {
-		say_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
+		output_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
 	}
-	say_wrapped(to, TONE_PLAIN, 2, check_result_price(result, &call->arena));
+	output_wrapped(to, TONE_PLAIN, 2, check_result_price(result, &call->arena));
 	print_fixes(call, checked, to);
 }
 
@@ -218,7 +219,7 @@ static json_t *match_json(const struct match *match)
 		"jobs", amount_json(match->jobs), "cpus", amount_json(match->cpus), "mem_bytes",
 		amount_json(match->mem_bytes), "disk_bytes", amount_json(match->disk_bytes), "gpus",
 		amount_json(match->gpus), "match_now", amount_json(match->now), "match_if_idle",
-		amount_json(match->if_idle), "match_unknown", amount_json(match->untold),
+		amount_json(match->if_idle), "match_unknown", amount_json(match->undecided),
 		"machines", known(match->if_idle) ? words_json(match->machines) : json_null(),
 		"conditions", conditions);
 }
@@ -265,22 +266,22 @@ json_t *checked_json(const void *items, size_t index)
 void checked_report_script(struct invocation *call, const struct checked *checked,
 			   const char *script)
 {
-	report_begin(call);
-	report_list("files", true, 1, checked_json, checked);
-	report_member("script", text_json(script));
-	report_end();
+	json_out_begin(call);
+	json_out_list("files", true, 1, checked_json, checked);
+	json_out_member("script", text_json(script));
+	json_out_end();
 }
 
 enum exit_code check_result_exit(struct invocation *call, const struct check_result *result)
 {
 	size_t count;
-	const struct source_status *statuses = fetched_standings(call, &count);
-	enum exit_code code = report_sources(call, verdict_exit_code(result->verdict));
+	const struct source_status *statuses = fetched_statuses(call, &count);
+	enum exit_code code = print_source_errors(call, verdict_exit_code(result->verdict));
 
 	for (size_t i = 0; i < count; i++) {
 		if (statuses[i].error && statuses[i].has_data) {
 			return EXIT_UNKNOWN; /* the verdict rests on stale facts */
 		}
 	}
-	return check_result_cannot_run(result) ? EXIT_BAD_NEWS : code;
+	return check_result_cannot_run(result) ? EXIT_PROBLEM : code;
 }

@@ -24,7 +24,7 @@ struct checked {
 /* Reads the file at PATH, or complains. */
 struct checked checked_read(struct invocation *call, const char *path);
 /* Fetches what a check needs; with WITH_PREVIOUS_RUNS, also what earlier runs used. */
-void fetch_for_judging(struct invocation *call, bool with_previous_runs);
+void fetch_for_check(struct invocation *call, bool with_previous_runs);
 /* Checks it against those facts, and by a dry run where they leave doubt. */
 void checked_check(struct invocation *call, struct checked *checked);
 /* checked_check does this for a job that cannot run. */

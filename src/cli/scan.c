@@ -44,8 +44,8 @@ struct scan *scan_with_progress(const char *path)
 bool need_own_disks(struct invocation *call)
 {
 	if (!disks_are_here(call->cluster)) {
-		complain("this works on your own files: run it on the cluster itself, without "
-			 "--demo, --replay or --ssh");
+		output_error("this works on your own files: run it on the cluster itself, without "
+			     "--demo, --replay or --ssh");
 	}
 	return disks_are_here(call->cluster);
 }
@@ -62,14 +62,14 @@ static json_t *entry_json(const void *directory, size_t index)
 
 static void print_json(struct invocation *call, const struct scan *scan)
 {
-	report_begin(call);
-	report_member("path", text_json(scan->path));
-	report_member("complete", json_boolean(scan_is_whole(scan)));
-	report_member("bytes", amount_json(scan->top.bytes));
-	report_member("files", amount_json(scan->top.files));
-	report_member("cache_bytes", amount_json(scan->top.cache_bytes));
-	report_list("entries", true, scan->top.child_count, entry_json, &scan->top);
-	report_end();
+	json_out_begin(call);
+	json_out_member("path", text_json(scan->path));
+	json_out_member("complete", json_boolean(scan_is_whole(scan)));
+	json_out_member("bytes", amount_json(scan->top.bytes));
+	json_out_member("files", amount_json(scan->top.files));
+	json_out_member("cache_bytes", amount_json(scan->top.cache_bytes));
+	json_out_list("entries", true, scan->top.child_count, entry_json, &scan->top);
+	json_out_end();
 }
 
 static void print_text(struct invocation *call, const struct scan *scan,
@@ -77,8 +77,8 @@ static void print_text(struct invocation *call, const struct scan *scan,
 {
 	struct table table = scan_table(rows);
 
-	say(stdout, TONE_STRONG, "%s: %s", scan->path,
-	    scan_describe(scan, &scan->top, &call->arena));
+	output_line(stdout, TONE_STRONG, "%s: %s", scan->path,
+		    scan_describe(scan, &scan->top, &call->arena));
 	if (table.row_count > MAX_ROWS + 1) {
 		table.row_count = MAX_ROWS;
 	}
@@ -86,18 +86,18 @@ static void print_text(struct invocation *call, const struct scan *scan,
 		print_table(&table);
 	}
 	if (table.row_count < scan->top.child_count) {
-		say(stdout, TONE_MUTED, "and %zu smaller ones: --json lists them",
-		    scan->top.child_count - table.row_count);
+		output_line(stdout, TONE_MUTED, "and %zu smaller ones: --json lists them",
+			    scan->top.child_count - table.row_count);
 	}
 	if (scan->top.cache_bytes) {
-		say(stdout, TONE_WARNING, "%s of it is caches: see 'berth caches'.",
-		    format_bytes(scan->top.cache_bytes).text);
+		output_line(stdout, TONE_WARNING, "%s of it is caches: see 'berth caches'.",
+			    format_bytes(scan->top.cache_bytes).text);
 	}
 }
 
 enum exit_code run_scan(struct invocation *call)
 {
-	const char *order = text_or(option(call, "sort"), "size");
+	const char *order = text_or(option_value(call, "sort"), "size");
 
 	if (!text_equal(order, "size") && !text_equal(order, "files")) {
 		return usage_error(call, "--sort takes size or files, not '%s'", order);
@@ -108,12 +108,12 @@ enum exit_code run_scan(struct invocation *call)
 	struct scan *scan = scan_with_progress(call->operands.count ? call->operands.items[0]
 								    : cache_home(&call->arena));
 	struct scan_rows rows = {&scan->top, text_equal(order, "files")};
-	enum exit_code code = scan_is_whole(scan) ? EXIT_WELL : EXIT_UNKNOWN;
+	enum exit_code code = scan_is_whole(scan) ? EXIT_OK : EXIT_UNKNOWN;
 
 	scan_sort(&rows);
 	home_usage_save_scan(call->cluster, scan);
 	if (scan->state == SCAN_FAILED) {
-		complain("%s", scan->error.text);
+		output_error("%s", scan->error.text);
 		code = scan->top.files ? EXIT_UNKNOWN : EXIT_USAGE;
 	} else if (call->json) {
 		print_json(call, scan);

@@ -23,13 +23,13 @@ static bool save(struct invocation *call, const char *path, const char *text, si
 		    old.length == length && memcmp(buf_text(&old), text, length) == 0;
 
 	buf_fini(&old);
-	if (!same && file_exists(path) && !option(call, "force")) {
-		complain("%s exists; --force replaces it", path);
+	if (!same && file_exists(path) && !option_value(call, "force")) {
+		output_error("%s exists; --force replaces it", path);
 		return false;
 	}
 	if (!same && !file_write(path, text, length,
-				 option(call, "force") ? FILE_REPLACE : FILE_CREATE, &err)) {
-		complain("%s", err.text);
+				 option_value(call, "force") ? FILE_REPLACE : FILE_CREATE, &err)) {
+		output_error("%s", err.text);
 		return false;
 	}
 	return true;
@@ -38,7 +38,7 @@ static bool save(struct invocation *call, const char *path, const char *text, si
 static enum exit_code run_init(struct invocation *call, struct words operands)
 {
 	const char *path =
-		text_or(option(call, "output"), operands.count ? operands.items[0] : NULL);
+		text_or(option_value(call, "output"), operands.count ? operands.items[0] : NULL);
 
 	if (cluster_mode(call->cluster) == CLUSTER_OFFLINE || operands.count > 1) {
 		return usage_error(call,
@@ -48,29 +48,29 @@ static enum exit_code run_init(struct invocation *call, struct words operands)
 		return usage_error(call,
 				   "site init needs settings that REST does not give; use --ssh");
 	}
-	fetch(call, WANT(SOURCE_SETTINGS) | WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES));
+	fetch_sources(call, WANT(SOURCE_SETTINGS) | WANT(SOURCE_NODES) | WANT(SOURCE_QUEUES));
 	struct facts facts = cluster_facts(call->cluster);
 
 	if (!facts.settings || !facts.inventory || !facts.queues) {
-		return report_sources(call, EXIT_UNKNOWN);
+		return print_source_errors(call, EXIT_UNKNOWN);
 	}
 	const char *name = text_or(facts.settings->cluster, "site");
-	const char *text = site_write(call->cluster, profile_name_is_plain(name) ? name : "site",
-				      &call->arena);
+	const char *text =
+		site_write(call->cluster, text_is_safe_name(name) ? name : "site", &call->arena);
 
 	if (path && !save(call, path, text, strlen(text))) {
 		return EXIT_USAGE;
 	}
 	if (call->json) {
-		report_begin(call);
-		report_member("profile", text_json(text));
-		report_end();
+		json_out_begin(call);
+		json_out_member("profile", text_json(text));
+		json_out_end();
 	} else if (path) {
-		say(stdout, TONE_PLAIN, "Wrote %s; 'berth site add' installs it.", path);
+		output_line(stdout, TONE_PLAIN, "Wrote %s; 'berth site add' installs it.", path);
 	} else {
 		print_script(text, strlen(text));
 	}
-	return report_sources(call, EXIT_WELL);
+	return print_source_errors(call, EXIT_OK);
 }
 
 static struct profile_file read_file(struct invocation *call, const char *path)
@@ -78,10 +78,10 @@ static struct profile_file read_file(struct invocation *call, const char *path)
 	struct profile_file file = {.path = path};
 	struct error err;
 
-	if (!profile_file_read(&file, cluster_facts(call->cluster).viewer->name, &call->arena,
+	if (!profile_file_read(&file, cluster_facts(call->cluster).user->name, &call->arena,
 			       &err)) {
 		file.error_text = arena_strdup(&call->arena, err.text);
-		complain("%s", err.text);
+		output_error("%s", err.text);
 	}
 	return file;
 }
@@ -98,28 +98,29 @@ static json_t *file_json(const void *items, size_t index)
 static void print_commands(const struct profile_file *file, FILE *to)
 {
 	if (file->commands.count) {
-		say(to, TONE_WARNING,
-		    "%s makes berth or your jobs run these commands as you:", file->path);
+		output_line(to, TONE_WARNING,
+			    "%s makes berth or your jobs run these commands as you:", file->path);
 	}
 	for (size_t i = 0; i < file->commands.count; i++) {
-		say(to, TONE_STRONG, "  %s", file->commands.items[i]);
+		output_line(to, TONE_STRONG, "  %s", file->commands.items[i]);
 	}
 }
 
 static enum exit_code run_check(struct invocation *call, struct words operands)
 {
-	struct words paths = operands.count
-				     ? operands
-				     : profile_files_installed(option(call, "site"), &call->arena);
+	struct words paths =
+		operands.count ? operands
+			       : profile_files_installed(option_value(call, "site"), &call->arena);
 	struct profile_file *files = NULL;
-	enum exit_code code = EXIT_WELL;
+	enum exit_code code = EXIT_OK;
 	size_t count = 0;
 
 	for (size_t i = 0; i < paths.count; i++) {
 		struct profile_file file = read_file(call, paths.items[i]);
 
 		if (!call->json && !file.error_text) {
-			say(stdout, TONE_GOOD, "%s: a valid profile of %s", file.path, file.name);
+			output_line(stdout, TONE_GOOD, "%s: a valid profile of %s", file.path,
+				    file.name);
 			print_commands(&file, stdout);
 		}
 		buf_fini(&file.text);
@@ -129,11 +130,11 @@ static enum exit_code run_check(struct invocation *call, struct words operands)
 		*ARENA_PUSH(&call->arena, files, count) = file;
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("profiles", true, count, file_json, files);
-		report_end();
+		json_out_begin(call);
+		json_out_list("profiles", true, count, file_json, files);
+		json_out_end();
 	} else if (!count) {
-		say(stdout, TONE_PLAIN, "Only the built-in profiles are installed.");
+		output_line(stdout, TONE_PLAIN, "Only the built-in profiles are installed.");
 	}
 	return code;
 }
@@ -143,12 +144,12 @@ static bool install(struct invocation *call, const struct profile_file *file, co
 	struct error err;
 
 	print_commands(file, stderr);
-	if (file->commands.count && !option(call, "yes") && !confirm("Install it?")) {
-		complain("not installed; --yes accepts these commands");
+	if (file->commands.count && !option_value(call, "yes") && !output_confirm("Install it?")) {
+		output_error("not installed; --yes accepts these commands");
 		return false;
 	}
 	if (!file_make_parent(path, &err)) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 		return false;
 	}
 	return save(call, path, buf_text(&file->text), file->text.length);
@@ -165,16 +166,16 @@ static enum exit_code run_add(struct invocation *call, struct words operands)
 
 	buf_fini(&file.text);
 	if (call->json) {
-		report_begin(call);
-		report_list("profiles", true, 1, file_json, &file);
-		report_member("installed", text_json(ok ? path : NULL));
-		report_end();
+		json_out_begin(call);
+		json_out_list("profiles", true, 1, file_json, &file);
+		json_out_member("installed", text_json(ok ? path : NULL));
+		json_out_end();
 	} else if (ok) {
-		say(stdout, TONE_PLAIN, "Installed as %s", path);
-		say(stdout, TONE_MUTED, "It applies on the cluster %s, and with --site %s.",
-		    file.name, file.name);
+		output_line(stdout, TONE_PLAIN, "Installed as %s", path);
+		output_line(stdout, TONE_MUTED, "It applies on the cluster %s, and with --site %s.",
+			    file.name, file.name);
 	}
-	return ok ? EXIT_WELL : EXIT_USAGE;
+	return ok ? EXIT_OK : EXIT_USAGE;
 }
 
 static enum exit_code run(struct invocation *call)
@@ -202,8 +203,8 @@ const struct command site_command = {
 	.examples = "berth site init -o ours.yaml\tstart from what the scheduler says\n"
 		    "berth site check ours.yaml\tis it valid?\n"
 		    "berth site add https://example.edu/team.yaml\timport your team's profile",
-	.least_operands = 1,
-	.most_operands = SIZE_MAX,
+	.min_operands = 1,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.ignores_profile = true,
 	.run = run,

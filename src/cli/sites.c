@@ -31,15 +31,16 @@ static bool ask(struct invocation *call, struct site_rows *rows)
 	struct request request;
 	struct error err;
 
-	if (option(call, "job")) {
-		struct checked script = checked_read(call, option(call, "job"));
+	if (option_value(call, "job")) {
+		struct checked script = checked_read(call, option_value(call, "job"));
 		struct checker checker = cluster_checker(call->cluster, &call->arena);
 
 		if (!script.text) {
 			return false;
 		}
 		request = advice_read(&checker, script.text, script.length);
-	} else if (!sites_parse_request(rows, option(call, "for"), &request, &call->arena, &err)) {
+	} else if (!sites_parse_request(rows, option_value(call, "for"), &request, &call->arena,
+					&err)) {
 		usage_error(call, "--for: %s", err.text);
 		return false;
 	}
@@ -65,16 +66,16 @@ static void print_site(struct invocation *call, const struct site_row *row)
 {
 	struct fact_list facts = site_describe(row, &call->arena);
 
-	say(stdout, TONE_STRONG, "%s", text_or(row->profile.title, row->name));
+	output_line(stdout, TONE_STRONG, "%s", text_or(row->profile.title, row->name));
 	for (size_t i = 0; i < facts.count; i++) {
 		if (facts.items[i].label) {
-			say_beside(facts.items[i].label, 14, facts.items[i].text);
+			output_beside(facts.items[i].label, 14, facts.items[i].text);
 		} else {
-			say_wrapped(stdout, TONE_PLAIN, 0, facts.items[i].text);
+			output_wrapped(stdout, TONE_PLAIN, 0, facts.items[i].text);
 		}
 	}
-	say(stdout, TONE_MUTED, "'berth --site %s --offline' browses its nodes and queues.",
-	    row->name);
+	output_line(stdout, TONE_MUTED, "'berth --site %s --offline' browses its nodes and queues.",
+		    row->name);
 }
 
 static void print_sites(const struct site_rows *rows, bool asked)
@@ -88,22 +89,21 @@ static void print_sites(const struct site_rows *rows, bool asked)
 	for (size_t i = 0; i < rows->count; i++) {
 		const struct site_row *row = &rows->items[i];
 
-		say_beside(label_printf("%-10s %s", row->name, fit_name(row->fit)).text, 20,
-			   row->why);
+		output_beside(label_printf("%-10s %s", row->name, fit_name(row->fit)).text, 20,
+			      row->why);
 	}
-	say(stdout, TONE_MUTED,
-	    "Based on published data; your own access and limits are not checked.");
+	output_line(stdout, TONE_MUTED,
+		    "Based on published data; your own access and limits are not checked.");
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	static const enum exit_code codes[] = {
-		[FIT_MAYBE] = EXIT_UNKNOWN, [FIT_NO] = EXIT_BAD_NEWS};
-	struct site_rows rows = sites_read(cluster_facts(call->cluster).viewer->name, &call->arena);
-	bool asked = option(call, "for") || option(call, "job");
+	static const enum exit_code codes[] = {[FIT_MAYBE] = EXIT_UNKNOWN, [FIT_NO] = EXIT_PROBLEM};
+	struct site_rows rows = sites_read(cluster_facts(call->cluster).user->name, &call->arena);
+	bool asked = option_value(call, "for") || option_value(call, "job");
 	enum site_fit best = FIT_NO;
 
-	if (option(call, "for") && option(call, "job")) {
+	if (option_value(call, "for") && option_value(call, "job")) {
 		return usage_error(call, "give either --for or --job");
 	}
 	if ((asked && !ask(call, &rows)) ||
@@ -111,9 +111,9 @@ static enum exit_code run(struct invocation *call)
 		return EXIT_USAGE;
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("sites", true, rows.count, site_json, &rows);
-		report_end();
+		json_out_begin(call);
+		json_out_list("sites", true, rows.count, site_json, &rows);
+		json_out_end();
 	} else if (call->operands.count && !asked) {
 		print_site(call, rows.items);
 	} else {
@@ -125,7 +125,7 @@ static enum exit_code run(struct invocation *call)
 			best = rows.items[i].fit;
 		}
 		if (rows.items[i].error_text) {
-			complain("%s", rows.items[i].error_text);
+			output_error("%s", rows.items[i].error_text);
 		}
 	}
 	return codes[best];
@@ -140,7 +140,7 @@ const struct command sites_command = {
 	.examples = "berth sites\tcompare them\n"
 		    "berth sites monsoon\twhat should I know about it?\n"
 		    "berth sites --for '4 h100, 2 days'\twhich could run this?",
-	.most_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.ignores_profile = true,
 	.run = run,

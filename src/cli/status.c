@@ -29,31 +29,31 @@ struct status {
 
 static void print_json(struct invocation *call, const struct status *status)
 {
-	struct job_tally counts = status->jobs.counts;
+	struct job_counts counts = status->jobs.counts;
 
-	report_begin(call);
-	report_member("cluster",
-		      text_json(status->facts.settings ? status->facts.settings->cluster : NULL));
-	report_member("user", text_json(status->facts.viewer->name));
-	report_member("job_counts", !status->jobs.known
-					    ? json_null()
-					    : object_of("running", amount_json(counts.running),
-							"waiting", amount_json(counts.waiting),
-							"stuck", amount_json(counts.stuck), "held",
-							amount_json(counts.held), "other",
-							amount_json(counts.other)));
-	report_list("jobs", status->jobs.known, status->jobs.count, job_json, &status->jobs);
-	report_list("accounts", status->budgets_known, status->budgets.count, budget_json,
-		    &status->budgets);
-	report_list("filesystems", true, status->places.count, place_json, &status->places);
-	report_end();
+	json_out_begin(call);
+	json_out_member("cluster",
+			text_json(status->facts.settings ? status->facts.settings->cluster : NULL));
+	json_out_member("user", text_json(status->facts.user->name));
+	json_out_member("job_counts", !status->jobs.known
+					      ? json_null()
+					      : object_of("running", amount_json(counts.running),
+							  "waiting", amount_json(counts.waiting),
+							  "stuck", amount_json(counts.stuck),
+							  "held", amount_json(counts.held), "other",
+							  amount_json(counts.other)));
+	json_out_list("jobs", status->jobs.known, status->jobs.count, job_json, &status->jobs);
+	json_out_list("accounts", status->budgets_known, status->budgets.count, budget_json,
+		      &status->budgets);
+	json_out_list("filesystems", true, status->places.count, place_json, &status->places);
+	json_out_end();
 }
 
 static const char *describe_jobs(const struct status *status, struct arena *arena)
 {
 	struct buf text = {0};
 
-	tally_describe(status->jobs.counts, &text);
+	job_counts_describe(status->jobs.counts, &text);
 	const char *counts = buf_finish(&text, arena);
 
 	return status->jobs.known ? counts : "jobs unknown";
@@ -63,16 +63,19 @@ static void put_brief_place(const struct place *place)
 {
 	const struct quota_usage *usage = place->quota ? quota_headline(place->quota) : NULL;
 
-	put(stdout, TONE_MUTED, " | ");
-	if (!usage || meter_fraction(usage) < 0) {
-		put(stdout, TONE_PLAIN, "%s %s", place->name,
-		    format_bytes(usage ? place->quota->bytes.used : UNKNOWN).text);
+	output_part(stdout, TONE_MUTED, " | ");
+	if (!usage || quota_usage_fraction(usage) < 0) {
+		output_part(stdout, TONE_PLAIN, "%s %s", place->name,
+			    format_bytes(usage ? place->quota->bytes.used : UNKNOWN).text);
 		return;
 	}
-	put(stdout, meter_tone(usage) == TONE_ACCENT ? TONE_PLAIN : meter_tone(usage),
-	    "%s%s %s%s%s", place->name, place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "",
-	    format_percent(meter_fraction(usage)).text, usage->accuracy == USE_AT_LEAST ? "+" : "",
-	    usage == &place->quota->files ? " of files" : "");
+	output_part(stdout,
+		    quota_usage_tone(usage) == TONE_ACCENT ? TONE_PLAIN : quota_usage_tone(usage),
+		    "%s%s %s%s%s", place->name,
+		    place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "",
+		    format_percent(quota_usage_fraction(usage)).text,
+		    usage->accuracy == USE_AT_LEAST ? "+" : "",
+		    usage == &place->quota->files ? " of files" : "");
 }
 
 /* The first budget, any other that pays for a default job, and any that is spent. */
@@ -90,12 +93,12 @@ static void put_brief_budgets(struct budget_list budgets, struct arena *arena)
 			continue;
 		}
 		if (text_equal(title, last)) {
-			put(stdout, TONE_MUTED, ", ");
+			output_part(stdout, TONE_MUTED, ", ");
 		} else {
-			put(stdout, TONE_MUTED, " | ");
-			put(stdout, budget_tone(budget), "%s ", title);
+			output_part(stdout, TONE_MUTED, " | ");
+			output_part(stdout, budget_tone(budget), "%s ", title);
 		}
-		put(stdout, budget_tone(budget), "%s", budget_headline(budget).text);
+		output_part(stdout, budget_tone(budget), "%s", budget_headline(budget).text);
 		last = title;
 	}
 }
@@ -103,16 +106,16 @@ static void put_brief_budgets(struct budget_list budgets, struct arena *arena)
 static void print_brief(struct invocation *call, const struct status *status)
 {
 	size_t count;
-	const struct source_status *statuses = fetched_standings(call, &count);
-	struct place_list places = places_tightest(status->places, &call->arena);
+	const struct source_status *statuses = fetched_statuses(call, &count);
+	struct place_list places = places_fullest(status->places, &call->arena);
 	int64_t stale_s = UNKNOWN;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
-		put(stdout, TONE_WARNING, "%s: ", cluster_mode_name(call->cluster));
+		output_part(stdout, TONE_WARNING, "%s: ", cluster_mode_name(call->cluster));
 	}
-	put(stdout, TONE_PLAIN, "%s", describe_jobs(status, &call->arena));
+	output_part(stdout, TONE_PLAIN, "%s", describe_jobs(status, &call->arena));
 	if (!status->budgets_known) {
-		put(stdout, TONE_PLAIN, " | budget unknown");
+		output_part(stdout, TONE_PLAIN, " | budget unknown");
 	}
 	put_brief_budgets(status->budgets, &call->arena);
 	for (size_t i = 0; i < places.count; i++) {
@@ -123,18 +126,20 @@ static void print_brief(struct invocation *call, const struct status *status)
 			stale_s = max64(stale_s, statuses[i].age_s);
 		}
 	}
-	say(stdout, TONE_WARNING, "%s",
-	    known(stale_s) ? label_printf(" (stale: %s old)", format_age(stale_s).text).text : "");
+	output_line(stdout, TONE_WARNING, "%s",
+		    known(stale_s) ? label_printf(" (stale: %s old)", format_age(stale_s).text).text
+				   : "");
 }
 
 static void print_full(struct invocation *call, const struct status *status)
 {
 	struct table table = jobs_table(&status->jobs);
 
-	say(stdout, TONE_STRONG, "%s on %s: %s", status->facts.viewer->name,
-	    status->facts.settings ? text_or(status->facts.settings->cluster, "this cluster")
-				   : text_or(cluster_transport(call->cluster), "this machine"),
-	    describe_jobs(status, &call->arena));
+	output_line(stdout, TONE_STRONG, "%s on %s: %s", status->facts.user->name,
+		    status->facts.settings
+			    ? text_or(status->facts.settings->cluster, "this cluster")
+			    : text_or(cluster_transport(call->cluster), "this machine"),
+		    describe_jobs(status, &call->arena));
 	if (table.row_count > MAX_JOB_ROWS + 1) {
 		table.row_count = MAX_JOB_ROWS;
 	}
@@ -142,8 +147,8 @@ static void print_full(struct invocation *call, const struct status *status)
 		print_table(&table);
 	}
 	if (table.row_count < status->jobs.count) {
-		say(stdout, TONE_MUTED, "and %zu more rows: 'berth jobs' lists them",
-		    status->jobs.count - table.row_count);
+		output_line(stdout, TONE_MUTED, "and %zu more rows: 'berth jobs' lists them",
+			    status->jobs.count - table.row_count);
 	}
 	if (status->budgets.count) {
 		putchar('\n');
@@ -160,12 +165,12 @@ static void print_full(struct invocation *call, const struct status *status)
 static enum exit_code check(struct invocation *call, const struct status *status,
 			    bool prints_warnings)
 {
-	bool has_problem = check_places(call, status->places, prints_warnings) != EXIT_WELL;
+	bool has_problem = check_places(call, status->places, prints_warnings) != EXIT_OK;
 
 	for (size_t i = 0; i < status->budgets.count; i++) {
 		has_problem = has_problem || budget_is_spent(&status->budgets.items[i]);
 	}
-	return has_problem ? EXIT_BAD_NEWS : EXIT_WELL;
+	return has_problem ? EXIT_PROBLEM : EXIT_OK;
 }
 
 /* Without these a stuck job counts as waiting, which is not an error. */
@@ -182,7 +187,7 @@ static void fetch_for_stuck(struct invocation *call, bool brief, int64_t until_m
 
 static enum exit_code run(struct invocation *call)
 {
-	bool brief = option(call, "brief") != NULL;
+	bool brief = option_value(call, "brief") != NULL;
 	int64_t until_ms = clock_steady_ms() + (brief ? BRIEF_PATIENCE_MS : INT32_MAX);
 	struct status status;
 
@@ -191,7 +196,7 @@ static enum exit_code run(struct invocation *call)
 			     (call->json ? WANT(SOURCE_MEMBERS) : 0),
 		     until_ms - clock_steady_ms());
 	if (!brief) {
-		fetch(call, budgets_sources(call->cluster));
+		fetch_sources(call, budgets_sources(call->cluster));
 	}
 	if (!cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		fetch_for_stuck(call, brief, until_ms);
@@ -212,7 +217,7 @@ static enum exit_code run(struct invocation *call)
 		print_full(call, &status);
 	}
 	call->optional = budgets_optional_sources(call->cluster);
-	return report_sources(call, check(call, &status, !call->json && !brief));
+	return print_source_errors(call, check(call, &status, !call->json && !brief));
 }
 
 const struct command status_command = {

@@ -6,7 +6,7 @@
 #include "storage/disks.h"
 #include "storage/scan.h"
 
-/* EXIT_BAD_NEWS if a quota is used up; PRINTS also says which. */
+/* EXIT_PROBLEM if a quota is used up; PRINTS also says which. */
 enum exit_code check_places(struct invocation *call, struct place_list places, bool prints);
 
 /* berth quota --scan. */

@@ -11,26 +11,26 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-void report_outcome(struct invocation *call, const struct checked *checked, const char *outcome,
-		    const struct action_result *result)
+void print_outcome(struct invocation *call, const struct checked *checked, const char *outcome,
+		   const struct action_result *result)
 {
-	report_begin(call);
-	report_list("files", true, 1, checked_json, checked);
-	report_member("outcome", text_json(outcome));
-	report_member("job_id", text_json(result->job_id));
-	report_member("message", text_json(result->message));
-	report_end();
+	json_out_begin(call);
+	json_out_list("files", true, 1, checked_json, checked);
+	json_out_member("outcome", text_json(outcome));
+	json_out_member("job_id", text_json(result->job_id));
+	json_out_member("message", text_json(result->message));
+	json_out_end();
 }
 
 enum gate_answer print_at_gate(struct invocation *call, struct checked *checked, struct gate *gate)
 {
-	gate->forced = option(call, "force") != NULL;
+	gate->forced = option_value(call, "force") != NULL;
 
 	enum gate_answer answer;
 
 	while ((answer = gate_ask(gate, call->cluster, &checked->review.result)) ==
 	       GATE_REREADING) {
-		fetch(call, WANT_RULES);
+		fetch_sources(call, WANT_RULES);
 		checked_check(call, checked);
 	}
 	if (!call->json) {
@@ -39,26 +39,25 @@ enum gate_answer print_at_gate(struct invocation *call, struct checked *checked,
 	return answer;
 }
 
-enum exit_code report_submission(struct invocation *call, const struct checked *checked,
-				 struct submission *submission, enum exit_code by_verdict)
+enum exit_code print_submission(struct invocation *call, const struct checked *checked,
+				struct submission *submission, enum exit_code by_verdict)
 {
 	static const char *const outcomes[] = {"submitted", "refused", "not-sent", "unknown"};
-	static const enum exit_code codes[] = {EXIT_WELL, EXIT_BAD_NEWS, EXIT_UNKNOWN,
-					       EXIT_UNKNOWN};
+	static const enum exit_code codes[] = {EXIT_OK, EXIT_PROBLEM, EXIT_UNKNOWN, EXIT_UNKNOWN};
 	const struct action_result *result = submission_await(submission);
 	enum exit_code code = codes[result->outcome];
 
 	signals_release();
 	if (call->json) {
-		report_outcome(call, checked, outcomes[result->outcome], result);
+		print_outcome(call, checked, outcomes[result->outcome], result);
 	}
 	if (submission_was_held_back(submission)) {
-		complain("not submitted, since it would not run; --force submits it anyway");
-		code = by_verdict == EXIT_WELL ? EXIT_BAD_NEWS : by_verdict;
-	} else if (code != EXIT_WELL) {
-		complain("%s", submission_describe(result, &call->arena));
+		output_error("not submitted, since it would not run; --force submits it anyway");
+		code = by_verdict == EXIT_OK ? EXIT_PROBLEM : by_verdict;
+	} else if (code != EXIT_OK) {
+		output_error("%s", submission_describe(result, &call->arena));
 	} else if (!call->json) {
-		say(stdout, TONE_GOOD, "%s", submission_describe(result, &call->arena));
+		output_line(stdout, TONE_GOOD, "%s", submission_describe(result, &call->arena));
 	}
 	submission_free(submission);
 	fflush(stdout);
@@ -74,7 +73,7 @@ enum exit_code submit_job(struct invocation *call, struct checked *checked, stru
 
 	fflush(stdout);
 	signals_catch();
-	return report_submission(call, checked, submission_send(call->cluster, &job), by_verdict);
+	return print_submission(call, checked, submission_send(call->cluster, &job), by_verdict);
 }
 
 static enum exit_code run(struct invocation *call)
@@ -94,7 +93,7 @@ static enum exit_code run(struct invocation *call)
 	} else if (call->rest.count) {
 		return usage_error(call, "only a script in a file can be given arguments");
 	}
-	fetch_for_judging(call, false);
+	fetch_for_check(call, false);
 	checked_check(call, &checked);
 	return submit_job(call, &checked, job);
 }
@@ -107,8 +106,8 @@ const struct command submit_command = {
 		 "out, berth reports that the outcome is unknown, and does not try again.",
 	.examples = "berth submit train.sh\tcheck it, then queue it\n"
 		    "berth submit train.sh -- data.csv\twith an argument for the script",
-	.least_operands = 1,
-	.most_operands = 1,
+	.min_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

@@ -12,10 +12,10 @@ enum exit_code submit_job(struct invocation *call, struct checked *checked, stru
  * Waits for SUBMISSION, says what came of it, frees it, and releases the signals that were caught
  * to start it. BY_VERDICT is the exit code for a job that the gate holds back.
  */
-enum exit_code report_submission(struct invocation *call, const struct checked *checked,
-				 struct submission *submission, enum exit_code by_verdict);
+enum exit_code print_submission(struct invocation *call, const struct checked *checked,
+				struct submission *submission, enum exit_code by_verdict);
 /* The JSON of a submission. */
-void report_outcome(struct invocation *call, const struct checked *checked, const char *outcome,
-		    const struct action_result *result);
+void print_outcome(struct invocation *call, const struct checked *checked, const char *outcome,
+		   const struct action_result *result);
 
 #endif

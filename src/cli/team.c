@@ -24,7 +24,7 @@ static bool read_amount(struct invocation *call, const char *name,
 {
 	struct error err;
 
-	if (option(call, name) && !parse(option(call, name), value, &err)) {
+	if (option_value(call, name) && !parse(option_value(call, name), value, &err)) {
 		usage_error(call, "--%s: %s", name, err.text);
 		return false;
 	}
@@ -51,7 +51,7 @@ static bool check_account(struct invocation *call, const char *account)
 		usage_error(call, "--account: '%s' cannot be a name", account);
 		return false;
 	}
-	fetch(call, WANT(SOURCE_LIMITS));
+	fetch_sources(call, WANT(SOURCE_LIMITS));
 	const struct policy *policy = cluster_facts(call->cluster).policy;
 
 	if (!policy || policy_account(policy, account)) {
@@ -63,8 +63,8 @@ static bool check_account(struct invocation *call, const char *account)
 	if (words_nearest(mine, account)) {
 		return name_exists(call, "account of yours", account, mine);
 	}
-	complain("'%s' is not an account of yours, so berth has not checked that it exists",
-		 account);
+	output_error("'%s' is not an account of yours, so berth has not checked that it exists",
+		     account);
 	return true;
 }
 
@@ -79,7 +79,7 @@ static bool read_options(struct invocation *call, struct team *team)
 {
 	struct words members = members_given(call);
 
-	team->account = text_or(option(call, "account"), team->account);
+	team->account = text_or(option_value(call, "account"), team->account);
 	if (members.count) {
 		team->members = (struct words){0};
 	}
@@ -90,7 +90,8 @@ static bool read_options(struct invocation *call, struct team *team)
 	    !read_amount(call, "budget", team_parse_budget, &team->budget_msu) ||
 	    !read_amount(call, "storage", parse_bytes, &team->storage_bytes) ||
 	    !check_members(call, members) ||
-	    (option(call, "account") && !check_account(call, option(call, "account")))) {
+	    (option_value(call, "account") &&
+	     !check_account(call, option_value(call, "account")))) {
 		return false;
 	}
 	if (!team_is_set(team)) {
@@ -106,13 +107,13 @@ static bool read_options(struct invocation *call, struct team *team)
 static const char *site_name(struct invocation *call)
 {
 	if (!cluster_profile(call->cluster)->name) {
-		fetch(call, WANT(SOURCE_SETTINGS));
+		fetch_sources(call, WANT(SOURCE_SETTINGS));
 	}
 	const struct settings *settings = cluster_facts(call->cluster).settings;
 	const char *name =
 		text_or(cluster_profile(call->cluster)->name, settings ? settings->cluster : NULL);
 
-	return name && profile_name_is_plain(name) ? name : NULL;
+	return name && text_is_safe_name(name) ? name : NULL;
 }
 
 static json_t *team_json(const void *teams, size_t index)
@@ -128,32 +129,32 @@ static json_t *team_json(const void *teams, size_t index)
 
 static void print_team(struct invocation *call, const struct team *team)
 {
-	say(stdout, TONE_STRONG, "%s", team->name);
-	say_beside(
+	output_line(stdout, TONE_STRONG, "%s", team->name);
+	output_beside(
 		"members", 12,
 		text_or(words_join(&call->arena, team->members, ", "), "everyone in the account"));
-	say_beside("account", 12, text_or(team->account, "any"));
+	output_beside("account", 12, text_or(team->account, "any"));
 	if (known(team->since_s)) {
-		say_beside("since", 12, date_write(team->since_s).text);
+		output_beside("since", 12, date_write(team->since_s).text);
 	}
 	if (known(team->budget_msu)) {
-		say_beside("budget", 12,
-			   label_printf("%s SU", format_su(team->budget_msu).text).text);
+		output_beside("budget", 12,
+			      label_printf("%s SU", format_su(team->budget_msu).text).text);
 	}
 	if (known(team->storage_bytes)) {
-		say_beside("storage", 12, format_bytes(team->storage_bytes).text);
+		output_beside("storage", 12, format_bytes(team->storage_bytes).text);
 	}
 	if (file_exists(team->file)) {
-		say(stdout, TONE_MUTED, "Saved in %s", team->file);
+		output_line(stdout, TONE_MUTED, "Saved in %s", team->file);
 	}
 }
 
 static void print_json(struct invocation *call, struct team_list all, struct team_list shown)
 {
-	report_begin(call);
-	report_member("team", shown.count ? team_json(shown.items, 0) : json_null());
-	report_list("teams", true, all.count, team_json, all.items);
-	report_end();
+	json_out_begin(call);
+	json_out_member("team", shown.count ? team_json(shown.items, 0) : json_null());
+	json_out_list("teams", true, all.count, team_json, all.items);
+	json_out_end();
 }
 
 static void print_teams(struct invocation *call, struct team_list all, struct team_list shown)
@@ -167,13 +168,15 @@ static void print_teams(struct invocation *call, struct team_list all, struct te
 		print_team(call, &shown.items[i]);
 	}
 	if (!all.count) {
-		say(stdout, TONE_PLAIN, "No team is set up here; 'berth team --help' shows how.");
+		output_line(stdout, TONE_PLAIN,
+			    "No team is set up here; 'berth team --help' shows how.");
 	} else if (shown.count == 1 && file_exists(shown.items[0].file)) {
-		say(stdout, TONE_MUTED, "The others can import it with 'berth site add FILE'.");
+		output_line(stdout, TONE_MUTED,
+			    "The others can import it with 'berth site add FILE'.");
 	}
 	if (all.count > shown.count) {
-		say(stdout, TONE_MUTED, "%s here; 'berth team --all' shows each.",
-		    format_counted((int64_t)(all.count - shown.count), "other team").text);
+		output_line(stdout, TONE_MUTED, "%s here; 'berth team --all' shows each.",
+			    format_counted((int64_t)(all.count - shown.count), "other team").text);
 	}
 }
 
@@ -202,10 +205,11 @@ static struct team *choose(struct invocation *call, const struct team_list *team
 
 static enum exit_code change(struct invocation *call, struct team_list *teams, const char *site)
 {
-	struct team given = {.account = option(call, "account"), .members = members_given(call)};
+	struct team given = {.account = option_value(call, "account"),
+			     .members = members_given(call)};
 	const char *name = call->operands.count
 				   ? call->operands.items[0]
-				   : teams_name_for(teams, &given, option(call, "since"));
+				   : teams_name_for(teams, &given, option_value(call, "since"));
 	struct team *old = name ? teams_find(teams, name) : choose(call, teams);
 	struct team team = old ? *old : teams->usual;
 	struct error err;
@@ -218,11 +222,11 @@ static enum exit_code change(struct invocation *call, struct team_list *teams, c
 		return EXIT_USAGE;
 	}
 	if (!team_file_save(teams, team, site, &call->arena, &err)) {
-		complain("%s", err.text);
+		output_error("%s", err.text);
 		return EXIT_USAGE;
 	}
 	print_teams(call, *teams, only(teams_find(teams, team.name)));
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 static enum exit_code forget(struct invocation *call, struct team_list *teams)
@@ -230,8 +234,9 @@ static enum exit_code forget(struct invocation *call, struct team_list *teams)
 	struct error err;
 
 	do {
-		const struct team *team =
-			option(call, "all") && teams->count ? teams->items : choose(call, teams);
+		const struct team *team = option_value(call, "all") && teams->count
+						  ? teams->items
+						  : choose(call, teams);
 
 		if (!team) {
 			return EXIT_USAGE;
@@ -239,22 +244,22 @@ static enum exit_code forget(struct invocation *call, struct team_list *teams)
 		const char *name = team->name;
 
 		if (!team_file_remove(teams, name, &call->arena, &err)) {
-			complain("%s", err.text);
+			output_error("%s", err.text);
 			return EXIT_USAGE;
 		}
-		say(call->json ? stderr : stdout, TONE_PLAIN, "Removed the team %s.", name);
-	} while (option(call, "all") && teams->count);
+		output_line(call->json ? stderr : stdout, TONE_PLAIN, "Removed the team %s.", name);
+	} while (option_value(call, "all") && teams->count);
 	if (call->json) {
 		print_json(call, *teams, (struct team_list){0});
 	}
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 static enum exit_code show(struct invocation *call, const struct team_list *teams)
 {
-	const char *user_name = cluster_facts(call->cluster).viewer->name;
+	const char *user_name = cluster_facts(call->cluster).user->name;
 	struct team_list shown =
-		option(call, "all") ? *teams : teams_of(teams, user_name, &call->arena);
+		option_value(call, "all") ? *teams : teams_of(teams, user_name, &call->arena);
 
 	if (call->operands.count) {
 		shown = only(choose(call, teams));
@@ -263,7 +268,7 @@ static enum exit_code show(struct invocation *call, const struct team_list *team
 		}
 	}
 	print_teams(call, *teams, shown);
-	return EXIT_WELL;
+	return EXIT_OK;
 }
 
 static enum exit_code run(struct invocation *call)
@@ -271,14 +276,14 @@ static enum exit_code run(struct invocation *call)
 	const char *site = site_name(call);
 	const struct team_list *known_teams = &cluster_profile(call->cluster)->teams;
 	struct team_list teams = {.usual = known_teams->usual};
-	bool changes = false, removes = option(call, "remove") != NULL;
+	bool changes = false, removes = option_value(call, "remove") != NULL;
 
 	for (const struct option_spec *spec = options; spec->name; spec++) {
-		changes = changes || (spec->value && option(call, spec->name));
+		changes = changes || (spec->value && option_value(call, spec->name));
 	}
 	if (!site) {
-		complain("the cluster's name is unknown; give it with --site");
-		return report_sources(call, EXIT_UNKNOWN);
+		output_error("the cluster's name is unknown; give it with --site");
+		return print_source_errors(call, EXIT_UNKNOWN);
 	}
 	if ((changes || removes) && cluster_is_recorded(call->cluster)) {
 		return usage_error(call, "a recording's team cannot be changed");
@@ -286,7 +291,7 @@ static enum exit_code run(struct invocation *call)
 	if (changes && removes) {
 		return usage_error(call, "--remove takes only the team's name");
 	}
-	if (option(call, "all") && (changes || call->operands.count)) {
+	if (option_value(call, "all") && (changes || call->operands.count)) {
 		return usage_error(call, "--all shows or removes every team, and takes no name");
 	}
 	for (size_t i = 0; i < known_teams->count; i++) {
@@ -311,7 +316,7 @@ const struct command team_command = {
 		    "berth team -A physics\ta whole account\n"
 		    "berth team red --budget 12000\tchange one\n"
 		    "berth team --all\tshow every team",
-	.most_operands = 1,
+	.max_operands = 1,
 	.options = options,
 	.run = run,
 };

@@ -46,8 +46,8 @@ static void collect_jobs(struct waiter *waiter)
 
 			job_set_add(&waiter->jobs, &waiter->arena, job);
 			waiter->is_over = waiter->is_over &&
-					  (job_has_ended(job) ||
-					   (option(call, "start") && job->state == JOB_RUNNING));
+					  (job_has_ended(job) || (option_value(call, "start") &&
+								  job->state == JOB_RUNNING));
 		}
 	}
 	waiter->is_over = waiter->is_over && !waiter->missing;
@@ -72,7 +72,7 @@ static void poll_jobs(struct waiter *waiter, int64_t until_ms)
 
 	waiter->trusted = queue.has_data && !queue.error && !queue.caveat;
 	if (queue.error && !text_equal(queue.error, waiter->told.text)) {
-		complain("%s; still waiting", queue.error);
+		output_error("%s; still waiting", queue.error);
 	}
 	error_format(&waiter->told, "%s", text_or(queue.error, ""));
 	collect_jobs(waiter);
@@ -95,8 +95,8 @@ static void poll_jobs(struct waiter *waiter, int64_t until_ms)
 
 		waiter->told_stuck = job->stuck || job_awaits_release(job);
 		if (waiter->told_stuck) {
-			complain("job %s is %s, and will not start by itself; see 'berth why'",
-				 job->id, job_state_word(job));
+			output_error("job %s is %s, and will not start by itself; see 'berth why'",
+				     job->id, job_state_word(job));
 		}
 	}
 }
@@ -133,17 +133,17 @@ static int status_of(const struct invocation *call, const struct job *job)
 	}
 
 	if (job->state == JOB_COMPLETED ||
-	    (option(call, "start") && (job_is_active(job) || known(job->start_s)))) {
-		return EXIT_WELL;
+	    (option_value(call, "start") && (job_is_active(job) || known(job->start_s)))) {
+		return EXIT_OK;
 	}
-	return option(call, "exit-code") && status > 0 && status < 256 ? (int)status
-								       : EXIT_BAD_NEWS;
+	return option_value(call, "exit-code") && status > 0 && status < 256 ? (int)status
+									     : EXIT_PROBLEM;
 }
 
 static enum exit_code conclude(struct waiter *waiter)
 {
 	struct invocation *call = waiter->call;
-	int status = EXIT_WELL;
+	int status = EXIT_OK;
 
 	for (size_t i = 0; i < waiter->jobs.count; i++) {
 		const struct job *job = waiter->jobs.items[i];
@@ -152,34 +152,34 @@ static enum exit_code conclude(struct waiter *waiter)
 			status = status_of(call, job);
 		}
 		if (!call->json && waiter->is_over) {
-			say(stdout, status_of(call, job) ? TONE_BAD : TONE_GOOD, "%s (%s): %s",
-			    job->id, text_or(job->name, "no name"),
-			    job_has_ended(job) ? job_outcome(job).text
-					       : arena_printf(&call->arena, "running on %s",
-							      text_or(job->nodes, "?")));
+			output_line(stdout, status_of(call, job) ? TONE_BAD : TONE_GOOD,
+				    "%s (%s): %s", job->id, text_or(job->name, "no name"),
+				    job_has_ended(job) ? job_outcome(job).text
+						       : arena_printf(&call->arena, "running on %s",
+								      text_or(job->nodes, "?")));
 		}
 	}
 	if (call->json) {
-		report_begin(call);
-		report_list("jobs", waiter->trusted, waiter->jobs.count, waited_json,
-			    &waiter->jobs);
-		report_end();
+		json_out_begin(call);
+		json_out_list("jobs", waiter->trusted, waiter->jobs.count, waited_json,
+			      &waiter->jobs);
+		json_out_end();
 	}
 	if (waiter->is_over) {
 		return cluster_source_status(call->cluster, SOURCE_HISTORY).error && !status
-			       ? report_sources(call, EXIT_WELL)
+			       ? print_source_errors(call, EXIT_OK)
 			       : (enum exit_code)status;
 	}
 	if (waiter->missed_ms && !waiter->was_found) {
 		return no_such_job(call, waiter->missing);
 	}
-	report_sources(call, EXIT_UNKNOWN);
-	complain("%s", waiter->missed_ms
-			       ? arena_printf(&call->arena,
-					      "job %s has left the queue, and there is no "
-					      "record of how it ended",
-					      waiter->missing)
-			       : "gave up waiting");
+	print_source_errors(call, EXIT_UNKNOWN);
+	output_error("%s", waiter->missed_ms
+				   ? arena_printf(&call->arena,
+						  "job %s has left the queue, and there is no "
+						  "record of how it ended",
+						  waiter->missing)
+				   : "gave up waiting");
 	return EXIT_UNKNOWN;
 }
 
@@ -189,7 +189,8 @@ static enum exit_code run(struct invocation *call)
 	int64_t timeout_s = INT64_MAX;
 	struct error err;
 
-	if (option(call, "timeout") && !parse_duration(option(call, "timeout"), &timeout_s, &err)) {
+	if (option_value(call, "timeout") &&
+	    !parse_duration(option_value(call, "timeout"), &timeout_s, &err)) {
 		return usage_error(call, "--timeout: %s", err.text);
 	}
 	if (!operands_are_ids(call)) {
@@ -200,7 +201,8 @@ static enum exit_code run(struct invocation *call)
 	for (int64_t pause_ms = FIRST_PAUSE_MS;; pause_ms = min64(pause_ms * 5 / 4, MAX_PAUSE_MS)) {
 		poll_jobs(&waiter, until_ms);
 		if (waiter.is_over || is_lost(&waiter) || clock_steady_ms() >= until_ms ||
-		    cluster_mode(call->cluster) != CLUSTER_LIVE || cluster_absence(call->cluster)) {
+		    cluster_mode(call->cluster) != CLUSTER_LIVE ||
+		    cluster_scheduler_error(call->cluster)) {
 			break;
 		}
 		cli_sleep(min64(pause_ms, until_ms - clock_steady_ms()));
@@ -219,8 +221,8 @@ const struct command wait_command = {
 		 "completed, 1 if one did not, and 3 if the outcome is unknown.",
 	.examples = "berth wait 4107 && ./plot.sh\tcontinue only if it succeeds\n"
 		    "berth wait --start 4107\tuntil it has a node",
-	.least_operands = 1,
-	.most_operands = SIZE_MAX,
+	.min_operands = 1,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
 };

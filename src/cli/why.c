@@ -50,31 +50,32 @@ static json_t *why_json(const void *items, size_t index)
 
 static void print_why(struct invocation *call, const struct why *why, bool fixing)
 {
-	put(stdout, TONE_STRONG, "%s (%s): ", why->job->id, text_or(why->job->name, "no name"));
-	say(stdout, why->tone, "%s", why->headline);
+	output_part(stdout, TONE_STRONG, "%s (%s): ", why->job->id,
+		    text_or(why->job->name, "no name"));
+	output_line(stdout, why->tone, "%s", why->headline);
 	for (size_t i = 0; i < why->finding_count; i++) {
 		const struct finding *finding = &why->findings[i];
 
-		say_wrapped(stdout,
-			    finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN, 2,
-			    finding->message);
+		output_wrapped(stdout,
+			       finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN, 2,
+			       finding->message);
 		if (why_advice(why, finding)) {
-			say_wrapped(stdout, TONE_GOOD, 2, finding->fix);
+			output_wrapped(stdout, TONE_GOOD, 2, finding->fix);
 		}
 	}
 	for (size_t i = 0; i < why->fix_count; i++) {
-		say_wrapped(stdout, TONE_GOOD, 2,
-			    arena_printf(&call->arena, "fix %zu: %s", i + 1,
-					 job_fix_describe(&why->fixes[i], &call->arena)));
+		output_wrapped(stdout, TONE_GOOD, 2,
+			       arena_printf(&call->arena, "fix %zu: %s", i + 1,
+					    job_fix_describe(&why->fixes[i], &call->arena)));
 	}
 	if (why->fix_count && !fixing) {
 		const struct job *job = why->job;
 		const char *id = job->group && job->state != JOB_HELD ? job->group : job->id;
 
-		say_wrapped(stdout, TONE_MUTED, 2,
-			    arena_printf(&call->arena, "To apply the first: berth why %s %s",
-					 job_id_to_type(call->cluster, id, &call->arena),
-					 why->fixes->needs_choice ? "--choose 1" : "--fix"));
+		output_wrapped(stdout, TONE_MUTED, 2,
+			       arena_printf(&call->arena, "To apply the first: berth why %s %s",
+					    job_id_to_type(call->cluster, id, &call->arena),
+					    why->fixes->needs_choice ? "--choose 1" : "--fix"));
 	}
 }
 
@@ -87,7 +88,7 @@ static struct why explain(struct invocation *call, const struct job *job, bool w
 	if (with_priority && !cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		why_ask_priority(&capture, call->cluster, job, &call->arena);
 	}
-	while (capture.child && !capture_has_ended(&capture) && errands_wait()) {
+	while (capture.child && !capture_has_ended(&capture) && capture_wait_any()) {
 	}
 	why_add_priority(&why, &capture, call->cluster, &call->arena);
 	capture_fini(&capture);
@@ -151,7 +152,7 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	if (cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		return find_jobs(call, missing);
 	}
-	fetch(call, stuck_sources(call->cluster));
+	fetch_sources(call, stuck_sources(call->cluster));
 
 	struct job_set jobs = find_jobs(call, missing);
 
@@ -159,8 +160,9 @@ static struct job_set gather(struct invocation *call, const char **missing)
 		more |= why_is_in_line(jobs.items[i]) ? WANT(SOURCE_ALL_JOBS) : 0;
 	}
 	call->optional = WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_HISTORY);
-	fetch(call, *missing ? WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_HISTORY) | WANT(SOURCE_SETTINGS)
-			     : more);
+	fetch_sources(call, *missing ? WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_HISTORY) |
+					       WANT(SOURCE_SETTINGS)
+				     : more);
 	return find_jobs(call, missing);
 }
 
@@ -177,20 +179,20 @@ static enum exit_code print_fixed(struct invocation *call, const struct why *why
 	resubmit_start(&resubmit, call->cluster, &order);
 	await_resubmit(call, &resubmit);
 	if (call->json) {
-		report_member("script", text_json(rerun->script));
+		json_out_member("script", text_json(rerun->script));
 	} else if (rerun->script) {
 		print_script(rerun->script, strlen(rerun->script));
 	}
-	complain("that cannot be done to a queued job%s",
-		 rerun->script ? ": submit this script instead, and cancel the job" : "");
+	output_error("that cannot be done to a queued job%s",
+		     rerun->script ? ": submit this script instead, and cancel the job" : "");
 	if (!rerun->script) {
-		complain("%s", resubmit.trouble);
+		output_error("%s", resubmit.trouble);
 	}
 	for (size_t i = 0; rerun->script && i < rerun->notes.count; i++) {
-		complain("%s", rerun->notes.items[i]);
+		output_error("%s", rerun->notes.items[i]);
 	}
 	resubmit_fini(&resubmit);
-	return EXIT_BAD_NEWS;
+	return EXIT_PROBLEM;
 }
 
 static enum exit_code apply_fix(struct invocation *call, const struct why *why,
@@ -209,7 +211,7 @@ static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 	enum exit_code code = send_bulk(call, &bulk);
 
 	if (call->json) {
-		report_member("action", bulk_json(&bulk, &call->arena));
+		json_out_member("action", bulk_json(&bulk, &call->arena));
 	}
 	bulk_fini(&bulk);
 	return code;
@@ -234,12 +236,12 @@ static enum exit_code explain_all(struct invocation *call, struct job_set jobs, 
 	enum exit_code code = verdict_exit_code(worst);
 
 	if (call->json) {
-		report_begin(call);
-		report_list("jobs", cluster_facts(call->cluster).my_jobs != NULL, jobs.count,
-			    why_json, whys);
+		json_out_begin(call);
+		json_out_list("jobs", cluster_facts(call->cluster).my_jobs != NULL, jobs.count,
+			      why_json, whys);
 	}
-	bool must_ask =
-		choice && !option(call, "choose") && whys->fix_count && whys->fixes->needs_choice;
+	bool must_ask = choice && !option_value(call, "choose") && whys->fix_count &&
+			whys->fixes->needs_choice;
 	const struct job_fix *fix = must_ask ? NULL : fix_numbered(whys, (size_t)choice);
 
 	for (size_t i = 0; !call->json && (!fix || fix->in_place) && i < jobs.count; i++) {
@@ -252,23 +254,23 @@ static enum exit_code explain_all(struct invocation *call, struct job_set jobs, 
 		code = apply_fix(call, whys, fix);
 	}
 	if (call->json) {
-		report_end();
+		json_out_end();
 	}
 	if (choice && !fix) {
-		complain("%s; nothing was changed",
-			 must_ask ? "you must choose a fix, with --choose N"
-				  : "berth has no such fix for it");
+		output_error("%s; nothing was changed",
+			     must_ask ? "you must choose a fix, with --choose N"
+				      : "berth has no such fix for it");
 	}
 	return code;
 }
 
 static enum exit_code run(struct invocation *call)
 {
-	int64_t choice = option(call, "choose") ? amount_parse(option(call, "choose"))
-						: option(call, "fix") != NULL;
+	int64_t choice = option_value(call, "choose") ? amount_parse(option_value(call, "choose"))
+						      : option_value(call, "fix") != NULL;
 	const char *missing;
 
-	if (option(call, "choose") && choice < 1) {
+	if (option_value(call, "choose") && choice < 1) {
 		return usage_error(call, "--choose takes the number of a fix, from 1");
 	}
 	if (choice && call->operands.count != 1) {
@@ -283,15 +285,16 @@ static enum exit_code run(struct invocation *call)
 	struct job_set jobs = gather(call, &missing);
 
 	if (!call->operands.count && jobs.count > MAX_EXPLAINED) {
-		complain("these are the first %d of %zu waiting jobs", MAX_EXPLAINED, jobs.count);
+		output_error("these are the first %d of %zu waiting jobs", MAX_EXPLAINED,
+			     jobs.count);
 		jobs.count = MAX_EXPLAINED;
 	}
 	if (!jobs.count && !missing && !call->json && cluster_facts(call->cluster).my_jobs) {
-		say(stdout, TONE_PLAIN, "None of your jobs is waiting.");
+		output_line(stdout, TONE_PLAIN, "None of your jobs is waiting.");
 	}
 	enum exit_code code = explain_all(call, jobs, missing ? 0 : choice);
 
-	return missing ? no_such_job(call, missing) : report_sources(call, code);
+	return missing ? no_such_job(call, missing) : print_source_errors(call, code);
 }
 
 const struct command why_command = {
@@ -302,7 +305,7 @@ const struct command why_command = {
 		 "it. With no job, it explains all of yours that wait.",
 	.examples = "berth why 4113\twill it start?\n"
 		    "berth why 4113 --fix\tchange it so that it can",
-	.most_operands = SIZE_MAX,
+	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,
 };

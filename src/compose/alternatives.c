@@ -99,8 +99,8 @@ static struct alternative in_full(const struct lister *lister, const struct chec
 static void add_runners_up(struct lister *lister)
 {
 	const struct check_result *first = &lister->made->review.result;
-	struct option_list options = advice_runners_up(lister->checker, &lister->made->asked,
-						       draft_owns_memory(lister->draft));
+	struct run_option_list options = advice_runners_up(lister->checker, &lister->made->asked,
+							   draft_owns_memory(lister->draft));
 	size_t next[2] = {0, 0};
 
 	for (int turn = 0; turn < 2 * MAX_ALTERNATIVES; turn++) {

@@ -298,7 +298,7 @@ void draft_fit(const struct checker *checker, struct draft *draft)
 		if (review_request(checker, request, true).verdict <= VERDICT_UNKNOWN) {
 			return;
 		}
-		struct limit max = advice_most(checker, request, sizes[i]);
+		struct limit max = advice_max(checker, request, sizes[i]);
 
 		if (limit_exceeded(max, request_amount(request, sizes[i])) && max.value > 0) {
 			request_set_amount(request, sizes[i], max.value, checker->arena);

@@ -15,7 +15,7 @@ static enum gpus_per format_1_gpus_per(const struct draft *draft, struct arena *
 {
 	const char *script = buf_text(&draft->script);
 	struct checker reader = {.adapter = convert_recognise(script),
-				 .facts.viewer = &(struct user){.name = ""},
+				 .facts.user = &(struct user){.name = ""},
 				 .arena = arena};
 
 	return reader.adapter ? advice_read(&reader, script, strlen(script)).gpus.per

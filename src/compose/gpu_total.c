@@ -71,7 +71,7 @@ static struct request on_nodes(struct request request, int64_t nodes)
 
 static bool fits_some_nodes(const struct checker *checker, const struct request *request)
 {
-	struct option_list options = advice_rank_briefly(checker, request, true);
+	struct run_option_list options = advice_rank_briefly(checker, request, true);
 
 	return !options.count ||
 	       (!check_result_find(&options.items->result, RULE_NO_SUCH_NODE) &&

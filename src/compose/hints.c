@@ -15,7 +15,8 @@ static const char *gpus_free_hint(const struct checker *checker,
 	if (!checker->facts.inventory || !composition->request.gpus.count) {
 		return "";
 	}
-	struct pool pool = pool_choose(checker->facts.inventory, &choice, checker->arena);
+	struct node_group pool =
+		node_group_choose(checker->facts.inventory, &choice, checker->arena);
 
 	for (size_t i = 0; i < pool.gpu_count; i++) {
 		if (!type || text_equal(pool.gpus[i].type, type)) {
@@ -58,7 +59,7 @@ const char *field_hint(const struct checker *checker, const struct composition *
 	if (type != TYPE_COUNT && type != TYPE_MEMORY && type != TYPE_TIME) {
 		return "";
 	}
-	struct limit max = advice_most_near(checker, &composition->request, field, *last_max);
+	struct limit max = advice_max_near(checker, &composition->request, field, *last_max);
 
 	*last_max = max.kind == LIMIT_SET ? max.value : 0;
 	if (max.kind != LIMIT_SET || max.value <= 0) {

@@ -51,7 +51,7 @@ void suggestions_follow(struct suggestions *suggestions, const struct draft *dra
 	}
 	/* Options point into the facts; hints do not. */
 	if (suggestions->generation != generation) {
-		suggestions->options = (struct option_list){0};
+		suggestions->options = (struct run_option_list){0};
 	}
 	suggestions->generation = generation;
 	suggestions->options_wanted = options_wanted;
@@ -60,11 +60,11 @@ void suggestions_follow(struct suggestions *suggestions, const struct draft *dra
 }
 
 /* The request of each option borrows its text from the one that was ranked. */
-static struct option_list rank_options(const struct suggestions *suggestions,
-				       const struct checker *checker, const struct draft *draft)
+static struct run_option_list rank_options(const struct suggestions *suggestions,
+					   const struct checker *checker, const struct draft *draft)
 {
 	if (suggestions->options_wanted == NO_OPTIONS) {
-		return (struct option_list){0};
+		return (struct run_option_list){0};
 	}
 	struct request asked = draft_request(checker, draft);
 

@@ -20,7 +20,7 @@ enum options_wanted { NO_OPTIONS, SOME_OPTIONS, ALL_OPTIONS };
 /* Zeroed, it has none. Hints and options stay as they were until they are worked out again. */
 struct suggestions {
 	struct fix_list fixes;
-	struct option_list options;
+	struct run_option_list options;
 	const char *hints[FIELD_COUNT]; /* NULL for none */
 
 	enum options_wanted options_wanted;

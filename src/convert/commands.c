@@ -134,7 +134,7 @@ static const char *rename_word(struct rewriting *rewriting, const char *word)
 	}
 	if (lost) {
 		words_add_unique(&rewriting->missing, converted->arena, word);
-		converted_lose(
+		converted_omit(
 			converted, arena_printf(converted->arena, "$%s", word),
 			arena_printf(converted->arena, "%s does not set it", rewriting->to->title));
 	}
@@ -171,7 +171,7 @@ static const char *add_command(struct rewriting *rewriting, const char *word, co
 		}
 		return next;
 	}
-	converted_lose(converted, arena_printf(converted->arena, "the command %s", word),
+	converted_omit(converted, arena_printf(converted->arena, "the command %s", word),
 		       arena_printf(converted->arena, "it belongs to %s, and was not changed",
 				    rewriting->from->title));
 	buf_add(&rewriting->out, word);

@@ -75,7 +75,7 @@ static void drop(struct converted_job *converted, enum field field, const char *
 	const char *what = describe(request, field, converted->arena);
 
 	if (what) {
-		converted_lose(converted, what, why);
+		converted_omit(converted, what, why);
 	}
 	if (field == FIELD_MEMORY) {
 		request->memory = (struct memory){0};
@@ -123,7 +123,7 @@ static void list_faults(struct converted_job *converted, const struct checker *f
 		if (finding->line && lost && finding->severity == SEVERITY_ERROR) {
 			converted_change(converted, line, finding->message);
 		} else if (finding->line && lost) {
-			converted_lose(converted, line, finding->message);
+			converted_omit(converted, line, finding->message);
 		} else if (finding->line && finding->severity > SEVERITY_NOTE &&
 			   !finding_is(finding, RULE_NO_INTERPRETER)) {
 			converted_note(converted, "On %s of the original: %s", line,
@@ -182,7 +182,7 @@ static void lose_natives(struct converted_job *converted, struct request *part, 
 			joint = " = ";
 		}
 
-		converted_lose(converted,
+		converted_omit(converted,
 			       arena_printf(converted->arena, "%s%s%s", key, joint, value), why);
 	}
 	part->native = (struct native){0};
@@ -203,7 +203,7 @@ static void take(struct converted_job *converted, const struct checker *from,
 	for (enum job_extra extra = 0; extra < EXTRA_COUNT; extra++) {
 		const char *key = convert_ops->extra_keys[extra];
 
-		converted->extras[extra] = key ? converted_take_native(converted, key) : NULL;
+		converted->extras[extra] = key ? converted_remove_native(converted, key) : NULL;
 	}
 	convert_ops->import_job(converted);
 	for (struct request *part = &converted->request; part;
@@ -249,7 +249,7 @@ static void give(struct converted_job *converted, const struct adapter *to)
 			native_add(&converted->request.native, converted->arena,
 				   convert_ops->extra_keys[extra], text_or(value, NULL));
 		} else if (value) {
-			converted_lose(converted, extra_names[extra],
+			converted_omit(converted, extra_names[extra],
 				       no_equal(to, converted->arena));
 		}
 	}
@@ -285,8 +285,8 @@ static void settle_at_site(struct converted_job *converted, const struct checker
 				    .gpus = request->gpus,
 				    .wall_s = request->wall_s};
 
-	struct option_list options =
-		request->queue ? (struct option_list){0} : advice_rank(to, &anywhere, true);
+	struct run_option_list options =
+		request->queue ? (struct run_option_list){0} : advice_rank(to, &anywhere, true);
 
 	if (options.count && options.items->request.queue) {
 		request->queue = options.items->request.queue;
@@ -357,11 +357,11 @@ static void compare(struct converted_job *converted, const struct checker *to, c
 		const char *what = describe(asked, field, arena);
 
 		if (what && field != FIELD_GPU_TYPE && !describe(&back, field, arena)) {
-			converted_lose(converted, what, no_equal(to->adapter, arena));
+			converted_omit(converted, what, no_equal(to->adapter, arena));
 		}
 	}
 	if (asked->max_nodes != back.max_nodes) {
-		converted_lose(converted, "the range of nodes", "the job asks for the minimum");
+		converted_omit(converted, "the range of nodes", "the job asks for the minimum");
 	}
 	if (asked->tasks > 1 && !asked->nodes && !asked->tasks_per_node && back.nodes) {
 		converted_note(converted, "Its tasks could run on any nodes, and now run on %s.",
@@ -378,7 +378,7 @@ const char *convert_job(const char *text, const struct adapter *from, const stru
 			struct converted_job *converted, struct error *err)
 {
 	struct checker reader = {.adapter = from,
-				 .facts.viewer = to->facts.viewer,
+				 .facts.user = to->facts.user,
 				 .never_waits = to->never_waits,
 				 .arena = to->arena};
 	bool same = from == to->adapter;

@@ -112,7 +112,7 @@ static void add_availability(struct availability *share, int64_t free, int64_t t
 	share->total = amount_add(share->total, total);
 }
 
-void node_group_add(struct pool *group, const struct node *node, struct arena *arena)
+void node_group_add(struct node_group *group, const struct node *node, struct arena *arena)
 {
 	const struct node_kind *kind = node->kind;
 
@@ -136,16 +136,16 @@ void node_group_add(struct pool *group, const struct node *node, struct arena *a
 	}
 }
 
-struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
-			struct arena *arena)
+struct node_group node_group_choose(const struct inventory *inventory,
+				    const struct node_choice *choice, struct arena *arena)
 {
 	if (!inventory) {
-		return (struct pool){0};
+		return (struct node_group){0};
 	}
 	struct filter filter = filter_parse(arena, choice->filter, NODE_KEYS);
 	struct words whole_names =
 		filter.count ? find_whole_names(inventory, arena) : (struct words){0};
-	struct pool group = {.error_text = filter.error_text};
+	struct node_group group = {.error_text = filter.error_text};
 
 	for (size_t i = 0; i < inventory->node_count; i++) {
 		struct node_match match = {inventory->nodes[i], &whole_names};
@@ -157,12 +157,12 @@ struct pool pool_choose(const struct inventory *inventory, const struct node_cho
 	return group;
 }
 
-bool node_group_load_is_known(const struct pool *group)
+bool node_group_load_is_known(const struct node_group *group)
 {
 	return !group->count || group->states[NODE_UNKNOWN] < (int64_t)group->count;
 }
 
-struct words node_group_features(const struct pool *group, struct arena *arena)
+struct words node_group_features(const struct node_group *group, struct arena *arena)
 {
 	struct words features = {0};
 
@@ -178,7 +178,7 @@ struct words node_group_features(const struct pool *group, struct arena *arena)
 	return features;
 }
 
-const char *node_group_hosts(const struct pool *group, struct arena *arena)
+const char *node_group_hosts(const struct node_group *group, struct arena *arena)
 {
 	struct words names = {0};
 
@@ -190,7 +190,7 @@ const char *node_group_hosts(const struct pool *group, struct arena *arena)
 	return hostlist_fold(arena, names);
 }
 
-const char *node_group_cpu_word(const struct pool *group)
+const char *node_group_cpu_word(const struct node_group *group)
 {
 	return group->has_threads ? "CPUs" : "cores";
 }
@@ -210,7 +210,7 @@ static const char *kind_key(const struct node_kind *kind, struct arena *arena)
 	return buf_finish(&key, arena);
 }
 
-struct node_groups node_group_kinds(const struct pool *group, struct arena *arena)
+struct node_groups node_group_kinds(const struct node_group *group, struct arena *arena)
 {
 	struct node_groups kinds = {0};
 	struct map seen = {0};
@@ -225,7 +225,8 @@ struct node_groups node_group_kinds(const struct pool *group, struct arena *aren
 
 			if (!entry->value) {
 				entry->value = arena_copy(arena, &kinds.count, sizeof kinds.count);
-				*ARENA_PUSH(arena, kinds.items, kinds.count) = (struct pool){0};
+				*ARENA_PUSH(arena, kinds.items, kinds.count) =
+					(struct node_group){0};
 			}
 			at = *(const size_t *)entry->value;
 		}
@@ -257,7 +258,7 @@ struct queue_rows queues_choose(const struct cluster *cluster, const struct node
 	struct facts facts = cluster_facts(cluster);
 	struct queue_rows rows = {.nodes_known = facts.inventory != NULL,
 				  .queue_word = cluster_queue_word(cluster)};
-	struct pool all = pool_choose(facts.inventory, choice, arena);
+	struct node_group all = node_group_choose(facts.inventory, choice, arena);
 	bool narrowed = facts.inventory && all.count < facts.inventory->node_count;
 
 	for (size_t i = 0; facts.queues && i < facts.queues->count; i++) {
@@ -301,10 +302,10 @@ static bool kind_is_open(const struct queue_rows *rows, const struct node_kind *
 	return rows->count == 1; /* a cluster with no queues */
 }
 
-struct pool queues_open_nodes(const struct queue_rows *rows, struct arena *arena)
+struct node_group queues_open_nodes(const struct queue_rows *rows, struct arena *arena)
 {
 	const struct queue_row *all = rows->count ? &rows->items[rows->count - 1] : NULL;
-	struct pool open = {0};
+	struct node_group open = {0};
 	bool is_open = false;
 
 	for (size_t i = 0; all && !all->queue && i < all->group.count; i++) {

@@ -17,46 +17,46 @@ struct availability {
 	int64_t free, total;
 };
 
-struct gpu_share {
+struct gpu_availability {
 	const char *type; /* NULL where the site gives none */
 	struct availability share;
 };
 
 /* Some nodes, in the scheduler's order, and their sum. */
-struct pool {
+struct node_group {
 	const struct node **nodes;
 	size_t count;
 	int64_t states[NODE_STATE_COUNT];
 	struct availability cpus, mem_bytes;
-	struct gpu_share *gpus;
+	struct gpu_availability *gpus;
 	size_t gpu_count;
 	bool has_threads;	/* its CPUs are not all whole cores */
 	const char *error_text; /* about the filter, or NULL */
 };
 
 /* None if INVENTORY is NULL. */
-struct pool pool_choose(const struct inventory *inventory, const struct node_choice *choice,
-			struct arena *arena);
-void node_group_add(struct pool *group, const struct node *node, struct arena *arena);
+struct node_group node_group_choose(const struct inventory *inventory,
+				    const struct node_choice *choice, struct arena *arena);
+void node_group_add(struct node_group *group, const struct node *node, struct arena *arena);
 /* False where no node's state is known, as offline. */
-bool node_group_load_is_known(const struct pool *group);
-struct words node_group_features(const struct pool *group, struct arena *arena);
-const char *node_group_hosts(const struct pool *group, struct arena *arena);
+bool node_group_load_is_known(const struct node_group *group);
+struct words node_group_features(const struct node_group *group, struct arena *arena);
+const char *node_group_hosts(const struct node_group *group, struct arena *arena);
 /* "cores", or "CPUs" where the scheduler counts threads. */
-const char *node_group_cpu_word(const struct pool *group);
+const char *node_group_cpu_word(const struct node_group *group);
 
 struct node_groups {
-	struct pool *items;
+	struct node_group *items;
 	size_t count;
 };
 
 /* Splits GROUP by hardware and features. */
-struct node_groups node_group_kinds(const struct pool *group, struct arena *arena);
+struct node_groups node_group_kinds(const struct node_group *group, struct arena *arena);
 
 struct queue_row {
 	const struct queue *queue; /* NULL for the row of all nodes */
 	struct queue_access effective;
-	struct pool group;
+	struct node_group group;
 	bool nodes_known; /* a site need not publish which nodes a queue has */
 };
 
@@ -74,11 +74,11 @@ struct queue_rows {
 struct queue_rows queues_choose(const struct cluster *cluster, const struct node_choice *choice,
 				bool with_all, struct arena *arena);
 /* The nodes that are in any queue not closed to the user. ROWS must have the row of all. */
-struct pool queues_open_nodes(const struct queue_rows *rows, struct arena *arena);
+struct node_group queues_open_nodes(const struct queue_rows *rows, struct arena *arena);
 
 struct table queues_table(const struct queue_rows *rows);
 struct table kinds_table(const struct node_groups *kinds);
-struct table nodes_table(const struct pool *group, const char *queue_word);
+struct table nodes_table(const struct node_group *group, const char *queue_word);
 /* "Partitions" or "Queues". */
 const char *queues_title(const struct cluster *cluster, struct arena *arena);
 

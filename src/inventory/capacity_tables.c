@@ -27,7 +27,7 @@ enum tone node_tone(enum node_state state)
 }
 
 /* Where the load is unknown, as offline, only the total is shown. */
-static struct label format_available(const struct pool *group, struct availability share,
+static struct label format_available(const struct node_group *group, struct availability share,
 				     struct label (*format)(int64_t))
 {
 	return node_group_load_is_known(group) ? availability_format(share, format)
@@ -61,8 +61,8 @@ struct table table_with_queue_word(struct table table, const char *queue_word,
 }
 
 /* Where the load of GROUP is unknown, the titles also lose "FREE". */
-static struct table fit_titles(struct table table, const struct pool *group, const char *queue_word,
-			       struct table_titles *titles)
+static struct table fit_titles(struct table table, const struct node_group *group,
+			       const char *queue_word, struct table_titles *titles)
 {
 	table = table_with_queue_word(table, queue_word, titles);
 	for (size_t i = 0; group && !node_group_load_is_known(group) && i < table.column_count;
@@ -107,7 +107,7 @@ static void queue_describe(const struct queue_row *row, struct buf *out)
 /* The columns that the three tables have in common are numbered alike in each. */
 enum sum_column { SUM_NODES, SUM_CPUS, SUM_GAUGE, SUM_MEMORY, SUM_GPUS };
 
-static void fill_sum(const struct pool *group, enum sum_column column, struct cell *cell)
+static void fill_sum(const struct node_group *group, enum sum_column column, struct cell *cell)
 {
 	if (column == SUM_NODES) {
 		buf_add(&cell->text, format_count((int64_t)group->count).text);
@@ -131,14 +131,14 @@ static void fill_sum(const struct pool *group, enum sum_column column, struct ce
 enum { QUEUE_NAME, QUEUE_TIME, QUEUE_SUM, QUEUE_NOTES = QUEUE_SUM + SUM_GPUS + 1 };
 
 static const struct column queue_columns[] = {
-	{"QUEUE", .narrowest = 14},
+	{"QUEUE", .min_width = 14},
 	{"TIME", .right = true, .optional = true},
 	{"NODES", .right = true, .spare = 3},
 	{"FREE CPUS", .right = true},
 	{"USED", .spare = 4, .gauge = 8},
 	{"FREE MEM", .right = true, .spare = 2},
-	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
-	{"NOTES", .narrowest = 19, .wraps = true, .optional = true},
+	{"FREE GPUS", .min_width = 18, .wraps = true, .optional = true},
+	{"NOTES", .min_width = 19, .wraps = true, .optional = true},
 };
 
 static void fill_queue(const void *context, size_t index, size_t column, struct cell *cell)
@@ -190,13 +190,13 @@ static const struct column kind_columns[] = {
 	{"FREE CPUS", .right = true},
 	{"USED", .spare = 3, .gauge = 8},
 	{"FREE MEM", .right = true, .spare = 2},
-	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
-	{"FEATURES", .narrowest = 18, .wraps = true, .optional = true},
+	{"FREE GPUS", .min_width = 18, .wraps = true, .optional = true},
+	{"FEATURES", .min_width = 18, .wraps = true, .optional = true},
 };
 
 static void fill_kind(const void *context, size_t index, size_t column, struct cell *cell)
 {
-	const struct pool *group = &((const struct node_groups *)context)->items[index];
+	const struct node_group *group = &((const struct node_groups *)context)->items[index];
 	const struct node_kind *kind = group->nodes[0]->kind;
 
 	if (column == KIND_SHAPE && !known(kind->cpus) && !known(kind->mem_bytes)) {
@@ -232,22 +232,22 @@ enum {
 };
 
 static const struct column node_columns[] = {
-	{"NODE", .narrowest = 16},
+	{"NODE", .min_width = 16},
 	{.title = "STATE"},
 	{"FREE CPUS", .right = true},
 	{"USED", .spare = 5, .gauge = 8},
 	{"FREE MEM", .right = true},
-	{"FREE GPUS", .narrowest = 18, .wraps = true, .optional = true},
-	{"QUEUES", .narrowest = 12, .spare = 4, .optional = true},
-	{"FEATURES", .narrowest = 12, .spare = 2, .optional = true},
-	{"REASON", .narrowest = 12, .spare = 3, .optional = true},
+	{"FREE GPUS", .min_width = 18, .wraps = true, .optional = true},
+	{"QUEUES", .min_width = 12, .spare = 4, .optional = true},
+	{"FEATURES", .min_width = 12, .spare = 2, .optional = true},
+	{"REASON", .min_width = 12, .spare = 3, .optional = true},
 };
 
 static void fill_node(const void *context, size_t index, size_t column, struct cell *cell)
 {
-	const struct node *node = ((const struct pool *)context)->nodes[index];
+	const struct node *node = ((const struct node_group *)context)->nodes[index];
 	struct arena arena = {0};
-	struct pool one = {0};
+	struct node_group one = {0};
 
 	if (column == NODE_NAME) {
 		buf_add(&cell->text, text_or(node->name, "?"));
@@ -267,7 +267,7 @@ static void fill_node(const void *context, size_t index, size_t column, struct c
 	}
 }
 
-struct table nodes_table(const struct pool *group, const char *queue_word)
+struct table nodes_table(const struct node_group *group, const char *queue_word)
 {
 	static struct table_titles titles;
 

@@ -73,8 +73,8 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 		struct queue_access effective = rules->queue_access(&facts, each, arena);
 
 		open_queues += effective.access != ACCESS_CLOSED;
-		for (size_t j = 0; effective.access != ACCESS_CLOSED && j < effective.route_count;
-		     j++) {
+		for (size_t j = 0;
+		     effective.access != ACCESS_CLOSED && j < effective.account_qos_count; j++) {
 			const struct account_qos *account_qos = &effective.routes[j];
 
 			if ((!account || text_equal_nocase(account_qos->account, account)) &&
@@ -99,11 +99,11 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 enum { SOURCE, SUBJECT, VALUE, IN_USE, WHERE, COLUMN_COUNT };
 
 static const struct column columns[COLUMN_COUNT] = {
-	{"SET BY", .narrowest = 18},
-	{"ON", .narrowest = 24},
+	{"SET BY", .min_width = 18},
+	{"ON", .min_width = 24},
 	{"LIMIT", .right = true},
 	{"IN USE", .right = true, .optional = true},
-	{"QUEUES", .narrowest = 10, .wraps = true},
+	{"QUEUES", .min_width = 10, .wraps = true},
 };
 
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)

@@ -64,7 +64,7 @@ static struct target_query query_for(const struct bulk_action *bulk, const struc
 				     .filter = &bulk->filter,
 				     .use = bulk->selection.use,
 				     .list = list,
-				     .user = facts->viewer->name};
+				     .user = facts->user->name};
 }
 
 void bulk_add_jobs(struct bulk_action *bulk, const struct facts *facts, struct job_set jobs)
@@ -78,9 +78,9 @@ void bulk_add_jobs(struct bulk_action *bulk, const struct facts *facts, struct j
 	}
 	for (size_t i = 0; i < jobs.count; i++) {
 		words_add(&selection.ids, &bulk->arena, jobs.items[i]->id);
-		selection.any_user = selection.any_user ||
-				     (jobs.items[i]->user &&
-				      !text_equal(jobs.items[i]->user, facts->viewer->name));
+		selection.any_user =
+			selection.any_user || (jobs.items[i]->user &&
+					       !text_equal(jobs.items[i]->user, facts->user->name));
 	}
 	bulk_select(bulk, &selection);
 

@@ -25,11 +25,11 @@ enum {
 };
 
 static const struct column columns[COLUMN_COUNT] = {
-	[ID] = {"ID", .narrowest = 10},
-	[NAME] = {"NAME", .narrowest = 10},
-	[USER] = {"USER", .narrowest = 8, .optional = true},
+	[ID] = {"ID", .min_width = 10},
+	[NAME] = {"NAME", .min_width = 10},
+	[USER] = {"USER", .min_width = 8, .optional = true},
 	[ENDED] = {"ENDED", .spare = 3},
-	[OUTCOME] = {"OUTCOME", .narrowest = 14},
+	[OUTCOME] = {"OUTCOME", .min_width = 14},
 	[RAN] = {"RAN", .right = true, .spare = 4},
 	[TIME] = {"TIME", .right = true, .spare = 2},
 	[CPU] = {"CPU", .right = true, .spare = 1},
@@ -40,7 +40,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	[GPU_HOURS] = {"GPU-H", .right = true, .optional = true},
 	[OTHER_COST] = {"COST", .right = true, .optional = true},
 	[UNUSED] = {"WASTED", .right = true, .spare = 5, .optional = true},
-	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 7, .optional = true},
+	[QUEUE] = {"QUEUE", .min_width = 10, .spare = 7, .optional = true},
 };
 
 static void fill_share(struct cell *cell, double share, bool is_estimate)
@@ -122,10 +122,10 @@ static void fill_use(const struct job_use *use, size_t column, struct cell *cell
 
 static void fill_outcome(const struct job_row *row, struct cell *cell)
 {
-	struct job_tally counts = job_row_counts(row);
+	struct job_counts counts = job_row_counts(row);
 
 	if (row->jobs.count > 1) {
-		tally_describe(counts, &cell->text);
+		job_counts_describe(counts, &cell->text);
 	} else {
 		buf_add(&cell->text, job_outcome(row->job).text);
 	}

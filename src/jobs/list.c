@@ -17,7 +17,7 @@ unsigned jobs_sources(enum whose whose)
 	return WANT(SOURCE_ALL_JOBS) | (whose == WHOSE_TEAM ? WANT(SOURCE_USAGE) : 0);
 }
 
-static void count_job(struct job_tally *counts, const struct job *job)
+static void count_job(struct job_counts *counts, const struct job *job)
 {
 	int64_t *count = &counts->other;
 
@@ -37,9 +37,9 @@ static void count_job(struct job_tally *counts, const struct job *job)
 	*count = amount_add(*count, known(job->tasks) ? job->tasks : 1);
 }
 
-struct job_tally job_row_counts(const struct job_row *row)
+struct job_counts job_row_counts(const struct job_row *row)
 {
-	struct job_tally counts = {0};
+	struct job_counts counts = {0};
 
 	for (size_t i = 0; i < row->jobs.count; i++) {
 		count_job(&counts, row->jobs.items[i]);
@@ -47,7 +47,7 @@ struct job_tally job_row_counts(const struct job_row *row)
 	return counts;
 }
 
-int64_t job_counts_total(struct job_tally counts)
+int64_t job_counts_total(struct job_counts counts)
 {
 	return amount_add(amount_add(amount_add(counts.running, counts.waiting),
 				     amount_add(counts.stuck, counts.held)),
@@ -55,7 +55,7 @@ int64_t job_counts_total(struct job_tally counts)
 				     amount_add(counts.cancelled, counts.other)));
 }
 
-void tally_describe(struct job_tally counts, struct buf *out)
+void job_counts_describe(struct job_counts counts, struct buf *out)
 {
 	const int64_t numbers[] = {counts.running,   counts.waiting, counts.stuck,
 				   counts.held,	     counts.failed,  counts.completed,
@@ -172,7 +172,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 				.show_users = choice->whose != WHOSE_MINE};
 	const struct job_list *list = list_for(cluster, choice, &rows.missing, arena);
 	struct teammates team = {0};
-	struct job_tally unfiltered = {0};
+	struct job_counts unfiltered = {0};
 
 	if (!list) {
 		return rows;

@@ -26,7 +26,7 @@ struct job_choice {
 };
 
 /* Counts every task of an array. */
-struct job_tally {
+struct job_counts {
 	int64_t running, waiting, stuck, held, completed, failed, cancelled, other;
 };
 
@@ -42,7 +42,7 @@ struct job_rows {
 	struct job_row *items;
 	size_t count;
 	struct job_set jobs; /* in order, each once */
-	struct job_tally counts;
+	struct job_counts counts;
 	int64_t unfiltered;	 /* the tally's total without the filter */
 	const char *error_text;	 /* about the filter, or NULL */
 	const struct map *marks; /* the keys of rows to show as marked; may be NULL */
@@ -59,14 +59,14 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 			    struct arena *arena);
 /* Moves the running jobs' clocks on. Stale ones stand still, as they may have ended. */
 void jobs_note_age(struct job_rows *rows, const struct cluster *cluster);
-struct job_tally job_row_counts(const struct job_row *row);
+struct job_counts job_row_counts(const struct job_row *row);
 
 /* What names a row across refreshes. */
 const char *job_row_key(const struct job_row *row);
 
-int64_t job_counts_total(struct job_tally counts);
+int64_t job_counts_total(struct job_counts counts);
 /* "2 running, 18 waiting", or "no jobs". */
-void tally_describe(struct job_tally counts, struct buf *out);
+void job_counts_describe(struct job_counts counts, struct buf *out);
 
 struct table jobs_table(const struct job_rows *rows);
 void job_row_fill_id(const struct job_row *row, struct cell *cell);

@@ -20,19 +20,19 @@ enum {
 };
 
 static const struct column columns[COLUMN_COUNT] = {
-	[ID] = {"ID", .narrowest = 12},
-	[NAME] = {"NAME", .narrowest = 12},
-	[USER] = {"USER", .narrowest = 8, .optional = true},
-	[ACCOUNT] = {"ACCOUNT", .narrowest = 8, .spare = 8},
+	[ID] = {"ID", .min_width = 12},
+	[NAME] = {"NAME", .min_width = 12},
+	[USER] = {"USER", .min_width = 8, .optional = true},
+	[ACCOUNT] = {"ACCOUNT", .min_width = 8, .spare = 8},
 	[STATE] = {.title = "STATE"},
-	[QUEUE] = {"QUEUE", .narrowest = 10, .spare = 2, .optional = true},
+	[QUEUE] = {"QUEUE", .min_width = 10, .spare = 2, .optional = true},
 	[CPUS] = {"CPUS", .right = true, .spare = 4},
 	[MEMORY] = {"MEM", .right = true, .spare = 7},
-	[GPUS] = {"GPUS", .narrowest = 8, .spare = 5, .optional = true},
+	[GPUS] = {"GPUS", .min_width = 8, .spare = 5, .optional = true},
 	[USED] = {"USED", .right = true, .spare = 1, .optional = true},
 	[GAUGE] = {"", .spare = 6, .optional = true, .gauge = 8},
 	[LIMIT] = {"LIMIT", .right = true, .spare = 3},
-	[WHERE] = {"NODES OR REASON", .narrowest = 20},
+	[WHERE] = {"NODES OR REASON", .min_width = 20},
 };
 
 enum tone job_tone(const struct job *job)
@@ -80,11 +80,11 @@ void job_row_fill_id(const struct job_row *row, struct cell *cell)
 static void fill_where(const struct job_row *row, struct cell *cell)
 {
 	const struct job *job = row->job;
-	struct job_tally counts = job_row_counts(row);
+	struct job_counts counts = job_row_counts(row);
 	bool several = row->is_array && job_counts_total(counts) > 1;
 
 	if (several) {
-		tally_describe(counts, &cell->text);
+		job_counts_describe(counts, &cell->text);
 	}
 	if (several && job_counts_total(counts) != job->tasks) {
 		return;

@@ -50,7 +50,7 @@ void log_open(struct log *log, struct cluster *cluster, const struct job *job, b
 	log->cluster = cluster;
 	log->errors = errors;
 	log->comes_later = job_detail_of(job)->logs_at_end && !job_has_ended(job);
-	if (job->user && !text_equal(job->user, cluster_facts(cluster).viewer->name)) {
+	if (job->user && !text_equal(job->user, cluster_facts(cluster).user->name)) {
 		error_format(&log->trouble, "berth shows only your own jobs' logs");
 	} else if (job_detail_of(job)->interactive) {
 		error_format(&log->trouble,
@@ -78,16 +78,16 @@ void log_open_text(struct log *log, const char *text)
 
 static void start_finding(struct log *log, const struct job *job, struct log_name name)
 {
-	struct step step = {0};
+	struct command_spec command = {0};
 
 	log->guess = job_path(job, name.path, &log->arena);
-	capture_plan_shell(&step, &log->arena, find_file);
-	words_add(&step.argv, &log->arena, log->guess);
+	capture_plan_shell(&command, &log->arena, find_file);
+	words_add(&command.argv, &log->arena, log->guess);
 	words_add(
-		&step.argv, &log->arena,
+		&command.argv, &log->arena,
 		arena_strdup(&log->arena, *name.glob == '/' ? "/" : text_or(job->directory, ".")));
-	words_add(&step.argv, &log->arena, name.glob);
-	capture_start(&log->capture, log->cluster, &step, NULL);
+	words_add(&command.argv, &log->arena, name.glob);
+	capture_start(&log->capture, log->cluster, &command, NULL);
 }
 
 /* Over ssh, a login script may print lines of its own before the NUL. */
@@ -152,16 +152,16 @@ void log_close(struct log *log)
 
 static void start(struct log *log, const char *script, int64_t offset, const char *last)
 {
-	struct step step = {.deadline_ms = log->searching ? SEARCH_DEADLINE_MS : 0};
+	struct command_spec command = {.deadline_ms = log->searching ? SEARCH_DEADLINE_MS : 0};
 
 	capture_fini(&log->capture);
 	arena_fini(&log->arena);
-	capture_plan_shell(&step, &log->arena, script);
-	words_add(&step.argv, &log->arena, buf_text(&log->path));
-	words_printf(&step.argv, &log->arena, "%" PRId64, offset);
-	words_add(&step.argv, &log->arena, arena_strdup(&log->arena, last));
-	words_add(&step.set_variables, &log->arena, "LC_ALL=C");
-	capture_start(&log->capture, log->cluster, &step, NULL);
+	capture_plan_shell(&command, &log->arena, script);
+	words_add(&command.argv, &log->arena, buf_text(&log->path));
+	words_printf(&command.argv, &log->arena, "%" PRId64, offset);
+	words_add(&command.argv, &log->arena, arena_strdup(&log->arena, last));
+	words_add(&command.set_variables, &log->arena, "LC_ALL=C");
+	capture_start(&log->capture, log->cluster, &command, NULL);
 }
 
 void log_ask(struct log *log, int64_t from, int64_t count)
@@ -216,7 +216,7 @@ bool log_collect(struct log *log)
 	if (log->guess || !capture_has_ended(&log->capture)) {
 		return !log->capture.child;
 	}
-	const struct step_end *end = &log->capture.child->end;
+	const struct command_end *end = &log->capture.child->end;
 	const char *output = buf_text(&log->capture.output), *path = buf_text(&log->path);
 	struct error err = {"the reply was not understood"};
 	bool ok = capture_succeeded(&log->capture, &err);

@@ -14,7 +14,7 @@ enum { IDLE_PERCENT = 10 };
 
 static void take_line(struct login_load *watch, const char *line)
 {
-	struct words cells = split_cells(&watch->arena, line, "\t");
+	struct words cells = quota_split_cells(&watch->arena, line, "\t");
 	struct words figures = words_split(&watch->arena, cells.items[0], " ");
 
 	if (cells.count != 4 || figures.count != 3) {
@@ -53,12 +53,12 @@ void login_load_update(struct login_load *watch, const struct cluster *cluster)
 		watch->child = NULL;
 	}
 	if (!watch->child && clock_steady_ms() >= watch->next_look_ms && disks_are_here(cluster) &&
-	    cluster_mode(cluster) == CLUSTER_LIVE && !cluster_absence(cluster)) {
-		struct step step = {.deadline_ms = DEADLINE_MS};
+	    cluster_mode(cluster) == CLUSTER_LIVE && !cluster_scheduler_error(cluster)) {
+		struct command_spec command = {.deadline_ms = DEADLINE_MS};
 
-		step_add_words(&step, &watch->arena, PROBE_COMMAND " " PROBE_PROCESSES);
+		command_add_words(&command, &watch->arena, PROBE_COMMAND " " PROBE_PROCESSES);
 		buf_clear(&watch->output);
-		watch->child = child_start(&step, NULL, child_collect, &watch->output);
+		watch->child = child_start(&command, NULL, child_collect, &watch->output);
 		watch->next_look_ms = clock_steady_ms() + LOOK_EVERY_MS;
 	}
 }

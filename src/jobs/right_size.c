@@ -50,7 +50,7 @@ static void say_change(struct sizing *sizing, const char *what, struct label fro
 static int64_t within_limit(struct sizing *sizing, enum field field, int64_t had, int64_t wanted)
 {
 	struct arena *arena = sizing->checker->arena;
-	struct limit limit = advice_most(sizing->checker, sizing->request, field);
+	struct limit limit = advice_max(sizing->checker, sizing->request, field);
 
 	if (limit_exceeded(limit, wanted) && limit.value <= had) {
 		words_add(&sizing->rerun->notes, arena,
@@ -212,7 +212,7 @@ int64_t rerun_saving_msu(const struct check_result *before, const struct check_r
 		elapsed_s += (double)max64(jobs.items[i]->elapsed_s, 0) / (double)jobs.count;
 	}
 	struct price price = cost_price(&after->cost);
-	int64_t old_msu = cost_most_msu(&before->cost, price.currency);
+	int64_t old_msu = cost_max_msu(&before->cost, price.currency);
 	double old_rate = amount_fraction(old_msu, before->wall_s.value);
 	double new_rate = amount_fraction(price.max_msu, after->wall_s.value);
 
@@ -225,7 +225,7 @@ const char *rerun_price(const struct rerun *rerun, struct arena *arena)
 {
 	struct cost cost = rerun->review.result.cost, before = rerun->cost_before;
 	struct price price = cost_price(&cost);
-	int64_t old_msu = cost_most_msu(&before, price.currency);
+	int64_t old_msu = cost_max_msu(&before, price.currency);
 	struct buf out = {0};
 
 	if (!cost.known) {

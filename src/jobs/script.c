@@ -65,17 +65,18 @@ static struct words script_paths(struct script_search *search, const struct clus
 
 static void start_reading_files(struct script_search *search, struct cluster *cluster)
 {
-	struct step step = {0};
+	struct command_spec command = {0};
 
 	search->paths = script_paths(search, cluster);
 	search->stage = search->paths.count ? SEARCH_READING_FILES : SEARCH_OVER;
 	if (search->stage == SEARCH_OVER) {
 		return;
 	}
-	capture_plan_shell(&step, &search->arena, read_files);
-	words_add(&step.argv, &search->arena, text_or(cluster_job_ops(cluster)->script_mark, ""));
-	words_add_all(&step.argv, &search->arena, search->paths);
-	capture_start(&search->capture, cluster, &step, NULL);
+	capture_plan_shell(&command, &search->arena, read_files);
+	words_add(&command.argv, &search->arena,
+		  text_or(cluster_job_ops(cluster)->script_mark, ""));
+	words_add_all(&command.argv, &search->arena, search->paths);
+	capture_start(&search->capture, cluster, &command, NULL);
 }
 
 static bool has_later_twin(struct job *const *items, size_t count, const struct job *job)
@@ -156,7 +157,7 @@ static void ask_next(struct script_search *search, struct cluster *cluster)
 {
 	const struct job_ops *ops = cluster_job_ops(cluster);
 	struct facts facts = cluster_facts(cluster);
-	struct step step = {0};
+	struct command_spec command = {0};
 
 	if (search->depth == SEARCH_QUICK && search->origin.script &&
 	    (search->kept || search->job.detail->output)) {
@@ -166,11 +167,11 @@ static void ask_next(struct script_search *search, struct cluster *cluster)
 	enum query_plan plan =
 		ops->plan_origin_query
 			? ops->plan_origin_query(&facts, &search->job, &search->origin,
-						 search->attempt++, &search->arena, &step)
+						 search->attempt++, &search->arena, &command)
 			: PLAN_NONE_LEFT;
 
 	if (plan == PLAN_MADE) {
-		capture_start(&search->capture, cluster, &step, NULL);
+		capture_start(&search->capture, cluster, &command, NULL);
 	} else if (plan == PLAN_NONE_LEFT) {
 		start_reading_files(search, cluster);
 	}

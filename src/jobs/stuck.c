@@ -200,7 +200,8 @@ static void mark_by_components(struct job_list *list, struct arena *arena)
 }
 
 /* DEAD_ENDS are the jobs that are stuck or have failed. NULL if none of them stands in the way. */
-static const char *find_failed_dependency(struct job_needs needs, const struct map *dead_ends)
+static const char *find_failed_dependency(struct job_dependencies needs,
+					  const struct map *dead_ends)
 {
 	const char *words = NULL;
 	size_t lost = 0;
@@ -298,7 +299,7 @@ const struct job_list *stuck_mark_all(const struct cluster *cluster, const struc
 		return all;
 	}
 	struct job_list *list = arena_copy(arena, all, sizeof *all);
-	const char *user = cluster_facts(cluster).viewer->name;
+	const char *user = cluster_facts(cluster).user->name;
 	struct arena scratch = {0};
 	struct map pending = pending_by_id(mine, &scratch);
 
@@ -329,7 +330,7 @@ static bool look_alike(const struct job *a, const struct job *b)
 bool stuck_agrees_with_all(const struct cluster *cluster, const struct job_list *mine)
 {
 	const struct job_list *all = cluster_facts(cluster).all_jobs;
-	const char *user = cluster_facts(cluster).viewer->name;
+	const char *user = cluster_facts(cluster).user->name;
 
 	if (!all || !mine) {
 		return false;

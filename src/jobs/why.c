@@ -119,7 +119,7 @@ static void add_reason(struct why_context *context)
 		    text_or(meaning, ""));
 
 	finding->severity = is_cause ? SEVERITY_ERROR : SEVERITY_NOTE;
-	finding->fix = is_explained ? NULL : explanation.cure;
+	finding->fix = is_explained ? NULL : explanation.fix_text;
 	int64_t peak_bytes = job_detail_of(job)->peak_mem_bytes;
 
 	if (job->state == JOB_HELD && job->mem_bytes > 0 && peak_bytes >= job->mem_bytes / 10 * 9) {
@@ -135,7 +135,7 @@ static void add_reason(struct why_context *context)
 }
 
 static void add_dependency(struct why_context *context, const struct facts *facts,
-			   const struct job_need *need, bool any)
+			   const struct job_dependency *need, bool any)
 {
 	struct arena *arena = context->arena;
 	struct job_set found = lookup_mine(facts, need->job, arena);
@@ -163,8 +163,9 @@ static void add_dependencies(struct why_context *context, const struct job_list 
 {
 	const struct job *job = context->why.job;
 	struct facts facts = context->checker.facts;
-	struct job_needs needs = context->ops->needs ? context->ops->needs(job, context->arena)
-						     : (struct job_needs){0};
+	struct job_dependencies needs = context->ops->needs
+						? context->ops->needs(job, context->arena)
+						: (struct job_dependencies){0};
 
 	facts.my_jobs = mine;
 	for (size_t i = 0, shown = 0; i < needs.count && shown < 2 * (size_t)MAX_NAMED; i++) {
@@ -258,7 +259,7 @@ static void explain_wait(struct why_context *context, const struct cluster *clus
 	struct why *why = &context->why;
 	const struct job *job = why->job;
 	const struct facts *facts = &context->checker.facts;
-	bool is_mine = text_equal(job->user, facts->viewer->name);
+	bool is_mine = text_equal(job->user, facts->user->name);
 	bool checked = is_mine && lookup_in(facts->my_jobs, job->id, context->arena).count;
 
 	if (job->dependency) {
@@ -338,11 +339,11 @@ void why_ask_priority(struct capture *capture, struct cluster *cluster, const st
 		      struct arena *arena)
 {
 	const struct job_ops *ops = cluster_job_ops(cluster);
-	struct step step = {0};
+	struct command_spec command = {0};
 
 	if (ops->plan_priority && why_is_in_line(job) && cluster_mode(cluster) == CLUSTER_LIVE) {
-		ops->plan_priority(job, arena, &step);
-		capture_start(capture, cluster, &step, NULL);
+		ops->plan_priority(job, arena, &command);
+		capture_start(capture, cluster, &command, NULL);
 	}
 }
 

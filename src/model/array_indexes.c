@@ -73,7 +73,7 @@ const char *indexes_cap(const char *array)
 	return array + strcspn(array, "%");
 }
 
-const char *array_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena)
+const char *indexes_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena)
 {
 	struct buf out = {0};
 	const char *cursor = array;

@@ -21,7 +21,7 @@ struct words indexes_expand(const char *array, struct arena *arena);
 /* The "%4" that caps how many tasks run at once; empty if there is none. */
 const char *indexes_cap(const char *array);
 /* The first TASKS of ARRAY that have an index below END; NULL if there are none. */
-const char *array_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena);
+const char *indexes_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena);
 /* Whether two lists have an index in common. False if either is NULL or malformed. */
 bool indexes_overlap(const char *a, const char *b);
 

@@ -6,7 +6,7 @@ static const struct {
 	const char *name, *words;
 } scopes[SCOPE_COUNT] = {
 	[SCOPE_JOB] = {"per-job", "per job"},
-	[SCOPE_JOB_LEAST] = {"least-per-job", "per job (minimum)"},
+	[SCOPE_JOB_MIN] = {"least-per-job", "per job (minimum)"},
 	[SCOPE_NODE] = {"per-node", "per node"},
 	[SCOPE_USER] = {"per-user", "per user"},
 	[SCOPE_ACCOUNT] = {"per-account", "per account"},

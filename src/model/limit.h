@@ -44,9 +44,9 @@ struct label limit_format(struct limit limit, struct label (*format)(int64_t));
 /* Over what a resource is counted. */
 enum scope {
 	SCOPE_JOB,
-	SCOPE_JOB_LEAST, /* a minimum */
-	SCOPE_NODE,	 /* one job's share of one node */
-	SCOPE_USER,	 /* one user's jobs together */
+	SCOPE_JOB_MIN, /* a minimum */
+	SCOPE_NODE,    /* one job's share of one node */
+	SCOPE_USER,    /* one user's jobs together */
 	SCOPE_ACCOUNT,
 	SCOPE_GROUP, /* all jobs of the account or QOS that sets it (Slurm's Grp) */
 	/* The rest count the resource times minutes. */

@@ -18,7 +18,7 @@ struct match {
 	int64_t cpus, mem_bytes, disk_bytes, gpus; /* of each job, with defaults applied */
 	int64_t pool;				   /* all of the machines */
 	int64_t now, if_idle;			   /* those that match: as they are, and emptied */
-	int64_t untold;				   /* others, which may or may not */
+	int64_t undecided;			   /* others, which may or may not */
 	struct words machines;			   /* the names of IF_IDLE */
 	struct condition *conditions;
 	size_t condition_count;

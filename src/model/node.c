@@ -52,7 +52,7 @@ int64_t node_free_gpus(const struct node *node, size_t gpu_index)
 
 int64_t node_free_gres(const struct node *node, size_t gres_index)
 {
-	return free_amount(node, node->kind->devices[gres_index].count,
+	return free_amount(node, node->kind->gres[gres_index].count,
 			   node->gres_used ? node->gres_used[gres_index] : 0);
 }
 

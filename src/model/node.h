@@ -37,10 +37,10 @@ struct node_kind {
 	int64_t cores, sockets, threads_per_core;
 	int64_t mem_bytes;
 	int64_t reserved_mem_bytes; /* the part kept for the system */
-	int64_t most_mem_bytes;	    /* where MEM_BYTES is UNKNOWN, what it cannot exceed; else 0 */
+	int64_t max_mem_bytes;	    /* where MEM_BYTES is UNKNOWN, what it cannot exceed; else 0 */
 	int64_t disk_bytes;
 	const char *processor, *about, *source; /* as a site describes it, or NULL */
-	struct gres *gpus, *devices;
+	struct gres *gpus, *gres;
 	size_t gpu_count, gres_count;
 	struct gpu_spec *gpu_specs; /* one for each of GPUS, or NULL */
 	struct words features, queues;

@@ -5,16 +5,16 @@ static void add_qos(struct payers *payers, const struct facts *facts, const char
 	const struct qos *qos = name ? policy_qos(facts->policy, name) : NULL;
 
 	if (qos) {
-		currencies_add_budgets(&payers->currencies, facts, qos->bounds);
+		currencies_add_budgets(&payers->currencies, facts, qos->limits);
 	}
 }
 
 /* False if some account above NAME is hidden. */
 static bool add_accounts(struct payers *payers, const struct facts *facts, const char *name)
 {
-	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+	for (int depth = 0; name && depth < MAX_ACCOUNT_DEPTH; depth++) {
 		const struct account *account = policy_account(facts->policy, name);
-		struct assoc_usage key = {.holder = OWNER_ACCOUNT, .account = name};
+		struct assoc_usage key = {.owner = OWNER_ACCOUNT, .account = name};
 		const struct assoc_usage *record =
 			!account && facts->usage ? usage_find(facts->usage, key) : NULL;
 
@@ -22,7 +22,7 @@ static bool add_accounts(struct payers *payers, const struct facts *facts, const
 			return false;
 		}
 		currencies_add_budgets(&payers->currencies, facts,
-				       account ? account->bounds : record->limits);
+				       account ? account->limits : record->limits);
 		name = account ? account->parent : record->parent;
 	}
 	return true;
@@ -42,7 +42,7 @@ struct payers payers_find(const struct facts *facts, const struct queue *queue, 
 	add_qos(&payers, facts, qos);
 	add_qos(&payers, facts, queue ? queue->qos : NULL);
 	if (assoc) {
-		currencies_add_budgets(&payers.currencies, facts, assoc->bounds);
+		currencies_add_budgets(&payers.currencies, facts, assoc->limits);
 	}
 	payers.is_known = add_accounts(&payers, facts, account) ||
 			  !(account && words_contain_nocase(policy->my_accounts, account));

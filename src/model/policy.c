@@ -103,7 +103,7 @@ const struct assoc_usage *usage_find(const struct usage *usage, struct assoc_usa
 	while (name_search_next(&search)) {
 		const struct assoc_usage *record = &usage->items[search.position];
 
-		if (record->holder == key.holder && text_equal(record->account, key.account) &&
+		if (record->owner == key.owner && text_equal(record->account, key.account) &&
 		    text_equal(record->user, key.user) &&
 		    text_equal_nocase(record->queue, key.queue) &&
 		    text_equal(record->qos, key.qos)) {
@@ -122,7 +122,7 @@ struct assoc_usage *usage_enter(struct usage *usage, struct arena *arena, struct
 	}
 	struct assoc_usage *record = ARENA_PUSH(arena, usage->items, usage->count);
 
-	record->holder = key.holder;
+	record->owner = key.owner;
 	record->account = arena_strdup(arena, key.account);
 	record->user = arena_strdup(arena, key.user);
 	record->queue = arena_strdup(arena, key.queue);
@@ -138,7 +138,7 @@ struct words usage_accounts_of(const struct usage *usage, const char *user, stru
 	for (size_t i = 0; i < usage->count; i++) {
 		const struct assoc_usage *record = &usage->items[i];
 
-		if (record->holder == OWNER_USER_ASSOC && text_equal(record->user, user)) {
+		if (record->owner == OWNER_USER_ASSOC && text_equal(record->user, user)) {
 			words_add_unique(&accounts, arena, record->account);
 		}
 	}

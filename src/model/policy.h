@@ -14,14 +14,14 @@ struct qos {
 	double usage_factor;
 	struct words flags;    /* the scheduler's own words */
 	struct words preempts; /* the QOS whose jobs it may displace */
-	struct tres_limits bounds;
+	struct tres_limits limits;
 	struct native native;
 };
 
 struct account {
 	const char *name;
 	const char *parent; /* NULL at the top */
-	struct tres_limits bounds;
+	struct tres_limits limits;
 };
 
 /* An association: the user's right to use one account. */
@@ -30,7 +30,7 @@ struct assoc {
 	const char *queue; /* NULL if it holds in every queue */
 	struct words qos_names;
 	const char *default_qos;
-	struct tres_limits bounds;
+	struct tres_limits limits;
 };
 
 /* Filled only through policy_add_*, which keep the indexes. */
@@ -59,7 +59,7 @@ const struct assoc *policy_assoc(const struct policy *policy, const char *accoun
 struct words policy_my_accounts(const struct policy *policy, struct arena *arena);
 
 /* Accounts nest no deeper than this, which also ends a walk up a loop. */
-enum { DEEPEST_ACCOUNT = 32 };
+enum { MAX_ACCOUNT_DEPTH = 32 };
 
 enum usage_owner {
 	OWNER_ACCOUNT,	  /* everyone in the account and below it */
@@ -70,7 +70,7 @@ enum usage_owner {
 
 /* What one owner uses now, and has used. */
 struct assoc_usage {
-	enum usage_owner holder;
+	enum usage_owner owner;
 	const char *account, *user, *queue, *qos; /* those that name the owner */
 	const char *parent;			  /* of an account */
 	bool is_default;			  /* a member's default account */

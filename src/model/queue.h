@@ -41,7 +41,7 @@ struct queue {
 	struct memory default_memory, max_memory;
 	struct access_list users, groups, accounts, qos_names;
 	const char *qos; /* a QOS whose limits hold for the whole queue, or NULL */
-	struct tres_limits bounds;
+	struct tres_limits limits;
 	struct weight *weights;
 	size_t weight_count;
 	struct native native;

@@ -1,6 +1,6 @@
 #include "model/quota.h"
 
-struct limit meter_limit(const struct quota_usage *usage)
+struct limit quota_usage_limit(const struct quota_usage *usage)
 {
 	if (usage->soft.kind != LIMIT_SET) {
 		return usage->hard;
@@ -8,16 +8,17 @@ struct limit meter_limit(const struct quota_usage *usage)
 	return limit_exceeded(usage->hard, usage->soft.value) ? usage->hard : usage->soft;
 }
 
-double meter_fraction(const struct quota_usage *usage)
+double quota_usage_fraction(const struct quota_usage *usage)
 {
-	struct limit limit = meter_limit(usage);
+	struct limit limit = quota_usage_limit(usage);
 
 	return limit.kind == LIMIT_SET ? amount_fraction(usage->used, limit.value) : -1;
 }
 
 const struct quota_usage *quota_headline(const struct quota *quota)
 {
-	double bytes = meter_fraction(&quota->bytes), files = meter_fraction(&quota->files);
+	double bytes = quota_usage_fraction(&quota->bytes),
+	       files = quota_usage_fraction(&quota->files);
 
 	/* Where both are nearly 0, bytes mean more to people. */
 	return files > bytes && (files >= 0.01 || bytes < 0) ? &quota->files : &quota->bytes;
@@ -25,19 +26,20 @@ const struct quota_usage *quota_headline(const struct quota *quota)
 
 bool quota_has_limit(const struct quota *quota)
 {
-	return meter_limit(&quota->bytes).kind == LIMIT_SET ||
-	       meter_limit(&quota->files).kind == LIMIT_SET;
+	return quota_usage_limit(&quota->bytes).kind == LIMIT_SET ||
+	       quota_usage_limit(&quota->files).kind == LIMIT_SET;
 }
 
 bool quota_exceeded(const struct quota *quota)
 {
-	return meter_fraction(quota_headline(quota)) >= 1;
+	return quota_usage_fraction(quota_headline(quota)) >= 1;
 }
 
 static int64_t room(const struct quota_usage *usage)
 {
-	return meter_fraction(usage) < 0 ? INT64_MAX
-					 : amount_subtract(meter_limit(usage).value, usage->used);
+	return quota_usage_fraction(usage) < 0
+		       ? INT64_MAX
+		       : amount_subtract(quota_usage_limit(usage).value, usage->used);
 }
 
 /* By what is left: 1G left of a user's 10G is tighter than 200G left of a group's 4T. */
@@ -53,7 +55,8 @@ const struct quota *quota_tightest(const struct quota *first)
 			in_files = quota;
 		}
 	}
-	return first && meter_fraction(&in_files->files) > meter_fraction(&in_bytes->bytes)
+	return first && quota_usage_fraction(&in_files->files) >
+				       quota_usage_fraction(&in_bytes->bytes)
 		       ? in_files
 		       : in_bytes;
 }

@@ -25,7 +25,7 @@ struct quota_usage {
 	int64_t grace_end_s; /* when being over the soft limit starts to block writes, or UNKNOWN */
 };
 
-#define METER_UNKNOWN \
+#define QUOTA_USAGE_UNKNOWN \
 	((struct quota_usage){.used = UNKNOWN, .size = UNKNOWN, .grace_end_s = UNKNOWN})
 
 enum quota_basis {
@@ -52,9 +52,9 @@ struct quota {
 };
 
 /* The limit that is met first. */
-struct limit meter_limit(const struct quota_usage *usage);
+struct limit quota_usage_limit(const struct quota_usage *usage);
 /* Use over that limit; negative where there is none, or either is unknown. */
-double meter_fraction(const struct quota_usage *usage);
+double quota_usage_fraction(const struct quota_usage *usage);
 /* The fuller of the two. */
 const struct quota_usage *quota_headline(const struct quota *quota);
 bool quota_has_limit(const struct quota *quota);

@@ -163,7 +163,7 @@ void request_set_amount(struct request *request, enum field field, int64_t amoun
 	} else if (field == FIELD_NODES) {
 		request->max_nodes = 0;
 	} else if (field == FIELD_ARRAY) {
-		request->array = array_cut(request->array, amount, INT64_MAX, arena);
+		request->array = indexes_cut(request->array, amount, INT64_MAX, arena);
 	}
 	if (number) {
 		*number = amount;

@@ -71,7 +71,7 @@ struct user {
 
 /* What the rules are given. A NULL member could not be read. No pointer outlives one event. */
 struct facts {
-	const struct user *viewer;
+	const struct user *user;
 	int64_t now_s;
 	const struct settings *settings;
 	const struct job_list *my_jobs, *all_jobs, *history, *team_history, *past_jobs, *team_jobs;

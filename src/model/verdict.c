@@ -120,7 +120,7 @@ struct price cost_price(const struct cost *cost)
 	return cost_prices(cost).items[0];
 }
 
-int64_t cost_most_msu(const struct cost *cost, struct currency currency)
+int64_t cost_max_msu(const struct cost *cost, struct currency currency)
 {
 	for (size_t i = 0; cost->known && i < cost->prices.count; i++) {
 		if (currency_equal(cost->prices.items[i].currency, currency)) {

@@ -108,7 +108,7 @@ struct prices cost_prices(const struct cost *cost);
 /* The first of them. */
 struct price cost_price(const struct cost *cost);
 /* The most that it takes from a budget in CURRENCY; UNKNOWN if that cannot be told. */
-int64_t cost_most_msu(const struct cost *cost, struct currency currency);
+int64_t cost_max_msu(const struct cost *cost, struct currency currency);
 /* "288 SU", "48 to 144 SU", "160 CPU-hours and 20 GPU-hours" or "cost unknown". */
 struct label cost_format(struct cost cost);
 /* What its budgets have left, as "900 SU"; empty if there are none, or they are hidden. */

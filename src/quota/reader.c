@@ -60,7 +60,7 @@ static void publish(struct query *query)
 	struct arena *arena = &query->snapshot->arena;
 	const struct quota *whole = &state->filesystem;
 	struct quota *out = &query->snapshot->quota;
-	bool crowded = meter_fraction(quota_headline(whole)) >= filesystem_full &&
+	bool crowded = quota_usage_fraction(quota_headline(whole)) >= filesystem_full &&
 		       !has_own_report(query->place);
 
 	*out = *whole;
@@ -84,14 +84,14 @@ static void publish(struct query *query)
 	}
 }
 
-static bool plan_probe(struct query *query, struct step *step)
+static bool plan_probe(struct query *query, struct command_spec *command)
 {
-	step_add_words(step, &query->scratch, PROBE_COMMAND " " PROBE_FILESYSTEM);
+	command_add_words(command, &query->scratch, PROBE_COMMAND " " PROBE_FILESYSTEM);
 	for (size_t i = 0; i < query->place->paths.count; i++) {
-		words_add(&step->argv, &query->scratch, query->place->paths.items[i]);
+		words_add(&command->argv, &query->scratch, query->place->paths.items[i]);
 	}
-	step->stand_in = probe_shell_script;
-	step->deadline_ms = DEADLINE_MS;
+	command->shell_fallback = probe_shell_script;
+	command->deadline_ms = DEADLINE_MS;
 	return true;
 }
 
@@ -106,7 +106,7 @@ static bool record_probe(struct query *query, char *text)
 /* "SIZE USED AVAILABLE". */
 static struct quota_usage read_filesystem_usage(const char *text)
 {
-	struct quota_usage usage = METER_UNKNOWN;
+	struct quota_usage usage = QUOTA_USAGE_UNKNOWN;
 
 	usage.size = quota_scan_amount(&text, BINARY);
 	usage.used = quota_scan_amount(&text, BINARY);
@@ -115,10 +115,11 @@ static struct quota_usage read_filesystem_usage(const char *text)
 	return usage;
 }
 
-static enum outcome finish_probe(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_probe(struct query *query, const struct command_end *end,
+				 struct error *err)
 {
 	struct quota_state *state = query->state;
-	struct step_end named = *end;
+	struct command_end named = *end;
 
 	state->filesystem = (struct quota){
 		.basis = fact(query, "path") ? QUOTA_FILESYSTEM : QUOTA_ABSENT,
@@ -138,12 +139,12 @@ static enum outcome finish_probe(struct query *query, const struct step_end *end
 		set_fact(query, "device", text_after(fact(query, "device"), "/dev/"));
 	}
 	state->settled = !fact(query, "path") || query->place->source == FROM_STATVFS;
-	set_fact(query, "user", query->viewer->name);
+	set_fact(query, "user", query->user->name);
 	set_fact(query, "gpfs", text_or(fact(query, "gpfs"), ""));
 	publish(query);
 	named.program = "the filesystem";
 
-	enum outcome outcome = step_outcome(&query->scratch, &named, err);
+	enum outcome outcome = command_outcome(&query->scratch, &named, err);
 
 	/* The site's report may still answer where the mount does not. */
 	return outcome != OUTCOME_COMPLETE && has_own_report(query->place) ? OUTCOME_PARTIAL
@@ -160,7 +161,7 @@ static bool record_line(struct query *query, char *text)
 }
 
 /* False if the command needs a fact that is not known. */
-static bool plan_command(struct query *query, struct step *step, const char *command)
+static bool plan_command(struct query *query, struct command_spec *spec, const char *command)
 {
 	struct quota_state *state = query->state;
 	struct words words = words_split(&query->scratch, command, " ");
@@ -176,11 +177,11 @@ static bool plan_command(struct query *query, struct step *step, const char *com
 			complete = complete && value;
 			buf_add(&word, text_or(value, ""));
 		}
-		words_add(&step->argv, &query->scratch, buf_finish(&word, &query->scratch));
+		words_add(&spec->argv, &query->scratch, buf_finish(&word, &query->scratch));
 	}
 	state->lines = (struct words){0};
-	step->deadline_ms = DEADLINE_MS;
-	step->keeps_last_record = true;
+	spec->deadline_ms = DEADLINE_MS;
+	spec->keeps_last_record = true;
 	return complete;
 }
 
@@ -214,7 +215,7 @@ static bool complete_earlier(struct quota_state *state, const struct quota *quot
 	return false;
 }
 
-static const char *first_error_line(struct query *query, const struct step_end *end)
+static const char *first_error_line(struct query *query, const struct command_end *end)
 {
 	struct words lines = ((const struct quota_state *)query->state)->lines;
 	struct words errors = words_split(&query->scratch, end->error_text, "\n");
@@ -229,18 +230,18 @@ static const char *first_error_line(struct query *query, const struct step_end *
  * Takes in what the step printed: failed if no quota, partial if a row was unreadable. With
  * QUOTA_ABSENT for a BASIS it is the site's own report, all of which is kept.
  */
-static enum outcome take_quotas(struct query *query, const struct step_end *end,
+static enum outcome take_quotas(struct query *query, const struct command_end *end,
 				enum quota_source source, enum quota_basis basis, struct error *err)
 {
 	struct quota_state *state = query->state;
 	struct quota_reading reading = {.arena = &query->snapshot->arena,
-					.user_name = query->viewer->name,
+					.user_name = query->user->name,
 					.now_s = query->snapshot->taken_ms / 1000,
 					.basis = basis};
 	const char *unread = NULL;
 
 	if (end->how != ENDED_EXITED || (end->status && !state->lines.count && *end->error_text)) {
-		step_outcome(&query->scratch, end, err);
+		command_outcome(&query->scratch, end, err);
 		return OUTCOME_FAILED;
 	}
 	if (!quotas_read(&reading, source, state->lines, &unread, err)) {
@@ -274,32 +275,33 @@ static enum outcome take_quotas(struct query *query, const struct step_end *end,
 	return OUTCOME_COMPLETE;
 }
 
-static bool was_not_installed(const struct step_end *end)
+static bool was_not_installed(const struct command_end *end)
 {
 	return end->how == ENDED_UNSTARTED && end->status == ENOENT;
 }
 
-static bool plan_site(struct query *query, struct step *step)
+static bool plan_site(struct query *query, struct command_spec *command)
 {
 	const struct site_place *place = query->place;
 	const char *local_command = place->file ? "cat" : "scratch_quota";
 
-	plan_command(query, step, place->url ? DOWNLOAD_COMMAND : local_command);
+	plan_command(query, command, place->url ? DOWNLOAD_COMMAND : local_command);
 	if (place->command.count) {
-		step->argv = place->command;
+		command->argv = place->command;
 	} else if (has_own_report(place)) {
-		words_add(&step->argv, &query->scratch, text_or(place->url, place->file));
+		words_add(&command->argv, &query->scratch, text_or(place->url, place->file));
 	}
-	step->deadline_ms = place->url ? URL_DEADLINE_MS : SITE_DEADLINE_MS;
+	command->deadline_ms = place->url ? URL_DEADLINE_MS : SITE_DEADLINE_MS;
 	/* Of a recorded place, only the transcript can tell whether it had this step. */
 	return has_own_report(place) || place->source == FROM_SCRATCH_QUOTA || !place->described;
 }
 
-static enum outcome finish_site(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_site(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	struct quota_state *state = query->state;
 	const struct site_place *place = query->place;
-	struct step_end named = *end;
+	struct command_end named = *end;
 
 	if (end->how == ENDED_UNRECORDED ||
 	    ((place->optional || !place->described) && was_not_installed(end))) {
@@ -313,12 +315,12 @@ static enum outcome finish_site(struct query *query, const struct step_end *end,
 	return outcome == OUTCOME_FAILED && !state->settled ? OUTCOME_PARTIAL : outcome;
 }
 
-static bool plan_fileset(struct query *query, struct step *step)
+static bool plan_fileset(struct query *query, struct command_spec *command)
 {
 	const struct quota_state *state = query->state;
 
 	return !state->settled && state->source == FROM_GPFS &&
-	       plan_command(query, step, "{gpfs}mmlsattr -L {real}");
+	       plan_command(query, command, "{gpfs}mmlsattr -L {real}");
 }
 
 static bool record_fileset(struct query *query, char *text)
@@ -330,7 +332,7 @@ static bool record_fileset(struct query *query, char *text)
 }
 
 /* Without the fileset's name, the quotas of all filesets are shown. */
-static enum outcome finish_fileset(struct query *query, const struct step_end *end,
+static enum outcome finish_fileset(struct query *query, const struct command_end *end,
 				   struct error *err)
 {
 	(void)query;
@@ -339,15 +341,15 @@ static enum outcome finish_fileset(struct query *query, const struct step_end *e
 	return OUTCOME_COMPLETE;
 }
 
-static bool plan_own(struct query *query, struct step *step)
+static bool plan_own(struct query *query, struct command_spec *command)
 {
 	const struct quota_state *state = query->state;
 
-	return !state->settled && plan_command(query, step, quota_tools[state->source].own);
+	return !state->settled && plan_command(query, command, quota_tools[state->source].own);
 }
 
 /* quota(1) exits 1 when over a limit, and also where no quota is kept: neither is a failure. */
-static bool keeps_no_quota(const struct query *query, const struct step_end *end)
+static bool keeps_no_quota(const struct query *query, const struct command_end *end)
 {
 	const struct quota_state *state = query->state;
 
@@ -365,7 +367,8 @@ static bool keeps_no_quota(const struct query *query, const struct step_end *end
 		strstr(end->error_text, "Not all specified mountpoints are using quota"));
 }
 
-static enum outcome finish_own(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_own(struct query *query, const struct command_end *end,
+			       struct error *err)
 {
 	struct quota_state *state = query->state;
 	bool site_answered = state->count > 0;
@@ -386,31 +389,32 @@ static enum outcome finish_own(struct query *query, const struct step_end *end, 
 	return OUTCOME_PARTIAL;
 }
 
-static bool plan_renamed(struct query *query, struct step *step)
+static bool plan_renamed(struct query *query, struct command_spec *command)
 {
 	const struct quota_state *state = query->state;
 
-	return state->tool_missing && plan_command(query, step, quota_tools[state->source].renamed);
+	return state->tool_missing &&
+	       plan_command(query, command, quota_tools[state->source].renamed);
 }
 
-static bool plan_group(struct query *query, struct step *step)
+static bool plan_group(struct query *query, struct command_spec *command)
 {
 	struct quota_state *state = query->state;
 
 	state->shared = QUOTA_GROUP;
-	return !state->settled && plan_command(query, step, quota_tools[state->source].group);
+	return !state->settled && plan_command(query, command, quota_tools[state->source].group);
 }
 
-static bool plan_project(struct query *query, struct step *step)
+static bool plan_project(struct query *query, struct command_spec *command)
 {
 	struct quota_state *state = query->state;
 
 	state->shared = QUOTA_PROJECT;
-	return !state->settled && plan_command(query, step, quota_tools[state->source].project);
+	return !state->settled && plan_command(query, command, quota_tools[state->source].project);
 }
 
 /* Many sites keep no such quotas, or let no user see them: only a timeout is a failure. */
-static enum outcome finish_shared(struct query *query, const struct step_end *end,
+static enum outcome finish_shared(struct query *query, const struct command_end *end,
 				  struct error *err)
 {
 	struct quota_state *state = query->state;

@@ -10,7 +10,7 @@
 
 static const char *uid_text(struct cluster *cluster)
 {
-	return arena_printf(&cluster->arena, "%" PRId64, max64(cluster->viewer.uid, -1));
+	return arena_printf(&cluster->arena, "%" PRId64, max64(cluster->user.uid, -1));
 }
 
 static void learn(struct name_map *name_map, struct cluster *cluster)
@@ -18,8 +18,8 @@ static void learn(struct name_map *name_map, struct cluster *cluster)
 	struct visitor learner = name_map_learner(name_map);
 	const struct team_list *teams = &cluster->profile.teams;
 
-	TEXTS(&learner, ROLE_USER, cluster->viewer.name, uid_text(cluster));
-	visit_words(&learner, ROLE_GROUP, cluster->viewer.groups);
+	TEXTS(&learner, ROLE_USER, cluster->user.name, uid_text(cluster));
+	visit_words(&learner, ROLE_GROUP, cluster->user.groups);
 	visit_words(&learner, ROLE_PUBLIC, cluster->places);
 	for (size_t i = 0; i < teams->count; i++) {
 		visit_text(&learner, ROLE_PROSE, teams->items[i].name);
@@ -50,11 +50,11 @@ static struct words rename_all(struct name_map *name_map, struct words words, st
 static void rename_user(struct name_map *name_map, struct cluster *cluster)
 {
 	struct arena *arena = &cluster->arena;
-	struct user *viewer = &cluster->viewer;
+	struct user *user = &cluster->user;
 
-	viewer->uid = amount_parse(name_map_rename(name_map, uid_text(cluster), ROLE_GROUP));
-	viewer->name = arena_strdup(arena, name_map_rename(name_map, viewer->name, ROLE_GROUP));
-	viewer->groups = rename_all(name_map, viewer->groups, arena);
+	user->uid = amount_parse(name_map_rename(name_map, uid_text(cluster), ROLE_GROUP));
+	user->name = arena_strdup(arena, name_map_rename(name_map, user->name, ROLE_GROUP));
+	user->groups = rename_all(name_map, user->groups, arena);
 	cluster->places = rename_all(name_map, cluster->places, arena);
 	for (size_t i = 0; i < cluster->profile.teams.count; i++) {
 		struct team *team = &cluster->profile.teams.items[i];
@@ -75,13 +75,13 @@ static bool redact_poller(struct name_map *name_map, struct cluster *cluster,
 	struct transcript transcript;
 	struct buf text = {0};
 
-	if (!poller->order.reader || !recording_has(&cluster->recording, name) ||
-	    (poller->order.reader->needs_settings && !poller->order.settings)) {
+	if (!poller->params.reader || !recording_has(&cluster->recording, name) ||
+	    (poller->params.reader->needs_settings && !poller->params.settings)) {
 		return true;
 	}
 	bool ok = recording_transcript(&cluster->recording, poller->recorded_in, &text, &transcript,
 				       err) &&
-		  redact(name_map, poller->source, &poller->order, &transcript, out, kept, err);
+		  redact(name_map, poller->source, &poller->params, &transcript, out, kept, err);
 
 	buf_fini(&text);
 	return ok || error_set(err, "cannot anonymize %s: %s", poller->name, err->text);
@@ -119,7 +119,7 @@ bool cluster_anonymize(struct cluster *cluster, const char *directory, struct ar
 
 	cluster_fetch(cluster, WANT_EVERYTHING, INT32_MAX);
 	learn(&name_map, cluster);
-	name_map_rename(&name_map, cluster->viewer.name, ROLE_USER); /* so as to be user1 */
+	name_map_rename(&name_map, cluster->user.name, ROLE_USER); /* so as to be user1 */
 	for (size_t i = 0; ok && i < cluster->poller_count; i++) {
 		ok = redact_poller(&name_map, cluster, &cluster->pollers[i], &texts[i], &names,
 				   err) &&

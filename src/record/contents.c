@@ -251,7 +251,7 @@ static void visit_inventory(struct visitor *visitor, const struct inventory *inv
 			kind->mem_bytes, kind->reserved_mem_bytes, kind->disk_bytes);
 		TEXTS(visitor, ROLE_PUBLIC, kind->processor, kind->about);
 		visit_gres(visitor, kind->gpus, kind->gpu_count);
-		visit_gres(visitor, kind->devices, kind->gres_count);
+		visit_gres(visitor, kind->gres, kind->gres_count);
 		visit_words(visitor, ROLE_PUBLIC, kind->features);
 		visit_words(visitor, ROLE_PUBLIC, kind->queues);
 		visit_native(visitor, kind->native);
@@ -303,7 +303,7 @@ static void visit_queue(struct visitor *visitor, const struct queue *queue)
 	visit_access(visitor, ROLE_GROUP, queue->groups);
 	visit_access(visitor, ROLE_ACCOUNT, queue->accounts);
 	visit_access(visitor, ROLE_PUBLIC, queue->qos_names);
-	visit_tres_limits(visitor, queue->bounds);
+	visit_tres_limits(visitor, queue->limits);
 	for (size_t i = 0; i < queue->weight_count; i++) {
 		visit_text(visitor, ROLE_PUBLIC, queue->weights[i].resource);
 		add_real(visitor, queue->weights[i].per_unit);
@@ -337,12 +337,12 @@ static void visit_policy(struct visitor *visitor, const struct policy *policy)
 		add_real(visitor, qos->usage_factor);
 		visit_words(visitor, ROLE_PUBLIC, qos->flags);
 		visit_words(visitor, ROLE_PUBLIC, qos->preempts);
-		visit_tres_limits(visitor, qos->bounds);
+		visit_tres_limits(visitor, qos->limits);
 		visit_native(visitor, qos->native);
 	}
 	for (size_t i = 0; i < policy->account_count; i++) {
 		TEXTS(visitor, ROLE_ACCOUNT, policy->accounts[i].name, policy->accounts[i].parent);
-		visit_tres_limits(visitor, policy->accounts[i].bounds);
+		visit_tres_limits(visitor, policy->accounts[i].limits);
 	}
 	for (size_t i = 0; i < policy->assoc_count; i++) {
 		const struct assoc *assoc = &policy->assocs[i];
@@ -350,7 +350,7 @@ static void visit_policy(struct visitor *visitor, const struct policy *policy)
 		visit_text(visitor, ROLE_ACCOUNT, assoc->account);
 		TEXTS(visitor, ROLE_PUBLIC, assoc->queue, assoc->default_qos);
 		visit_words(visitor, ROLE_PUBLIC, assoc->qos_names);
-		visit_tres_limits(visitor, assoc->bounds);
+		visit_tres_limits(visitor, assoc->limits);
 	}
 }
 
@@ -360,7 +360,7 @@ static void visit_usage(struct visitor *visitor, const struct usage *usage)
 	for (size_t i = 0; i < usage->count; i++) {
 		const struct assoc_usage *item = &usage->items[i];
 
-		FIGURES(visitor, item->holder, item->is_default, item->has_other_accounts);
+		FIGURES(visitor, item->owner, item->is_default, item->has_other_accounts);
 		TEXTS(visitor, ROLE_ACCOUNT, item->account, item->parent);
 		visit_text(visitor, ROLE_USER, item->user);
 		TEXTS(visitor, ROLE_PUBLIC, item->queue, item->qos);

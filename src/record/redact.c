@@ -17,7 +17,7 @@ struct redaction {
 	struct arena arena;
 	struct occurrences occurrences;
 	enum source source;
-	const struct fetch_order *order;
+	const struct fetch_params *params;
 	uint64_t digest;	/* of the original */
 	struct words named;	/* the words that are left in names */
 	struct words leftovers; /* those, and the people who are left in remarks and paths */
@@ -64,8 +64,8 @@ static void note_leftovers(struct visitor *visitor, enum role role, const char *
 /* Reads the text as it now stands, shows VISITOR what it holds, and gives the digest. */
 static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 {
-	struct fetch_order order = *redaction->order;
-	struct user viewer = *order.viewer;
+	struct fetch_params params = *redaction->params;
+	struct user user = *params.user;
 	struct transcript transcript;
 	struct buf text = {0};
 	struct error err;
@@ -73,15 +73,15 @@ static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 	occurrences_render(&redaction->occurrences, &text);
 	char *rest = text.data;
 
-	viewer.name = strsep(&rest, "\n");
+	user.name = strsep(&rest, "\n");
 	const char *uid = strsep(&rest, "\n");
 
-	viewer.uid = amount_parse(uid);
-	order.viewer = &viewer;
+	user.uid = amount_parse(uid);
+	params.user = &user;
 	visitor.context = redaction;
-	TEXTS(&visitor, ROLE_USER, viewer.name, uid);
+	TEXTS(&visitor, ROLE_USER, user.name, uid);
 	if (transcript_open(&transcript, rest, text.length - (size_t)(rest - text.data), &err)) {
-		struct fetch_result result = fetch_replay(&order, &transcript);
+		struct fetch_result result = fetch_replay(&params, &transcript);
 
 		visitor_add(&visitor, result.outcome);
 		if (result.snapshot) {
@@ -269,17 +269,17 @@ static bool check_leftovers(struct redaction *redaction, struct words *kept, str
 	return true;
 }
 
-bool redact(struct name_map *name_map, enum source source, const struct fetch_order *order,
+bool redact(struct name_map *name_map, enum source source, const struct fetch_params *params,
 	    const struct transcript *transcript, struct buf *out, struct words *kept,
 	    struct error *err)
 {
-	struct redaction redaction = {.source = source, .order = order};
+	struct redaction redaction = {.source = source, .params = params};
 	struct buf text = {0}, result = {0};
 
-	if (strchr(order->viewer->name, '\n')) {
+	if (strchr(params->user->name, '\n')) {
 		return error_set(err, "the user's name holds a line end");
 	}
-	buf_printf(&text, "%s\n%" PRId64 "\n", order->viewer->name, max64(order->viewer->uid, -1));
+	buf_printf(&text, "%s\n%" PRId64 "\n", params->user->name, max64(params->user->uid, -1));
 	size_t heading = text.length;
 
 	buf_append(&text, transcript->bytes, transcript->length);

@@ -14,7 +14,7 @@
  * to KEPT the names that stay as the cluster's own words. Fails if a name cannot be
  * replaced without changing the figures.
  */
-bool redact(struct name_map *name_map, enum source source, const struct fetch_order *order,
+bool redact(struct name_map *name_map, enum source source, const struct fetch_params *params,
 	    const struct transcript *transcript, struct buf *out, struct words *kept,
 	    struct error *err);
 

@@ -128,7 +128,7 @@ bool cache_seal_draft(const struct cache_lock *lock, const struct snapshot *snap
 }
 
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
-			    const struct fetch_order *order)
+			    const struct fetch_params *params)
 {
 	int fd = open_file(cache, name, O_RDONLY);
 	struct snapshot *snapshot = NULL;
@@ -149,7 +149,7 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 	/* One from the future was taken before the clock was set back: its age is unknown. */
 	if (length > SEAL_BYTES && transcript_open(&transcript, bytes, length, &ignored) &&
 	    transcript.taken_ms > since_ms && transcript.taken_ms <= clock_wall_ms()) {
-		snapshot = fetch_replay(order, &transcript).snapshot;
+		snapshot = fetch_replay(params, &transcript).snapshot;
 	}
 	if (snapshot && memcmp(bytes + length - SEAL_BYTES,
 			       seal(length - SEAL_BYTES, snapshot).text, SEAL_BYTES) != 0) {

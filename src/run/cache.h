@@ -32,7 +32,7 @@ void cache_close(struct cache *cache);
 
 /* The snapshot kept under NAME (of up to 32 bytes) if it was taken after SINCE_MS, or NULL. */
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
-			    const struct fetch_order *order);
+			    const struct fetch_params *params);
 
 /* Reads up to ROOM of the bytes kept under NAME; 0 if there are none. */
 size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room);

@@ -68,7 +68,7 @@ static void abandon(pid_t pid)
 	}
 }
 
-static void end_child(struct child *child, enum ending how, int status)
+static void end_child(struct child *child, enum end_reason how, int status)
 {
 	for (struct child **link = &running; *link; link = &(*link)->next) {
 		if (*link == child) {
@@ -101,7 +101,7 @@ static void launch(struct child *child)
 
 	if (ready) {
 		cause = child->run ? fork_apart(child, fds)
-				   : spawn_command(&child->step, fds, true, &child->pid);
+				   : spawn_command(&child->command, fds, true, &child->pid);
 	}
 	close_fd(&child->input_fd);
 	close_fd(&output[1]);
@@ -110,7 +110,7 @@ static void launch(struct child *child)
 	fcntl(child->output_fd, F_SETPIPE_SZ, PIPE_BYTES); /* a smaller one only slows it */
 	child->error_fd = error_text[0];
 	child->started_ms = clock_steady_ms();
-	child->deadline_ms = child->started_ms + child->step.deadline_ms;
+	child->deadline_ms = child->started_ms + child->command.deadline_ms;
 	if (cause) {
 		child->pid = 0;
 		end_child(child, ENDED_UNSTARTED, cause);
@@ -142,12 +142,12 @@ static bool launch_waiting(void)
 	return ended;
 }
 
-static struct child *child_new(const struct step *step)
+static struct child *child_new(const struct command_spec *command)
 {
 	struct child *child = xcalloc(1, sizeof *child);
 
-	child->step = *step;
-	child->end.program = step->argv.items[0];
+	child->command = *command;
+	child->end.program = command->argv.items[0];
 	child->input_fd = child->output_fd = child->error_fd = -1;
 	return child;
 }
@@ -168,16 +168,16 @@ static struct child *add_child(struct child *child, const char *input, child_sin
 	return child;
 }
 
-struct child *child_start(const struct step *step, const char *input, child_sink *sink,
+struct child *child_start(const struct command_spec *command, const char *input, child_sink *sink,
 			  void *context)
 {
-	return add_child(child_new(step), input, sink, context);
+	return add_child(child_new(command), input, sink, context);
 }
 
-struct child *child_start_relay(const struct step *step, const char *input,
+struct child *child_start_relay(const struct command_spec *command, const char *input,
 				const struct relay *relay, void *context)
 {
-	struct child *child = child_new(step);
+	struct child *child = child_new(command);
 
 	child->relay = relay;
 	return add_child(child, input, relay->take, context);
@@ -188,16 +188,16 @@ struct child *child_fork(void (*run)(const void *argument), const void *argument
 {
 	static const char *name = "berth";
 	struct child *child =
-		child_new(&(struct step){.argv = {&name, 1}, .deadline_ms = deadline_ms});
+		child_new(&(struct command_spec){.argv = {&name, 1}, .deadline_ms = deadline_ms});
 
 	child->run = run;
 	child->argument = argument;
 	return add_child(child, NULL, sink, context);
 }
 
-struct child *child_refuse(const struct step *step, int cause, const char *error_text)
+struct child *child_refuse(const struct command_spec *command, int cause, const char *error_text)
 {
-	struct child *child = child_new(step);
+	struct child *child = child_new(command);
 
 	buf_add(&child->error_text, error_text);
 	end_child(child, ENDED_UNSTARTED, cause);
@@ -294,7 +294,7 @@ static bool extend_deadlines(int64_t expected_back_ms)
 	return late_ms > 1000;
 }
 
-enum wakening children_wait(int input_fd, int64_t timeout_ms)
+enum wake_reason children_wait(int input_fd, int64_t timeout_ms)
 {
 	size_t count = 2;
 	int64_t now_ms = clock_steady_ms();
@@ -351,7 +351,7 @@ static bool run_attended(struct words argv, const int fds[3], struct error *err)
 	int64_t started_ms = clock_steady_ms();
 	int status = 0;
 	pid_t pid;
-	int cause = spawn_command(&(struct step){.argv = argv}, fds, false, &pid);
+	int cause = spawn_command(&(struct command_spec){.argv = argv}, fds, false, &pid);
 
 	if (cause) {
 		return error_set(err, "cannot run %s: %s", argv.items[0], strerror(cause));
@@ -387,7 +387,7 @@ bool child_run_prompting(struct words argv, struct error *err)
 		struct arena arena = {0};
 
 		error_format(err, "%s",
-			     step_complaint(&arena, &(struct step_end){.error_text = tail}));
+			     command_error_line(&arena, &(struct command_end){.error_text = tail}));
 		arena_fini(&arena);
 	}
 	close_fd(&nothing);

@@ -23,10 +23,10 @@ struct relay {
 /* It has ended only when it has exited and closed its output, or its deadline has passed. */
 struct child {
 	bool ended;
-	struct step_end end; /* its strings last until child_free */
+	struct command_end end; /* its strings last until child_free */
 
 	pid_t pid;
-	struct step step; /* until it starts */
+	struct command_spec command; /* until it starts */
 	const struct relay *relay;
 	void (*run)(const void *argument); /* in place of the command's program, or NULL */
 	const void *argument;
@@ -40,13 +40,13 @@ struct child {
 };
 
 /*
- * Runs STEP with no shell, in a session of its own, with INPUT (or nothing) to read. A command
+ * Runs COMMAND with no shell, in a session of its own, with INPUT (or nothing) to read. A command
  * that cannot start gives a child that has already ended. Signals must be being caught.
  */
-struct child *child_start(const struct step *step, const char *input, child_sink *sink,
+struct child *child_start(const struct command_spec *command, const char *input, child_sink *sink,
 			  void *context);
-/* The same for a relay's STEP, whose strings must last as long as CONTEXT. */
-struct child *child_start_relay(const struct step *step, const char *input,
+/* The same for a relay's COMMAND, whose strings must last as long as CONTEXT. */
+struct child *child_start_relay(const struct command_spec *command, const char *input,
 				const struct relay *relay, void *context);
 /*
  * The same for RUN(ARGUMENT), called in a copy of this process that has none of its files open
@@ -55,7 +55,7 @@ struct child *child_start_relay(const struct step *step, const char *input,
 struct child *child_fork(void (*run)(const void *argument), const void *argument,
 			 int64_t deadline_ms, child_sink *sink, void *context);
 /* A child that has ended without starting, for the errno CAUSE and with that ERROR_TEXT. */
-struct child *child_refuse(const struct step *step, int cause, const char *error_text);
+struct child *child_refuse(const struct command_spec *command, int cause, const char *error_text);
 /* A sink whose context is a struct buf, which takes up to 16 MiB. */
 bool child_collect(void *context, const char *bytes, size_t length);
 /* Waits for CHILD to end. False if a signal asked berth to end first. */
@@ -63,10 +63,10 @@ bool child_await(const struct child *child);
 /* Kills it, and whatever it started, if it has not ended. */
 void child_free(struct child *child);
 
-enum wakening { WOKE_OTHERWISE, WOKE_FOR_INPUT, WOKE_FOR_HANGUP };
+enum wake_reason { WOKE_OTHERWISE, WOKE_FOR_INPUT, WOKE_FOR_HANGUP };
 
 /* Serves the children until something happens, or TIMEOUT_MS pass. INPUT_FD may be -1. */
-enum wakening children_wait(int input_fd, int64_t timeout_ms);
+enum wake_reason children_wait(int input_fd, int64_t timeout_ms);
 
 /* Runs ARGV on the terminal, in the user's environment, and waits for it to exit 0. */
 bool child_run_in_front(struct words argv, struct error *err);

@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <string.h>
 
-void step_add_words(struct step *step, struct arena *arena, const char *words)
+void command_add_words(struct command_spec *command, struct arena *arena, const char *words)
 {
-	words_add_all(&step->argv, arena, words_split(arena, words, " "));
+	words_add_all(&command->argv, arena, words_split(arena, words, " "));
 }
 
-const char *step_complaint(struct arena *arena, const struct step_end *end)
+const char *command_error_line(struct arena *arena, const struct command_end *end)
 {
 	struct words lines = words_split(arena, end->error_text, "\r\n");
 
@@ -23,7 +23,7 @@ const char *step_complaint(struct arena *arena, const struct step_end *end)
 	return text_trim(arena_strdup(arena, said ? said + strlen("error: ") : line));
 }
 
-static enum outcome exit_outcome(const struct step_end *end, const char *error_text,
+static enum outcome exit_outcome(const struct command_end *end, const char *error_text,
 				 struct error *err)
 {
 	if (end->status != 0 && *error_text) {
@@ -41,11 +41,11 @@ static enum outcome exit_outcome(const struct step_end *end, const char *error_t
 	return OUTCOME_FAILED;
 }
 
-enum outcome step_outcome(struct arena *arena, const struct step_end *end, struct error *err)
+enum outcome command_outcome(struct arena *arena, const struct command_end *end, struct error *err)
 {
 	switch (end->how) {
 	case ENDED_EXITED:
-		return exit_outcome(end, step_complaint(arena, end), err);
+		return exit_outcome(end, command_error_line(arena, end), err);
 	case ENDED_KILLED:
 		error_format(err, "%s was killed by signal %d", end->program, end->status);
 		break;
@@ -56,11 +56,11 @@ enum outcome step_outcome(struct arena *arena, const struct step_end *end, struc
 		error_format(err, "%s printed too much, and was stopped", end->program);
 		break;
 	case ENDED_CUT_OFF:
-		error_format(err, "%s", step_complaint(arena, end));
+		error_format(err, "%s", command_error_line(arena, end));
 		return OUTCOME_UNREACHABLE;
 	case ENDED_UNSTARTED:
 		if (*end->error_text) {
-			error_format(err, "%s", step_complaint(arena, end));
+			error_format(err, "%s", command_error_line(arena, end));
 			if (end->status == ENOTCONN) {
 				return OUTCOME_UNREACHABLE;
 			}

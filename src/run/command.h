@@ -26,7 +26,7 @@ enum outcome {
 #define REPLY_END "\x1e"
 
 /* One command line, or a request to a REST server. */
-struct step {
+struct command_spec {
 	struct words argv;
 	struct words set_variables;	   /* "NAME=value" */
 	const char *const *unset_prefixes; /* of variables to remove; ended by NULL */
@@ -36,8 +36,8 @@ struct step {
 	bool keeps_last_record; /* even without a terminator, which files often lack */
 	const char *json_list;	/* the output is JSON, and its records are the list of this key */
 
-	const char *stand_in; /* a script of sh that does the work of OWN_PROGRAM over ssh */
-	bool as_login;	      /* it needs the user's login environment, as a submission does */
+	const char *shell_fallback; /* a script of sh that does the work of OWN_PROGRAM over ssh */
+	bool as_login; /* it needs the user's login environment, as a submission does */
 
 	/* ARGV is then a method and paths, and the exit status is HTTP's, with 0 for success. */
 	bool is_request;
@@ -46,7 +46,7 @@ struct step {
 	const char *refusal; /* why it must not be started, or NULL */
 };
 
-enum ending {
+enum end_reason {
 	ENDED_EXITED,
 	ENDED_KILLED,	 /* by the signal in STATUS */
 	ENDED_TIMED_OUT, /* after STATUS seconds */
@@ -57,9 +57,9 @@ enum ending {
 	ENDING_COUNT
 };
 
-struct step_end {
+struct command_end {
 	const char *program;
-	enum ending how;
+	enum end_reason how;
 	int status;
 	const char *error_text; /* standard error; never NULL */
 	size_t good_records, bad_records;
@@ -69,10 +69,10 @@ struct step_end {
 };
 
 /* Adds the blank-separated WORDS to the arguments. */
-void step_add_words(struct step *step, struct arena *arena, const char *words);
+void command_add_words(struct command_spec *command, struct arena *arena, const char *words);
 /* The last line of standard error, without any "error: " prefix; empty if there is none. */
-const char *step_complaint(struct arena *arena, const struct step_end *end);
+const char *command_error_line(struct arena *arena, const struct command_end *end);
 /* Complete only if it exited 0 and its output could be read. */
-enum outcome step_outcome(struct arena *arena, const struct step_end *end, struct error *err);
+enum outcome command_outcome(struct arena *arena, const struct command_end *end, struct error *err);
 
 #endif

@@ -66,19 +66,19 @@ static bool take(void *context, const char *bytes, size_t length)
 bool download(const char *url, size_t max_bytes, struct buf *out, struct error *err)
 {
 	struct arena arena = {0};
-	struct step step = {.deadline_ms = DEADLINE_MS};
+	struct command_spec command = {.deadline_ms = DEADLINE_MS};
 	struct sink sink = {out, max_bytes};
 
-	step_add_words(&step, &arena, DOWNLOAD_COMMAND);
-	words_add(&step.argv, &arena, url);
+	command_add_words(&command, &arena, DOWNLOAD_COMMAND);
+	words_add(&command.argv, &arena, url);
 	signals_catch();
 
-	struct child *child = child_start(&step, NULL, take, &sink);
+	struct child *child = child_start(&command, NULL, take, &sink);
 	bool ended = child_await(child);
-	struct step_end end = child->end;
+	struct command_end end = child->end;
 
 	end.program = url;
-	bool ok = ended ? step_outcome(&arena, &end, err) == OUTCOME_COMPLETE
+	bool ok = ended ? command_outcome(&arena, &end, err) == OUTCOME_COMPLETE
 			: error_set(err, "interrupted");
 
 	child_free(child);

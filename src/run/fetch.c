@@ -19,7 +19,7 @@ struct fetch {
 	struct snapshot *settings;
 	struct query query;
 	size_t stage;
-	struct step step;
+	struct command_spec command;
 	struct buf pending; /* the start of a record that has not ended yet */
 	struct json_stream json;
 	size_t output_bytes, good_records, bad_records;
@@ -29,22 +29,23 @@ struct fetch {
 	struct error error;
 };
 
-static struct fetch *fetch_new(const struct fetch_order *order, const char *token, int64_t taken_ms)
+static struct fetch *fetch_new(const struct fetch_params *params, const char *token,
+			       int64_t taken_ms)
 {
 	struct fetch *fetch = xcalloc(1, sizeof *fetch);
 	struct query *query = &fetch->query;
 
-	fetch->remote = order->remote;
-	fetch->reader = order->reader;
-	fetch->settings = snapshot_hold(order->settings);
+	fetch->remote = params->remote;
+	fetch->reader = params->reader;
+	fetch->settings = snapshot_hold(params->settings);
 	query->snapshot = snapshot_new();
 	query->snapshot->taken_ms = taken_ms;
-	query->viewer = order->viewer;
-	query->settings = order->settings ? &order->settings->settings : NULL;
-	query->profile = order->profile;
-	query->place = order->place;
+	query->user = params->user;
+	query->settings = params->settings ? &params->settings->settings : NULL;
+	query->profile = params->profile;
+	query->place = params->place;
 	query->token = arena_strdup(&query->scratch, token);
-	query->state = arena_alloc(&query->scratch, order->reader->state_size);
+	query->state = arena_alloc(&query->scratch, params->reader->state_size);
 	fetch->writer = (struct transcript_writer){.fd = -1, .token = query->token};
 	return fetch;
 }
@@ -94,7 +95,7 @@ static void split_json(struct fetch *fetch, const char *bytes, size_t length)
 static void split_text(struct fetch *fetch, const char *bytes, size_t length)
 {
 	struct buf *pending = &fetch->pending;
-	const char *terminator = text_or(fetch->step.terminator, "\n");
+	const char *terminator = text_or(fetch->command.terminator, "\n");
 	size_t mark = strlen(terminator), start = 0;
 	size_t searched = pending->length > mark ? pending->length - mark : 0;
 
@@ -113,7 +114,7 @@ static bool take_output(void *context, const char *bytes, size_t length)
 	struct fetch *fetch = context;
 
 	transcript_add_output(&fetch->writer, bytes, length);
-	(fetch->step.json_list ? split_json : split_text)(fetch, bytes, length);
+	(fetch->command.json_list ? split_json : split_text)(fetch, bytes, length);
 	fetch->output_bytes += length;
 	return fetch->pending.length + fetch->json.envelope.length <= MAX_RECORD_BYTES &&
 	       fetch->output_bytes <= MAX_OUTPUT_BYTES && fetch->bad_records <= MAX_BAD_RECORDS &&
@@ -126,14 +127,14 @@ static bool plan_stage(struct fetch *fetch)
 {
 	for (; fetch->outcome <= OUTCOME_PARTIAL && fetch->stage < fetch->reader->stage_count;
 	     fetch->stage++, fetch->query.repeats = 0) {
-		fetch->step = (struct step){0};
-		if (fetch->reader->stages[fetch->stage].plan(&fetch->query, &fetch->step)) {
+		fetch->command = (struct command_spec){0};
+		if (fetch->reader->stages[fetch->stage].plan(&fetch->query, &fetch->command)) {
 			buf_clear(&fetch->pending);
 			json_stream_fini(&fetch->json);
-			fetch->json.list = fetch->step.json_list;
+			fetch->json.list = fetch->command.json_list;
 			fetch->output_bytes = fetch->good_records = fetch->bad_records = 0;
 			/* The parsers expect the C locale. */
-			words_add(&fetch->step.set_variables, &fetch->query.scratch, "LC_ALL=C");
+			words_add(&fetch->command.set_variables, &fetch->query.scratch, "LC_ALL=C");
 			return true;
 		}
 	}
@@ -150,15 +151,15 @@ static const char *step_name(struct fetch *fetch)
 				    : name;
 }
 
-static void finish_stage(struct fetch *fetch, struct step_end end)
+static void finish_stage(struct fetch *fetch, struct command_end end)
 {
 	struct snapshot *snapshot = fetch->query.snapshot;
 
-	if (fetch->step.keeps_last_record && fetch->pending.length) {
+	if (fetch->command.keeps_last_record && fetch->pending.length) {
 		take_record(fetch, fetch->pending.data, fetch->pending.length);
 		buf_clear(&fetch->pending);
 	}
-	end.program = fetch->step.argv.items[0];
+	end.program = fetch->command.argv.items[0];
 	end.good_records = fetch->good_records;
 	end.bad_records = fetch->bad_records;
 	end.has_list = fetch->json.found_list;
@@ -195,12 +196,13 @@ static struct fetch_result take_result(struct fetch *fetch)
 static void start_stage(struct fetch *fetch)
 {
 	if (plan_stage(fetch)) {
-		transcript_begin_step(&fetch->writer, step_name(fetch), fetch->step.argv);
-		fetch->child = remote_start(fetch->remote, &fetch->step, NULL, take_output, fetch);
+		transcript_begin_stage(&fetch->writer, step_name(fetch), fetch->command.argv);
+		fetch->child =
+			remote_start(fetch->remote, &fetch->command, NULL, take_output, fetch);
 	}
 }
 
-struct fetch *fetch_start(const struct fetch_order *order, int transcript_fd)
+struct fetch *fetch_start(const struct fetch_params *params, int transcript_fd)
 {
 	static const char letters[] = "abcdefghijklmnopqrstuvwxyz234567";
 	char token[TOKEN_LENGTH + 1] = "";
@@ -209,20 +211,20 @@ struct fetch *fetch_start(const struct fetch_order *order, int transcript_fd)
 	for (size_t i = 0; i < TOKEN_LENGTH; i++, bits >>= 5) {
 		token[i] = letters[bits & 31];
 	}
-	struct fetch *fetch = fetch_new(order, token, clock_wall_ms());
+	struct fetch *fetch = fetch_new(params, token, clock_wall_ms());
 
 	fetch->writer.fd = transcript_fd;
 	transcript_begin(&fetch->writer, fetch->query.snapshot->taken_ms);
-	fetch->query.earlier = order->earlier;
+	fetch->query.prior = params->prior;
 	start_stage(fetch);
-	fetch->query.earlier = (struct earlier){0};
+	fetch->query.prior = (struct prior_facts){0};
 	return fetch;
 }
 
 bool fetch_advance(struct fetch *fetch, struct fetch_result *result)
 {
 	while (fetch->child && fetch->child->ended) {
-		transcript_end_step(&fetch->writer, &fetch->child->end);
+		transcript_end_stage(&fetch->writer, &fetch->child->end);
 		finish_stage(fetch, fetch->child->end);
 		child_free(fetch->child);
 		fetch->child = NULL;
@@ -234,25 +236,25 @@ bool fetch_advance(struct fetch *fetch, struct fetch_result *result)
 	return !fetch->child;
 }
 
-struct fetch_result fetch_replay(const struct fetch_order *order,
+struct fetch_result fetch_replay(const struct fetch_params *params,
 				 const struct transcript *transcript)
 {
-	struct fetch *fetch = fetch_new(order, transcript->token, transcript->taken_ms);
+	struct fetch *fetch = fetch_new(params, transcript->token, transcript->taken_ms);
 
 	while (plan_stage(fetch)) {
-		struct transcript_step step =
+		struct transcript_stage recorded =
 			transcript_find(transcript, step_name(fetch), &fetch->query.scratch);
 
-		for (size_t at = 0; at < step.output_length; at += REPLAY_CHUNK_BYTES) {
-			size_t left = step.output_length - at;
+		for (size_t at = 0; at < recorded.output_length; at += REPLAY_CHUNK_BYTES) {
+			size_t left = recorded.output_length - at;
 
-			if (!take_output(fetch, step.output + at,
+			if (!take_output(fetch, recorded.output + at,
 					 left < REPLAY_CHUNK_BYTES ? left : REPLAY_CHUNK_BYTES)) {
-				step.end.how = ENDED_FLOODED;
+				recorded.end.how = ENDED_FLOODED;
 				break;
 			}
 		}
-		finish_stage(fetch, step.end);
+		finish_stage(fetch, recorded.end);
 	}
 	struct fetch_result result = take_result(fetch);
 

@@ -7,14 +7,14 @@
 
 struct remote;
 
-struct fetch_order {
+struct fetch_params {
 	const struct remote *remote; /* NULL for this machine */
 	const struct reader *reader;
-	const struct user *viewer;
+	const struct user *user;
 	struct snapshot *settings; /* may be NULL; the fetch holds it */
 	const struct profile *profile;
 	const struct site_place *place;
-	struct earlier earlier; /* borrowed for fetch_start alone */
+	struct prior_facts prior; /* borrowed for fetch_start alone */
 };
 
 struct fetch_result {
@@ -27,12 +27,12 @@ struct fetch_result {
 struct fetch;
 
 /* Starts the first command. What the commands print is also written to TRANSCRIPT_FD, or -1. */
-struct fetch *fetch_start(const struct fetch_order *order, int transcript_fd);
+struct fetch *fetch_start(const struct fetch_params *params, int transcript_fd);
 /* Call after each children_wait. True, with RESULT filled, once the query has ended. */
 bool fetch_advance(struct fetch *fetch, struct fetch_result *result);
 void fetch_free(struct fetch *fetch);
 
-struct fetch_result fetch_replay(const struct fetch_order *order,
+struct fetch_result fetch_replay(const struct fetch_params *params,
 				 const struct transcript *transcript);
 
 #endif

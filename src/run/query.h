@@ -10,7 +10,7 @@
 #include "site/profile.h"
 
 /* What is known already, by which a query can ask for less. Each may be NULL. */
-struct earlier {
+struct prior_facts {
 	const struct policy *policy;
 	const struct queue_list *queues;
 	const struct usage *usage;
@@ -19,9 +19,9 @@ struct earlier {
 struct query {
 	struct snapshot *snapshot; /* being filled */
 	struct arena scratch;	   /* freed when the query ends */
-	const struct user *viewer;
+	const struct user *user;
 	const struct settings *settings; /* NULL if not yet known, unless the reader needs them */
-	struct earlier earlier; /* only for planning the first stage, and not in a replay */
+	struct prior_facts prior; /* only for planning the first stage, and not in a replay */
 	const struct profile *profile;
 	const struct site_place *place; /* for storage; in a replay, only its name is set */
 	const char *token;		/* random letters and digits, for separators */
@@ -32,12 +32,13 @@ struct query {
 
 struct stage {
 	const char *name; /* stable: recordings carry it */
-	/* Fills STEP from QUERY's scratch arena. False skips the stage. */
-	bool (*plan)(struct query *query, struct step *step);
+	/* Fills COMMAND from QUERY's scratch arena. False skips the stage. */
+	bool (*plan)(struct query *query, struct command_spec *command);
 	/* May change TEXT. False counts the record as bad. */
 	bool (*record)(struct query *query, char *text);
 	/* Fills ERR unless complete. The query goes on if complete or partial. */
-	enum outcome (*finish)(struct query *query, const struct step_end *end, struct error *err);
+	enum outcome (*finish)(struct query *query, const struct command_end *end,
+			       struct error *err);
 };
 
 struct reader {

@@ -40,9 +40,9 @@ static void read_index(struct recording *recording, struct document *doc)
 	document_require(doc, root, "user", ENTRY_TEXT);
 	document_require(doc, root, "taken", ENTRY_TEXT);
 	recording->scheduler = document_text(doc, root, "scheduler");
-	recording->viewer.name = document_text(doc, root, "user");
-	recording->viewer.uid = document_number(doc, root, "uid");
-	recording->viewer.groups = document_words(doc, root, "groups");
+	recording->user.name = document_text(doc, root, "user");
+	recording->user.uid = document_number(doc, root, "uid");
+	recording->user.groups = document_words(doc, root, "groups");
 	recording->taken_s = document_number(doc, root, "taken");
 	recording->places = document_words(doc, root, "storage");
 	for (size_t i = 0; i < recording->places.count; i++) {
@@ -106,14 +106,14 @@ bool recording_transcript(const struct recording *recording, const char *name, s
 }
 
 struct fetch_result recording_replay(const struct recording *recording, const char *name,
-				     const struct fetch_order *order)
+				     const struct fetch_params *params)
 {
 	struct fetch_result result = {.outcome = OUTCOME_FAILED};
 	struct transcript transcript;
 	struct buf text = {0};
 
 	if (recording_transcript(recording, name, &text, &transcript, &result.error)) {
-		result = fetch_replay(order, &transcript);
+		result = fetch_replay(params, &transcript);
 	}
 	buf_fini(&text);
 	return result;
@@ -180,12 +180,12 @@ bool recording_finish(const struct recording *recording, struct error *err)
 
 	buf_printf(&text, "format: %d\nscheduler: %s\ntaken: %" PRId64 "\nuser: %s\n",
 		   RECORDING_FORMAT, recording->scheduler, recording->taken_s,
-		   document_quote(&arena, recording->viewer.name));
-	if (known(recording->viewer.uid)) {
-		buf_printf(&text, "uid: %" PRId64 "\n", recording->viewer.uid);
+		   document_quote(&arena, recording->user.name));
+	if (known(recording->user.uid)) {
+		buf_printf(&text, "uid: %" PRId64 "\n", recording->user.uid);
 	}
 	buf_printf(&text, "groups: %s\nstorage: %s\n",
-		   document_list(&arena, recording->viewer.groups),
+		   document_list(&arena, recording->user.groups),
 		   document_list(&arena, recording->places));
 
 	bool ok = file_write(arena_printf(&arena, "%s/" INDEX_NAME, recording->directory),

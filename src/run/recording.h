@@ -11,7 +11,7 @@ struct recording {
 	const char *directory;
 	bool embedded; /* DIRECTORY is one of the compiled-in paths */
 	const char *scheduler;
-	struct user viewer;
+	struct user user;
 	int64_t taken_s;
 	struct words places; /* of storage */
 };
@@ -22,7 +22,7 @@ bool recording_open(struct recording *recording, struct arena *arena, struct err
 bool recording_transcript(const struct recording *recording, const char *name, struct buf *text,
 			  struct transcript *transcript, struct error *err);
 struct fetch_result recording_replay(const struct recording *recording, const char *name,
-				     const struct fetch_order *order);
+				     const struct fetch_params *params);
 
 /* Whether it has the file NAME; and that file as a document. */
 bool recording_has(const struct recording *recording, const char *name);

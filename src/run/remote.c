@@ -16,33 +16,33 @@ static struct words in_directory(struct words argv, const char *directory, struc
 	return wrapped;
 }
 
-struct child *remote_start(const struct remote *remote, const struct step *step, const char *input,
-			   child_sink *sink, void *context)
+struct child *remote_start(const struct remote *remote, const struct command_spec *command,
+			   const char *input, child_sink *sink, void *context)
 {
-	bool is_own = text_equal(step->argv.items[0], OWN_PROGRAM);
+	bool is_own = text_equal(command->argv.items[0], OWN_PROGRAM);
 
-	if (step->refusal) {
-		return child_refuse(step, ENOTSUP, step->refusal);
+	if (command->refusal) {
+		return child_refuse(command, ENOTSUP, command->refusal);
 	}
-	if (!remote || (is_own && text_equal(step->argv.items[1], DOWNLOAD_ARGUMENT))) {
-		return child_start(step, input, sink, context);
+	if (!remote || (is_own && text_equal(command->argv.items[1], DOWNLOAD_ARGUMENT))) {
+		return child_start(command, input, sink, context);
 	}
 	if (remote->rest) {
-		return step->is_request
-			       ? rest_start(remote->rest, step, sink, context)
-			       : child_refuse(step, ENOTSUP,
+		return command->is_request
+			       ? rest_start(remote->rest, command, sink, context)
+			       : child_refuse(command, ENOTSUP,
 					      "that is not available over REST; use --ssh");
 	}
-	if (remote->ssh && is_own && !step->stand_in) {
+	if (remote->ssh && is_own && !command->shell_fallback) {
 		return child_refuse(
-			step, ENOTSUP,
+			command, ENOTSUP,
 			"that is not available over ssh; run berth on the cluster itself");
 	}
 	struct arena arena = {0};
-	struct step sent = *step;
+	struct command_spec sent = *command;
 
-	if (remote->sibling) {
-		sent.argv = remote->add_cluster_flag(sent.argv, remote->sibling, &arena);
+	if (remote->other_cluster) {
+		sent.argv = remote->add_cluster_flag(sent.argv, remote->other_cluster, &arena);
 	}
 	if (sent.directory) {
 		sent.argv = in_directory(sent.argv, sent.directory, &arena);
@@ -61,8 +61,8 @@ bool remote_run_in_front(const struct remote *remote, struct words argv, struct 
 	if (remote->rest) {
 		return error_set(err, "an interactive job cannot be run over REST; use --ssh");
 	}
-	if (remote->sibling) {
-		argv = remote->add_cluster_flag(argv, remote->sibling, &arena);
+	if (remote->other_cluster) {
+		argv = remote->add_cluster_flag(argv, remote->other_cluster, &arena);
 	}
 	bool ok = remote->ssh ? ssh_run_in_front(remote->ssh, argv, err)
 			      : child_run_in_front(argv, err);

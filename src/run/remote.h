@@ -10,14 +10,14 @@ struct remote {
 	struct ssh *ssh;
 	struct rest *rest;
 	/* Another of the scheduler's clusters, and how to name it to a command. */
-	const char *sibling;
-	struct words (*add_cluster_flag)(struct words argv, const char *sibling,
+	const char *other_cluster;
+	struct words (*add_cluster_flag)(struct words argv, const char *other_cluster,
 					 struct arena *arena);
 };
 
 /* As child_start and child_run_in_front. REMOTE may be NULL. */
-struct child *remote_start(const struct remote *remote, const struct step *step, const char *input,
-			   child_sink *sink, void *context);
+struct child *remote_start(const struct remote *remote, const struct command_spec *command,
+			   const char *input, child_sink *sink, void *context);
 bool remote_run_in_front(const struct remote *remote, struct words argv, struct error *err);
 
 #endif

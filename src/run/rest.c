@@ -133,7 +133,7 @@ static void read_refusal(const struct rest *rest, struct child *child)
 static void conclude(void *context, struct child *child)
 {
 	struct exchange *exchange = context;
-	struct step_end *end = &child->end;
+	struct command_end *end = &child->end;
 
 	end->program = exchange->rest->url;
 	if (end->how == ENDED_EXITED && end->status == REST_SILENT) {
@@ -150,30 +150,30 @@ static void conclude(void *context, struct child *child)
 	free(exchange);
 }
 
-struct child *rest_start(struct rest *rest, const struct step *step, child_sink *sink,
+struct child *rest_start(struct rest *rest, const struct command_spec *command, child_sink *sink,
 			 void *context)
 {
 	static const struct relay relay = {take, conclude, MAX_AT_ONCE};
 
 	if (rest->silence_ms && clock_steady_ms() - rest->silence_ms < AFTER_SILENCE_MS &&
-	    text_equal(step->argv.items[0], "GET")) {
-		return child_refuse(step, ENOTCONN, rest->silence.text);
+	    text_equal(command->argv.items[0], "GET")) {
+		return child_refuse(command, ENOTCONN, rest->silence.text);
 	}
 	struct exchange *exchange = xcalloc(1, sizeof *exchange);
 	struct arena *arena = &exchange->arena;
-	struct step carrier = {.deadline_ms = step->deadline_ms * PATIENCE_FACTOR};
+	struct command_spec carrier = {.deadline_ms = command->deadline_ms * PATIENCE_FACTOR};
 
 	*exchange = (struct exchange){.rest = rest, .sink = sink, .context = context};
 	renew_token(rest);
-	step_add_words(&carrier, arena,
-		       arena_printf(arena, OWN_PROGRAM " " REST_ARGUMENT " %" PRId64 " %s",
-				    step->deadline_ms / 1000, step->argv.items[0]));
-	for (size_t i = 1; i < step->argv.count; i++) {
-		words_printf(&carrier.argv, arena, "%s%s", rest->url, step->argv.items[i]);
+	command_add_words(&carrier, arena,
+			  arena_printf(arena, OWN_PROGRAM " " REST_ARGUMENT " %" PRId64 " %s",
+				       command->deadline_ms / 1000, command->argv.items[0]));
+	for (size_t i = 1; i < command->argv.count; i++) {
+		words_printf(&carrier.argv, arena, "%s%s", rest->url, command->argv.items[i]);
 	}
 	return child_start_relay(&carrier,
 				 arena_printf(arena, "%s: %s\n%s: %s\n%s", rest->auth->user_header,
 					      rest->user, rest->auth->token_header,
-					      rest->token.secret, text_or(step->body, "")),
+					      rest->token.secret, text_or(command->body, "")),
 				 &relay, exchange);
 }

@@ -22,7 +22,7 @@ struct rest {
 bool rest_init(struct rest *rest, const struct rest_auth *auth, struct arena *arena,
 	       const char *url, const char *token_file, const char *user, struct error *err);
 /* As child_start, for a request. Its deadline is how long the server may stay silent. */
-struct child *rest_start(struct rest *rest, const struct step *step, child_sink *sink,
+struct child *rest_start(struct rest *rest, const struct command_spec *command, child_sink *sink,
 			 void *context);
 
 /*

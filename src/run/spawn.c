@@ -12,15 +12,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool is_replaced(const struct step *step, const char *variable)
+static bool is_replaced(const struct command_spec *command, const char *variable)
 {
-	for (const char *const *prefix = step->unset_prefixes; prefix && *prefix; prefix++) {
+	for (const char *const *prefix = command->unset_prefixes; prefix && *prefix; prefix++) {
 		if (text_after(variable, *prefix)) {
 			return true;
 		}
 	}
-	for (size_t i = 0; i < step->set_variables.count; i++) {
-		const char *setting = step->set_variables.items[i];
+	for (size_t i = 0; i < command->set_variables.count; i++) {
+		const char *setting = command->set_variables.items[i];
 
 		if (strncmp(variable, setting, strcspn(setting, "=") + 1) == 0) {
 			return true;
@@ -29,20 +29,20 @@ static bool is_replaced(const struct step *step, const char *variable)
 	return false;
 }
 
-static char *const *make_environment(struct arena *arena, const struct step *step)
+static char *const *make_environment(struct arena *arena, const struct command_spec *command)
 {
 	struct words variables = {0};
 
 	for (char **variable = environ; *variable; variable++) {
-		if (!is_replaced(step, *variable)) {
+		if (!is_replaced(command, *variable)) {
 			words_add(&variables, arena, *variable);
 		}
 	}
-	words_add_all(&variables, arena, step->set_variables);
+	words_add_all(&variables, arena, command->set_variables);
 	return words_null_ended(arena, variables);
 }
 
-int spawn_command(const struct step *step, const int fds[3], bool apart, pid_t *pid)
+int spawn_command(const struct command_spec *command, const int fds[3], bool apart, pid_t *pid)
 {
 	struct arena arena = {0};
 	posix_spawn_file_actions_t actions;
@@ -62,13 +62,13 @@ int spawn_command(const struct step *step, const int fds[3], bool apart, pid_t *
 	sigfillset(&signals);
 	posix_spawnattr_setsigdefault(&attributes, &signals);
 
-	int cause =
-		posix_spawnp(pid, step->argv.items[0], &actions, &attributes,
-			     words_null_ended(&arena, step->argv), make_environment(&arena, step));
+	int cause = posix_spawnp(pid, command->argv.items[0], &actions, &attributes,
+				 words_null_ended(&arena, command->argv),
+				 make_environment(&arena, command));
 
 	/* A directory on the PATH that cannot be searched is no sign that the program is there. */
-	if (cause == EACCES && !strchr(step->argv.items[0], '/') &&
-	    !file_find_program(&arena, step->argv.items[0])) {
+	if (cause == EACCES && !strchr(command->argv.items[0], '/') &&
+	    !file_find_program(&arena, command->argv.items[0])) {
 		cause = ENOENT;
 	}
 	posix_spawnattr_destroy(&attributes);

@@ -10,7 +10,7 @@
  * FDS become its standard streams; with NULL it shares ours. APART gives it a session of its own.
  * Returns 0 or an errno.
  */
-int spawn_command(const struct step *step, const int fds[3], bool apart, pid_t *pid);
+int spawn_command(const struct command_spec *command, const int fds[3], bool apart, pid_t *pid);
 /* A descriptor from which INPUT, or nothing, can be read; -1 with errno set on failure. */
 int spawn_open_input(const char *input);
 /* Calls VISIT on each open descriptor except the standard streams. glibc 2.28 has no closefrom. */

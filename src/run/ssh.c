@@ -53,7 +53,7 @@ static void add_command(struct buf *script, const char *name, struct words argum
 	}
 }
 
-static struct words unwanted_names(const struct ssh *ssh, const struct step *step,
+static struct words unwanted_names(const struct ssh *ssh, const struct command_spec *command,
 				   struct arena *arena)
 {
 	struct words names = {0};
@@ -61,7 +61,7 @@ static struct words unwanted_names(const struct ssh *ssh, const struct step *ste
 	for (size_t i = 0; ssh->environment && ssh->environment[i]; i++) {
 		const char *variable = ssh->environment[i];
 
-		for (const char *const *prefix = step->unset_prefixes; prefix && *prefix;
+		for (const char *const *prefix = command->unset_prefixes; prefix && *prefix;
 		     prefix++) {
 			if (text_after(variable, *prefix)) {
 				words_add(&names, arena,
@@ -73,19 +73,19 @@ static struct words unwanted_names(const struct ssh *ssh, const struct step *ste
 }
 
 /* Leaves the command in "$@", and its environment set. */
-static void add_preparation(struct buf *script, const struct ssh *ssh, const struct step *step,
-			    struct arena *arena)
+static void add_preparation(struct buf *script, const struct ssh *ssh,
+			    const struct command_spec *command, struct arena *arena)
 {
-	struct words argv = step->argv;
+	struct words argv = command->argv;
 
 	add_command(script, "export", ssh->exports, arena);
-	add_command(script, "unset", unwanted_names(ssh, step, arena), arena);
-	add_command(script, "export", step->set_variables, arena);
-	if (step->stand_in) {
+	add_command(script, "unset", unwanted_names(ssh, command, arena), arena);
+	add_command(script, "export", command->set_variables, arena);
+	if (command->shell_fallback) {
 		argv = words_split(arena, "/bin/sh -c", " ");
-		words_add(&argv, arena, step->stand_in);
-		for (size_t i = 1; i < step->argv.count; i++) {
-			words_add(&argv, arena, step->argv.items[i]);
+		words_add(&argv, arena, command->shell_fallback);
+		for (size_t i = 1; i < command->argv.count; i++) {
+			words_add(&argv, arena, command->argv.items[i]);
 		}
 	}
 	add_command(script, "set --", argv, arena);
@@ -155,7 +155,7 @@ static void explain_connection_error(struct ssh_command *command, struct child *
 	static const char *const obstacles[] = {"connect to host", "Could not resolve",
 						"kex_exchange_identification", "banner exchange"};
 	struct ssh *ssh = command->ssh;
-	const char *said = step_complaint(&command->arena, &child->end);
+	const char *said = command_error_line(&command->arena, &child->end);
 	bool not_begun = command->place == BEFORE_OUTPUT, refused = false, unsent = false;
 
 	for (size_t i = 0; i < COUNT_OF(refusals); i++) {
@@ -222,24 +222,24 @@ static void conclude(void *context, struct child *child)
 	free(command);
 }
 
-struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *input,
+struct child *ssh_start(struct ssh *ssh, const struct command_spec *spec, const char *input,
 			child_sink *sink, void *context)
 {
 	static const struct relay relay = {take, conclude, MAX_AT_ONCE};
 
 	if (ssh->failure) {
-		return child_refuse(step, ENOTCONN, ssh->failure);
+		return child_refuse(spec, ENOTCONN, ssh->failure);
 	}
 	struct ssh_command *command = xcalloc(1, sizeof *command);
 	struct arena *arena = &command->arena;
 	struct buf script = {0};
 
 	command->ssh = ssh;
-	command->program = step->argv.items[0];
+	command->program = spec->argv.items[0];
 	command->mark = arena_printf(arena, "@@%016" PRIx64 ":", clock_random());
 	command->sink = sink;
 	command->context = context;
-	add_preparation(&script, ssh, step, arena);
+	add_preparation(&script, ssh, spec, arena);
 	/* The mark is built from two parts, since env and ps would print it with the command. */
 	buf_printf(&script,
 		   "m=@\"%s\"; printf $m; printf $m >&2; "
@@ -247,9 +247,9 @@ struct child *ssh_start(struct ssh *ssh, const struct step *step, const char *in
 		   "printf $m >&2; echo $m$s",
 		   command->mark + 1);
 
-	struct step carrier = {
-		.argv = ssh_argv(ssh, "-T -o BatchMode=yes", &script, step->as_login, arena),
-		.deadline_ms = step->deadline_ms + LOGIN_MS,
+	struct command_spec carrier = {
+		.argv = ssh_argv(ssh, "-T -o BatchMode=yes", &script, spec->as_login, arena),
+		.deadline_ms = spec->deadline_ms + LOGIN_MS,
 	};
 
 	return child_start_relay(&carrier, input, &relay, command);
@@ -260,7 +260,7 @@ bool ssh_run_in_front(const struct ssh *ssh, struct words argv, struct error *er
 	struct arena arena = {0};
 	struct buf script = {0};
 
-	add_preparation(&script, ssh, &(struct step){.argv = argv}, &arena);
+	add_preparation(&script, ssh, &(struct command_spec){.argv = argv}, &arena);
 	buf_add(&script, "exec \"$@\"");
 
 	bool ok = child_run_in_front(ssh_argv(ssh, "-t", &script, true, &arena), err);

@@ -33,10 +33,10 @@ bool ssh_init(struct ssh *ssh, struct arena *arena, const char *host, struct err
 /* What ssh prints with FLAGS that make it connect nowhere; NULL if it fails. */
 static const char *ask(const struct ssh *ssh, const char *flags)
 {
-	struct step step = {.argv = ssh_arguments(ssh, flags, ssh->arena),
-			    .deadline_ms = ASKING_MS};
+	struct command_spec command = {.argv = ssh_arguments(ssh, flags, ssh->arena),
+				       .deadline_ms = ASKING_MS};
 	struct buf said = {0};
-	struct child *child = child_start(&step, NULL, child_collect, &said);
+	struct child *child = child_start(&command, NULL, child_collect, &said);
 	bool ok = child_await(child) && child->end.how == ENDED_EXITED && child->end.status == 0;
 	const char *text = buf_finish(&said, ssh->arena);
 

@@ -50,7 +50,7 @@ bool task_wait(const struct task *task, int64_t patience_ms)
 
 bool task_succeeded(const struct task *task, const char *place, struct error *err)
 {
-	const struct step_end *end = &task->child->end;
+	const struct command_end *end = &task->child->end;
 
 	if (!task->child->ended || end->how == ENDED_TIMED_OUT) {
 		return error_set(err, "the filesystem of %s does not answer", place);

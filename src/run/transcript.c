@@ -35,7 +35,7 @@ void transcript_begin(struct transcript_writer *writer, int64_t taken_ms)
 	write_and_free(writer, &text);
 }
 
-void transcript_begin_step(struct transcript_writer *writer, const char *name, struct words argv)
+void transcript_begin_stage(struct transcript_writer *writer, const char *name, struct words argv)
 {
 	struct buf text = {0};
 
@@ -48,7 +48,7 @@ void transcript_begin_step(struct transcript_writer *writer, const char *name, s
 	write_and_free(writer, &text);
 }
 
-void transcript_end_step(struct transcript_writer *writer, const struct step_end *end)
+void transcript_end_stage(struct transcript_writer *writer, const struct command_end *end)
 {
 	struct buf text = {0};
 
@@ -98,10 +98,10 @@ static const char *pass(const struct transcript *transcript, const char **cursor
 	return found;
 }
 
-struct transcript_step transcript_find(const struct transcript *transcript, const char *name,
-				       struct arena *arena)
+struct transcript_stage transcript_find(const struct transcript *transcript, const char *name,
+					struct arena *arena)
 {
-	struct transcript_step step = {.end = {.how = ENDED_UNRECORDED, .error_text = ""}};
+	struct transcript_stage recorded = {.end = {.how = ENDED_UNRECORDED, .error_text = ""}};
 	const char *mark = arena_printf(arena, "\n--%s ", transcript->token);
 	const char *cursor = transcript->bytes;
 
@@ -113,20 +113,20 @@ struct transcript_step transcript_find(const struct transcript *transcript, cons
 	const char *error_end = pass(transcript, &cursor, arena_printf(arena, "%send", mark));
 
 	if (!output || !ending || !error_text || !error_end) {
-		return step;
+		return recorded;
 	}
 	ending = arena_strndup(arena, ending, (size_t)(ending_end - ending));
 	for (size_t i = 0; i < ENDING_COUNT; i++) {
 		int64_t status = amount_parse(text_after(ending, ending_names[i]));
 
 		if (known(status) && status <= INT32_MAX) {
-			step.output = output;
-			step.output_length = (size_t)(output_end - output);
-			step.end.how = (enum ending)i;
-			step.end.status = (int)status;
-			step.end.error_text =
+			recorded.output = output;
+			recorded.output_length = (size_t)(output_end - output);
+			recorded.end.how = (enum end_reason)i;
+			recorded.end.status = (int)status;
+			recorded.end.error_text =
 				arena_strndup(arena, error_text, (size_t)(error_end - error_text));
 		}
 	}
-	return step;
+	return recorded;
 }

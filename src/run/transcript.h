@@ -16,9 +16,9 @@ struct transcript_writer {
 };
 
 void transcript_begin(struct transcript_writer *writer, int64_t taken_ms);
-void transcript_begin_step(struct transcript_writer *writer, const char *name, struct words argv);
+void transcript_begin_stage(struct transcript_writer *writer, const char *name, struct words argv);
 void transcript_add_output(struct transcript_writer *writer, const char *bytes, size_t length);
-void transcript_end_step(struct transcript_writer *writer, const struct step_end *end);
+void transcript_end_stage(struct transcript_writer *writer, const struct command_end *end);
 
 /* A view of bytes that the caller keeps. */
 struct transcript {
@@ -33,14 +33,14 @@ enum { TRANSCRIPT_HEADING_BYTES = 96 };
 bool transcript_open(struct transcript *transcript, const char *bytes, size_t length,
 		     struct error *err);
 
-struct transcript_step {
+struct transcript_stage {
 	const char *output;
 	size_t output_length;
-	struct step_end end;
+	struct command_end end;
 };
 
 /* A stage that is absent, or not whole, ends as ENDED_UNRECORDED. */
-struct transcript_step transcript_find(const struct transcript *transcript, const char *name,
-				       struct arena *arena);
+struct transcript_stage transcript_find(const struct transcript *transcript, const char *name,
+					struct arena *arena);
 
 #endif

@@ -5,12 +5,12 @@
 
 enum { SHELL_DEADLINE_MS = 25000 };
 
-void capture_start(struct capture *capture, struct cluster *cluster, const struct step *step,
-		   const char *input)
+void capture_start(struct capture *capture, struct cluster *cluster,
+		   const struct command_spec *command, const char *input)
 {
 	capture_fini(capture);
 	capture->child =
-		remote_start(&cluster->remote, step, input, child_collect, &capture->output);
+		remote_start(&cluster->remote, command, input, child_collect, &capture->output);
 }
 
 bool capture_has_ended(const struct capture *capture)
@@ -21,7 +21,7 @@ bool capture_has_ended(const struct capture *capture)
 bool capture_succeeded(const struct capture *capture, struct error *err)
 {
 	struct arena scratch = {0};
-	bool ok = step_outcome(&scratch, &capture->child->end, err) == OUTCOME_COMPLETE;
+	bool ok = command_outcome(&scratch, &capture->child->end, err) == OUTCOME_COMPLETE;
 
 	arena_fini(&scratch);
 	return ok;
@@ -34,7 +34,7 @@ void capture_fini(struct capture *capture)
 	*capture = (struct capture){0};
 }
 
-bool errands_wait(void)
+bool capture_wait_any(void)
 {
 	if (!signals_quit()) {
 		children_wait(-1, INT32_MAX);
@@ -42,12 +42,12 @@ bool errands_wait(void)
 	return !signals_quit();
 }
 
-void capture_plan_shell(struct step *step, struct arena *arena, const char *script)
+void capture_plan_shell(struct command_spec *command, struct arena *arena, const char *script)
 {
-	step_add_words(step, arena, "sh -c");
-	words_add(&step->argv, arena, script);
-	words_add(&step->argv, arena, "sh");
-	if (!step->deadline_ms) {
-		step->deadline_ms = SHELL_DEADLINE_MS;
+	command_add_words(command, arena, "sh -c");
+	words_add(&command->argv, arena, script);
+	words_add(&command->argv, arena, "sh");
+	if (!command->deadline_ms) {
+		command->deadline_ms = SHELL_DEADLINE_MS;
 	}
 }

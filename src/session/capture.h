@@ -10,9 +10,9 @@ struct capture {
 	struct buf output;
 };
 
-/* STEP's words must last as long as the capture. Signals must be being caught. */
-void capture_start(struct capture *capture, struct cluster *cluster, const struct step *step,
-		   const char *input);
+/* COMMAND's words must last as long as the capture. Signals must be being caught. */
+void capture_start(struct capture *capture, struct cluster *cluster,
+		   const struct command_spec *command, const char *input);
 /* children_wait and cluster_wait move it along. */
 bool capture_has_ended(const struct capture *capture);
 /* Whether one that has ended exited 0. */
@@ -21,8 +21,8 @@ bool capture_succeeded(const struct capture *capture, struct error *err);
 void capture_fini(struct capture *capture);
 
 /* Waits for any child. False once a signal has asked berth to end. */
-bool errands_wait(void);
+bool capture_wait_any(void);
 /* Plans a SCRIPT of sh; each argument added later becomes $1 and so on. */
-void capture_plan_shell(struct step *step, struct arena *arena, const char *script);
+void capture_plan_shell(struct command_spec *command, struct arena *arena, const char *script);
 
 #endif

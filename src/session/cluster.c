@@ -71,7 +71,7 @@ const struct profile *cluster_profile(const struct cluster *cluster)
 	return &cluster->profile;
 }
 
-const char *cluster_absence(const struct cluster *cluster)
+const char *cluster_scheduler_error(const struct cluster *cluster)
 {
 	for (enum source source = 0; cluster->adapter && source < SOURCE_STORAGE; source++) {
 		const struct poller *poller = &cluster->pollers[source];
@@ -81,7 +81,8 @@ const char *cluster_absence(const struct cluster *cluster)
 			return poller->error.text;
 		}
 	}
-	return cluster->adapter || cluster->mode == CLUSTER_OFFLINE ? NULL : cluster->absence.text;
+	return cluster->adapter || cluster->mode == CLUSTER_OFFLINE ? NULL
+								    : cluster->scheduler_error.text;
 }
 
 const char *cluster_cache_path(const struct cluster *cluster, const char **trouble)
@@ -113,7 +114,7 @@ struct facts cluster_facts(const struct cluster *cluster)
 {
 	const struct published *published = &cluster->profile.published;
 	struct facts facts = {
-		.viewer = &cluster->viewer,
+		.user = &cluster->user,
 		.now_s = now_ms(cluster) / 1000,
 		.setup = cluster->profile.setup,
 		.credits = cluster->profile.credits,
@@ -168,7 +169,7 @@ struct place cluster_place(const struct cluster *cluster, size_t index)
 	return (struct place){
 		.name = cluster->places.items[index],
 		.quota = SNAPSHOT_PART(cluster, SOURCE_STORAGE + index, quota),
-		.standing = poller_status(cluster, &cluster->pollers[SOURCE_STORAGE + index]),
+		.status = poller_status(cluster, &cluster->pollers[SOURCE_STORAGE + index]),
 	};
 }
 
@@ -209,19 +210,19 @@ static bool update_poller(struct cluster *cluster, struct poller *poller, unsign
 			  int64_t *wait_ms)
 {
 	const struct poller *settings = &cluster->pollers[SOURCE_SETTINGS];
-	bool blocked =
-		poller->order.reader && poller->order.reader->needs_settings && !settings->snapshot;
+	bool blocked = poller->params.reader && poller->params.reader->needs_settings &&
+		       !settings->snapshot;
 	bool answered = poller->answered;
 
-	poller->order.settings = settings->snapshot;
+	poller->params.settings = settings->snapshot;
 	if (poller->unused) {
 		poller->answered = true;
 		return false;
 	}
-	if (!poller->order.reader) {
+	if (!poller->params.reader) {
 		poller_fail(poller, OUTCOME_UNSUPPORTED,
-			    cluster->absence.text[0] ? cluster->absence.text
-						     : "this scheduler does not report it");
+			    cluster->scheduler_error.text[0] ? cluster->scheduler_error.text
+							     : "this scheduler does not report it");
 		return !answered;
 	}
 	if (blocked && settings->failed) {
@@ -230,9 +231,9 @@ static bool update_poller(struct cluster *cluster, struct poller *poller, unsign
 		return !answered;
 	}
 	poller->hold_ms = hold_ms(cluster, narrowed_by(cluster, poller->source));
-	poller->order.earlier = (struct earlier){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
-						 SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
-						 SNAPSHOT_PART(cluster, SOURCE_USAGE, usage)};
+	poller->params.prior = (struct prior_facts){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
+						    SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
+						    SNAPSHOT_PART(cluster, SOURCE_USAGE, usage)};
 	return !blocked &&
 	       poller_update(poller, &cluster->origin,
 			     polling_floor_max_age_ms(cluster, poller, sources), wait_ms);
@@ -257,9 +258,9 @@ static void learn_groups(struct cluster *cluster)
 {
 	const struct queue_list *queues = SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues);
 
-	if (queues && !cluster->viewer.groups.count && cluster_is_here(cluster) &&
+	if (queues && !cluster->user.groups.count && cluster_is_here(cluster) &&
 	    names_groups(queues)) {
-		cluster->viewer.groups = host_groups(&cluster->arena);
+		cluster->user.groups = host_groups(&cluster->arena);
 	}
 }
 
@@ -267,7 +268,7 @@ static unsigned with_prerequisites(const struct cluster *cluster, unsigned sourc
 {
 	/* A source comes after those that it needs. */
 	for (size_t source = SOURCE_STORAGE; source-- > 0;) {
-		const struct reader *reader = cluster->pollers[source].order.reader;
+		const struct reader *reader = cluster->pollers[source].params.reader;
 
 		if (sources & WANT(source) && reader) {
 			sources |= (reader->needs_settings ? WANT(SOURCE_SETTINGS) : 0) |
@@ -287,7 +288,7 @@ static bool update(struct cluster *cluster, unsigned sources, bool once, int64_t
 		struct poller *poller = &cluster->pollers[i];
 		bool wanted = sources & WANT(poller->source);
 
-		poller->order.settings = cluster->pollers[SOURCE_SETTINGS].snapshot;
+		poller->params.settings = cluster->pollers[SOURCE_SETTINGS].snapshot;
 		cluster->generation += poller_collect(poller, &cluster->origin);
 		if (wanted && !(once && poller->answered)) {
 			cluster->generation += update_poller(cluster, poller, sources, wait_ms);
@@ -315,7 +316,7 @@ void cluster_fetch(struct cluster *cluster, unsigned sources, int64_t patience_m
 	}
 	for (size_t i = 0; i < cluster->poller_count; i++) {
 		if (with_prerequisites(cluster, sources) & WANT(cluster->pollers[i].source)) {
-			cluster->pollers[i].order.settings =
+			cluster->pollers[i].params.settings =
 				cluster->pollers[SOURCE_SETTINGS].snapshot;
 			poller_give_up(&cluster->pollers[i], &cluster->origin);
 		}
@@ -369,14 +370,14 @@ static void poll_paths(struct cluster *cluster, int64_t *wait_ms)
 	}
 }
 
-enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
-			   int64_t timeout_ms)
+enum wake_reason cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
+			      int64_t timeout_ms)
 {
 	uint64_t before = cluster->generation;
 
 	update(cluster, sources, false, &timeout_ms);
 	poll_paths(cluster, &timeout_ms);
-	enum wakening woke =
+	enum wake_reason woke =
 		children_wait(input_fd, cluster->generation == before ? timeout_ms : 0);
 
 	cluster_poll(cluster, sources);

@@ -40,7 +40,7 @@ struct source_status {
 struct place {
 	const char *name;
 	const struct quota *quota; /* NULL until it has been read */
-	struct source_status standing;
+	struct source_status status;
 };
 
 struct cluster;
@@ -72,7 +72,7 @@ const char *cluster_queue_word(const struct cluster *cluster);
 const struct adapter *cluster_adapter(const struct cluster *cluster);
 const struct profile *cluster_profile(const struct cluster *cluster);
 /* Why there is no usable scheduler here, or NULL if there is one or it is too soon to say. */
-const char *cluster_absence(const struct cluster *cluster);
+const char *cluster_scheduler_error(const struct cluster *cluster);
 /* Where the cache is, and why it cannot be used (NULL if it can). */
 const char *cluster_cache_path(const struct cluster *cluster, const char **trouble);
 
@@ -97,8 +97,8 @@ void cluster_finish_queries(struct cluster *cluster);
 /* Starts what is due of SOURCES, takes in what has come, and returns at once. */
 void cluster_poll(struct cluster *cluster, unsigned sources);
 /* Polls SOURCES, and returns after any event or TIMEOUT_MS. INPUT_FD may be -1. */
-enum wakening cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
-			   int64_t timeout_ms);
+enum wake_reason cluster_wait(struct cluster *cluster, unsigned sources, int input_fd,
+			      int64_t timeout_ms);
 /* Has SOURCES, and no others, polled as slowly as in an idle dashboard. */
 void cluster_slow_down(struct cluster *cluster, unsigned sources);
 /* Those of SOURCES that are being read, or are older than AGE_S: for polling less often. */

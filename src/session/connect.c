@@ -10,26 +10,26 @@
 static bool connect_by_ssh(struct cluster *cluster, const char *host, struct error *err)
 {
 	struct ssh *ssh = arena_alloc(&cluster->arena, sizeof *ssh);
-	struct login_node node = {.viewer = {.name = "?", .uid = UNKNOWN}};
+	struct login_node node = {.user = {.name = "?", .uid = UNKNOWN}};
 
 	if (!ssh_init(ssh, &cluster->arena, host, err)) {
 		return false;
 	}
 	signals_catch();
 
-	bool reached = ssh_connect(ssh, &cluster->absence) &&
-		       login_node_survey(&node, ssh, &cluster->absence);
+	bool reached = ssh_connect(ssh, &cluster->scheduler_error) &&
+		       login_node_survey(&node, ssh, &cluster->scheduler_error);
 
 	signals_release();
 	cluster->remote.ssh = ssh;
 	cluster->adapter = node.adapter;
-	cluster->viewer = node.viewer;
+	cluster->user = node.user;
 	cluster->host_name = node.name;
 	cluster->environment = ssh->environment;
 	if (!reached) {
-		ssh->failure = arena_strdup(&cluster->arena, cluster->absence.text);
+		ssh->failure = arena_strdup(&cluster->arena, cluster->scheduler_error.text);
 	} else if (node.adapter) {
-		cluster->absence.text[0] = '\0';
+		cluster->scheduler_error.text[0] = '\0';
 	}
 	return reached || !cluster->origin.show_old || error_set(err, "%s", ssh->failure);
 }
@@ -48,7 +48,7 @@ static bool connect_by_rest(struct cluster *cluster, const struct address *addre
 		return false;
 	}
 	cluster->remote.rest = rest;
-	cluster->viewer = (struct user){.name = rest->user, .uid = UNKNOWN};
+	cluster->user = (struct user){.name = rest->user, .uid = UNKNOWN};
 	cluster->adapter = (*adapter)->over_rest;
 	return true;
 }
@@ -66,8 +66,8 @@ static const char *identity(struct cluster *cluster)
 	} else {
 		place = remote->rest ? remote->rest->url : host_identity(arena, cluster->adapter);
 	}
-	return arena_printf(arena, "%s\n%s\n%s\n%s", place, text_or(remote->sibling, ""),
-			    cluster->viewer.name, cluster->adapter ? cluster->adapter->name : "");
+	return arena_printf(arena, "%s\n%s\n%s\n%s", place, text_or(remote->other_cluster, ""),
+			    cluster->user.name, cluster->adapter ? cluster->adapter->name : "");
 }
 
 bool cluster_connect(struct cluster *cluster, const struct address *address, struct error *err)
@@ -80,19 +80,19 @@ bool cluster_connect(struct cluster *cluster, const struct address *address, str
 	} else if (address->rest) {
 		ok = connect_by_rest(cluster, address, err);
 	} else {
-		cluster->viewer = host_user(arena);
-		cluster->adapter = host_scheduler(true, arena, &cluster->absence);
+		cluster->user = host_user(arena);
+		cluster->adapter = host_scheduler(true, arena, &cluster->scheduler_error);
 		cluster->host_name = host_name(arena);
 	}
 	if (!ok || (cluster->mode == CLUSTER_LIVE &&
-		    !cluster_choose_listed(cluster, address->sibling, err))) {
+		    !cluster_choose_listed(cluster, address->other_cluster, err))) {
 		return false;
 	}
 	struct address reached = *address;
 
-	reached.sibling = address->sibling && cluster->multi.listed.count == 1
-				  ? address->sibling
-				  : cluster->remote.sibling;
+	reached.other_cluster = address->other_cluster && cluster->multi.listed.count == 1
+					? address->other_cluster
+					: cluster->remote.other_cluster;
 	cluster->transport = address_describe(&reached, arena);
 	cache_open(&cluster->origin.cache, arena, identity(cluster));
 	return true;

@@ -78,13 +78,13 @@ struct arena *dry_runs_prepare(struct cluster *cluster)
 	return &cluster->dry_runs->arena;
 }
 
-void dry_runs_ask(struct cluster *cluster, const char *key, const struct step *step,
+void dry_runs_ask(struct cluster *cluster, const char *key, const struct command_spec *command,
 		  const char *input)
 {
 	struct dry_runs *all = cluster->dry_runs;
 
 	all->keys[all->answered] = key;
-	capture_start(&all->capture, cluster, step, input);
+	capture_start(&all->capture, cluster, command, input);
 }
 
 void dry_runs_forget(struct cluster *cluster)

@@ -11,8 +11,8 @@ const struct dry_run *dry_runs_answer(struct cluster *cluster, const char *key,
 				      struct arena *arena);
 /* The arena in which to plan the next dry run; NULL while one is running. */
 struct arena *dry_runs_prepare(struct cluster *cluster);
-/* Starts it. KEY, STEP's words and INPUT must be in that arena. Signals must be being caught. */
-void dry_runs_ask(struct cluster *cluster, const char *key, const struct step *step,
+/* Starts it. KEY, COMMAND's words and INPUT must be in that arena. Signals must be being caught. */
+void dry_runs_ask(struct cluster *cluster, const char *key, const struct command_spec *command,
 		  const char *input);
 /* Collects a finished dry run, which changes the generation. True while one is running. */
 bool dry_runs_poll(struct cluster *cluster);

@@ -62,14 +62,14 @@ static const char *configuration_path(const struct adapter *adapter)
 /* All that PROGRAM prints of its version, which needs no server. NULL if it never answers. */
 static const char *ask_version(struct arena *arena, const char *program, struct error *err)
 {
-	struct step step = {.deadline_ms = VERSION_DEADLINE_MS};
+	struct command_spec command = {.deadline_ms = VERSION_DEADLINE_MS};
 	struct buf said = {0};
 
-	words_add(&step.argv, arena, program);
-	words_add(&step.argv, arena, "--version");
+	words_add(&command.argv, arena, program);
+	words_add(&command.argv, arena, "--version");
 	signals_catch();
 
-	struct child *child = child_start(&step, NULL, child_collect, &said);
+	struct child *child = child_start(&command, NULL, child_collect, &said);
 	bool answered = child_await(child) && child->end.how != ENDED_TIMED_OUT;
 
 	if (answered) {

@@ -30,9 +30,9 @@ bool cluster_can_drop_needs(const struct cluster *cluster, const struct job *job
 				.change = &(struct request){0},
 				.drops_needs = true};
 	struct arena scratch = {0};
-	struct step step = {0};
+	struct command_spec command = {0};
 
-	cluster_adapter(cluster)->plan_action(&action, &scratch, &step);
+	cluster_adapter(cluster)->plan_action(&action, &scratch, &command);
 	arena_fini(&scratch);
-	return step.argv.count > 0;
+	return command.argv.count > 0;
 }

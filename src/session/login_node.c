@@ -24,17 +24,17 @@ enum { PROGRAM_PATH, VERSION, CONFIGURED, ANSWERS_EACH };
 static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t min_count,
 		struct words *items, struct error *err)
 {
-	struct step step = {.deadline_ms = DEADLINE_MS, .as_login = as_login};
+	struct command_spec command = {.deadline_ms = DEADLINE_MS, .as_login = as_login};
 	struct buf said = {0};
 
-	step_add_words(&step, ssh->arena, "/bin/sh -c");
-	words_add(&step.argv, ssh->arena, script);
+	command_add_words(&command, ssh->arena, "/bin/sh -c");
+	words_add(&command.argv, ssh->arena, script);
 
-	struct child *child = ssh_start(ssh, &step, NULL, child_collect, &said);
+	struct child *child = ssh_start(ssh, &command, NULL, child_collect, &said);
 	bool ok = child_await(child) || error_set(err, "interrupted");
 
 	child->end.program = ssh->host;
-	ok = ok && step_outcome(ssh->arena, &child->end, err) == OUTCOME_COMPLETE;
+	ok = ok && command_outcome(ssh->arena, &child->end, err) == OUTCOME_COMPLETE;
 	*items = (struct words){0};
 	for (size_t at = 0; at < said.length; at += strlen(said.data + at) + 1) {
 		words_add(items, ssh->arena, arena_strdup(ssh->arena, said.data + at));
@@ -156,9 +156,9 @@ bool login_node_survey(struct login_node *node, struct ssh *ssh, struct error *e
 	}
 	*node = (struct login_node){
 		.name = items.items[HOST_NAME],
-		.viewer = {.name = items.items[USER_NAME],
-			   .uid = amount_parse(items.items[USER_ID]),
-			   .groups = words_split(ssh->arena, items.items[GROUPS], " ")},
+		.user = {.name = items.items[USER_NAME],
+			 .uid = amount_parse(items.items[USER_ID]),
+			 .groups = words_split(ssh->arena, items.items[GROUPS], " ")},
 	};
 	return find_scheduler(
 		node, ssh,

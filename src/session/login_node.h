@@ -7,7 +7,7 @@
 
 struct login_node {
 	const char *name;
-	struct user viewer;
+	struct user user;
 
 	const struct adapter *adapter; /* NULL if it has none, and ERR then says so */
 };

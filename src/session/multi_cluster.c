@@ -60,7 +60,7 @@ static bool can_choose(const struct cluster *cluster, const char *name, struct e
 {
 	const struct adapter *adapter = cluster->adapter;
 
-	if (!profile_name_is_plain(name)) {
+	if (!text_is_safe_name(name)) {
 		return error_set(err, "'%s' is not the name of a cluster", name);
 	}
 	if (cluster->remote.rest) {
@@ -99,7 +99,7 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 
 		/* The flag may need the accounting database, so the local cluster goes without. */
 		multi->chosen = is_local ? local : names.items[0];
-		cluster->remote.sibling = is_local ? NULL : multi->chosen;
+		cluster->remote.other_cluster = is_local ? NULL : multi->chosen;
 		cluster->remote.add_cluster_flag = cluster->adapter->add_cluster_flag;
 	}
 	multi->for_submissions = names.count ? NULL : variable_value(cluster, FOR_SUBMISSIONS);
@@ -121,9 +121,9 @@ bool cluster_expand_listed(struct cluster *cluster, struct error *err)
 		return true;
 	}
 	poller_init(&poller, "clusters", SOURCE_SETTINGS,
-		    (struct fetch_order){.remote = &cluster->remote,
-					 .reader = cluster->adapter->siblings,
-					 .viewer = &cluster->viewer});
+		    (struct fetch_params){.remote = &cluster->remote,
+					  .reader = cluster->adapter->other_clusters,
+					  .user = &cluster->user});
 	poller.floor_ms = cluster->pollers[SOURCE_SETTINGS].floor_ms;
 	signals_catch();
 	while (!poller.answered && !signals_quit()) {

@@ -25,10 +25,10 @@ static struct poller *add_poller(struct cluster *cluster, const char *name, enum
 		ARENA_PUSH(&cluster->arena, cluster->pollers, cluster->poller_count);
 
 	poller_init(poller, name, source,
-		    (struct fetch_order){.remote = &cluster->remote,
-					 .reader = reader,
-					 .viewer = &cluster->viewer,
-					 .profile = &cluster->profile});
+		    (struct fetch_params){.remote = &cluster->remote,
+					  .reader = reader,
+					  .user = &cluster->user,
+					  .profile = &cluster->profile});
 	if (subject) {
 		poller->cache_name =
 			arena_printf(&cluster->arena, "%.15s-%016" PRIx64, name, map_hash(subject));
@@ -51,7 +51,7 @@ static struct poller *add_scheduler_poller(struct cluster *cluster, enum source 
 
 	/* Offline, a question about jobs fails; the rest is answered from the profile. */
 	poller->unused = offline ? !source_specs[source].fails_offline
-				 : cluster->adapter && !poller->order.reader;
+				 : cluster->adapter && !poller->params.reader;
 	return poller;
 }
 
@@ -79,7 +79,7 @@ static void add_place(struct cluster *cluster, const struct site_place *place)
 		   arena_printf(&cluster->arena, "%s-%s", source_specs[SOURCE_STORAGE].name,
 				place->name),
 		   SOURCE_STORAGE, &storage_reader, site_place_identity(place, &cluster->arena))
-		->order.place = place;
+		->params.place = place;
 }
 
 /* The pollers that depend on the profile. */
@@ -118,20 +118,20 @@ static void add_site_pollers(struct cluster *cluster)
 static bool load_recorded_profile(struct cluster *cluster, const char *site, struct error *err)
 {
 	struct catalog catalog = catalog_open(&cluster->arena, !site);
-	struct site_order order = {.user = cluster->viewer.name};
+	struct site_choice choice = {.user = cluster->user.name};
 	struct document doc;
 
 	if (site || !recording_has(&cluster->recording, RECORDED_PROFILE)) {
-		return (!site || catalog_choose(&catalog, site, &order, err)) &&
-		       catalog_load(&catalog, order, &cluster->profile, err);
+		return (!site || catalog_choose(&catalog, site, &choice, err)) &&
+		       catalog_load(&catalog, choice, &cluster->profile, err);
 	}
 	if (!recording_document(&cluster->recording, RECORDED_PROFILE, PROFILE_FORMAT, &doc,
 				&cluster->arena, err)) {
 		return false;
 	}
-	order.name = document_text(&doc, doc.root, "name");
-	return catalog_load(&catalog, order, &cluster->profile, err) &&
-	       profile_add_layer(&cluster->profile, &doc, order.user);
+	choice.name = document_text(&doc, doc.root, "name");
+	return catalog_load(&catalog, choice, &cluster->profile, err) &&
+	       profile_add_layer(&cluster->profile, &doc, choice.user);
 }
 
 static bool open_recording(struct cluster *cluster, const struct cluster_options *options,
@@ -151,7 +151,7 @@ static bool open_recording(struct cluster *cluster, const struct cluster_options
 		return error_set(err, "%s was recorded on '%s', which this berth does not know",
 				 recording->directory, recording->scheduler);
 	}
-	cluster->viewer = recording->viewer;
+	cluster->user = recording->user;
 	cluster->origin.replay = recording;
 	if (!load_recorded_profile(cluster, options->site, err) ||
 	    !adapter_of_profile(&cluster->profile, err)) {
@@ -167,7 +167,7 @@ bool cluster_finish_recording(struct cluster *cluster, struct error *err)
 	struct recording recording = {
 		.directory = cluster->origin.record_into,
 		.scheduler = cluster->adapter->name,
-		.viewer = cluster->viewer,
+		.user = cluster->user,
 		.taken_s = cluster_facts(cluster).now_s,
 		.places = cluster->places,
 	};
@@ -203,10 +203,10 @@ static const char *find_cluster_name(struct cluster *cluster)
 		name = host_cluster_name(&cluster->arena, adapter);
 	}
 	if (adapter && !name && adapter->readers[SOURCE_SETTINGS]) {
-		struct fetch_order order = {.reader = adapter->readers[SOURCE_SETTINGS],
-					    .viewer = &cluster->viewer};
-		struct snapshot *cached = cache_load(&cluster->origin.cache,
-						     source_specs[SOURCE_SETTINGS].name, 0, &order);
+		struct fetch_params params = {.reader = adapter->readers[SOURCE_SETTINGS],
+					      .user = &cluster->user};
+		struct snapshot *cached = cache_load(
+			&cluster->origin.cache, source_specs[SOURCE_SETTINGS].name, 0, &params);
 
 		name = cached ? arena_strdup(&cluster->arena, cached->settings.cluster) : NULL;
 		snapshot_free(cached);
@@ -219,17 +219,17 @@ static bool load_profile(struct cluster *cluster, const char *site, const char *
 {
 	struct arena *arena = &cluster->arena;
 	struct catalog catalog = catalog_open(arena, false);
-	const char *here = catalog_detect(&catalog, cluster_name,
-					  cluster->remote.sibling ? NULL : cluster->host_name);
-	struct site_order order = {
-		.name = here, .user = cluster->viewer.name, .environment = cluster->environment};
+	const char *here = catalog_detect(
+		&catalog, cluster_name, cluster->remote.other_cluster ? NULL : cluster->host_name);
+	struct site_choice choice = {
+		.name = here, .user = cluster->user.name, .environment = cluster->environment};
 
-	if (site && !catalog_choose(&catalog, arena_strdup(arena, site), &order, err)) {
+	if (site && !catalog_choose(&catalog, arena_strdup(arena, site), &choice, err)) {
 		return false;
 	}
-	order.is_here = !cluster->remote.ssh && !cluster->remote.rest &&
-			(cluster->mode == CLUSTER_LIVE || !site || text_equal_nocase(site, here));
-	return catalog_check_teams(&catalog, err) && catalog_load(&catalog, order, profile, err) &&
+	choice.is_here = !cluster->remote.ssh && !cluster->remote.rest &&
+			 (cluster->mode == CLUSTER_LIVE || !site || text_equal_nocase(site, here));
+	return catalog_check_teams(&catalog, err) && catalog_load(&catalog, choice, profile, err) &&
 	       adapter_of_profile(profile, err);
 }
 
@@ -242,8 +242,8 @@ static bool go_offline(struct cluster *cluster, struct error *err)
 			err, "--offline needs a site: add --site NAME; 'berth sites' lists them");
 	}
 	cluster->adapter = adapter_of_profile(profile, err);
-	error_format(&cluster->absence, "offline, berth knows only what %s publishes, not its jobs",
-		     profile->name);
+	error_format(&cluster->scheduler_error,
+		     "offline, berth knows only what %s publishes, not its jobs", profile->name);
 	return cluster->adapter != NULL;
 }
 
@@ -332,7 +332,7 @@ const struct adapter *cluster_guess_adapter(const struct cluster_options *option
 		adapter = recording_open(&demo, &arena, &ignored) ? adapter_find(demo.scheduler)
 								  : NULL;
 	} else if (!options->replay && !options->offline && !options->address.ssh &&
-		   !options->address.rest && !options->address.sibling) {
+		   !options->address.rest && !options->address.other_cluster) {
 		adapter = host_scheduler(false, &arena, &ignored);
 	}
 	arena_fini(&arena);
@@ -349,7 +349,7 @@ void cluster_close(struct cluster *cluster)
 		poller_fini(&cluster->pollers[i], &cluster->origin);
 	}
 	fetch_free(cluster->other_clusters_fetch);
-	snapshot_free(cluster->siblings);
+	snapshot_free(cluster->other_clusters);
 	cache_close(&cluster->origin.cache);
 	arena_fini(&cluster->arena);
 	free(cluster);

@@ -19,13 +19,13 @@ enum {
 #define GAVE_UP "no answer in time"
 
 void poller_init(struct poller *poller, const char *name, enum source source,
-		 struct fetch_order order)
+		 struct fetch_params params)
 {
 	*poller = (struct poller){.name = name,
 				  .cache_name = name,
 				  .recorded_in = name,
 				  .source = source,
-				  .order = order,
+				  .params = params,
 				  .lock = {-1, -1},
 				  .record_fd = -1};
 }
@@ -89,12 +89,12 @@ static void adopt(struct poller *poller, struct snapshot *snapshot)
 /* False also if the reader needs the settings, and they are not known yet. */
 static bool load_cached(struct poller *poller, const struct origin *origin, int64_t since_ms)
 {
-	if (poller->order.reader->needs_settings && !poller->order.settings) {
+	if (poller->params.reader->needs_settings && !poller->params.settings) {
 		return false;
 	}
 	since_ms = max64(since_ms, poller->snapshot ? poller->snapshot->taken_ms : 0);
 	struct snapshot *cached =
-		cache_load(&origin->cache, poller->cache_name, since_ms, &poller->order);
+		cache_load(&origin->cache, poller->cache_name, since_ms, &poller->params);
 
 	if (cached) {
 		adopt(poller, cached);
@@ -104,7 +104,7 @@ static bool load_cached(struct poller *poller, const struct origin *origin, int6
 
 void poller_recall(struct poller *poller, const struct origin *origin)
 {
-	if (poller->order.reader) {
+	if (poller->params.reader) {
 		load_cached(poller, origin, 0);
 	}
 }
@@ -205,8 +205,8 @@ static void start_fetch(struct poller *poller, const struct origin *origin)
 	poller->lock_wanted_ms = poller->held_ms = 0;
 	poller->asked_ms = clock_steady_ms();
 	poller->paused_until_ms = poller->asked_ms + MIN_GAP_MS;
-	poller->fetch = fetch_start(&poller->order, origin->record_into ? poller->record_fd
-									: poller->lock.draft_fd);
+	poller->fetch = fetch_start(&poller->params, origin->record_into ? poller->record_fd
+									 : poller->lock.draft_fd);
 }
 
 /* How long the snapshot stays fresh; 0 or less once it is out of date. */
@@ -313,7 +313,7 @@ bool poller_update(struct poller *poller, const struct origin *origin, int64_t m
 	if (origin->replay) {
 		if (!poller->snapshot && !poller->failed) {
 			struct fetch_result result = recording_replay(
-				origin->replay, poller->recorded_in, &poller->order);
+				origin->replay, poller->recorded_in, &poller->params);
 
 			take_result(poller, &result);
 			changed = true;

@@ -21,7 +21,7 @@ struct poller {
 	const char *cache_name;	 /* NAME, and a hash of what the profile asks for */
 	const char *recorded_in; /* the transcript of the recording that is replayed */
 	enum source source;
-	struct fetch_order order;
+	struct fetch_params params;
 	bool unused;	  /* there is nothing to ask: no team, no such reader, or offline */
 	int64_t floor_ms; /* the site's minimum time between two queries */
 	int64_t hold_ms;  /* how long a query may wait for the answers that would narrow it */
@@ -45,7 +45,7 @@ struct poller {
 };
 
 void poller_init(struct poller *poller, const char *name, enum source source,
-		 struct fetch_order order);
+		 struct fetch_params params);
 void poller_fini(struct poller *poller, const struct origin *origin);
 /* Loads what the cache holds, however old, and asks nothing. */
 void poller_recall(struct poller *poller, const struct origin *origin);

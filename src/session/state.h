@@ -22,14 +22,14 @@ struct cluster {
 	struct arena arena;
 	enum cluster_mode mode;
 	const struct adapter *adapter;
-	struct error absence;
-	struct user viewer;
+	struct error scheduler_error;
+	struct user user;
 	struct remote remote;
 	struct multi_cluster multi;
 	const char *transport, *host_name; /* either may be NULL */
 	char *const *environment;	   /* if not this process's own, as over ssh */
 	struct fetch *other_clusters_fetch;
-	struct snapshot *siblings;
+	struct snapshot *other_clusters;
 	struct dry_runs *dry_runs; /* NULL until one is asked for */
 	struct profile profile;
 	bool awaits_name;	/* the profile was chosen before the cluster's name was known */

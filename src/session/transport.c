@@ -13,7 +13,7 @@ const char *cluster_transport(const struct cluster *cluster)
 	return cluster->transport;
 }
 
-bool cluster_withholds_usage(const struct cluster *cluster)
+bool cluster_lacks_usage(const struct cluster *cluster)
 {
 	const struct poller *usage = &cluster->pollers[SOURCE_USAGE];
 
@@ -33,7 +33,7 @@ static const char *default_name(const struct cluster *cluster, const struct acti
 }
 
 const char *cluster_plan_action(struct cluster *cluster, const struct action *action,
-				struct arena *arena, struct step *step)
+				struct arena *arena, struct command_spec *command)
 {
 	struct facts facts = cluster_facts(cluster);
 	struct action planned = *action;
@@ -49,15 +49,15 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 		planned.name = default_name(cluster, &planned, arena);
 		planned.path = action->arguments.count ? "/dev/stdin" : NULL;
 	}
-	cluster->adapter->plan_action(&planned, arena, step);
+	cluster->adapter->plan_action(&planned, arena, command);
 	/* Done here, since the caller may wrap the command in a shell. */
 	if (action->kind == ACTION_SUBMIT) {
-		step->argv = cluster_add_cluster_flag(cluster, step->argv, arena);
-	} else if (cluster->remote.sibling) {
-		step->argv = cluster->remote.add_cluster_flag(step->argv, cluster->remote.sibling,
-							      arena);
+		command->argv = cluster_add_cluster_flag(cluster, command->argv, arena);
+	} else if (cluster->remote.other_cluster) {
+		command->argv = cluster->remote.add_cluster_flag(
+			command->argv, cluster->remote.other_cluster, arena);
 	}
-	step->as_login = action->kind == ACTION_SUBMIT;
+	command->as_login = action->kind == ACTION_SUBMIT;
 	return is_sent_as_input || !action->path ? action->text : NULL;
 }
 
@@ -71,21 +71,21 @@ bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct err
 	return ok;
 }
 
-bool cluster_seek_siblings(struct cluster *cluster)
+bool cluster_find_other_clusters(struct cluster *cluster)
 {
-	const struct reader *reader = cluster->adapter ? cluster->adapter->siblings : NULL;
-	struct fetch_order order = {
-		.remote = &cluster->remote, .reader = reader, .viewer = &cluster->viewer};
+	const struct reader *reader = cluster->adapter ? cluster->adapter->other_clusters : NULL;
+	struct fetch_params params = {
+		.remote = &cluster->remote, .reader = reader, .user = &cluster->user};
 	struct fetch_result result;
 
 	if (!cluster->other_clusters_fetch && reader && cluster->mode == CLUSTER_LIVE) {
-		cluster->other_clusters_fetch = fetch_start(&order, -1);
+		cluster->other_clusters_fetch = fetch_start(&params, -1);
 	}
-	if (cluster->other_clusters_fetch && !cluster->siblings &&
+	if (cluster->other_clusters_fetch && !cluster->other_clusters &&
 	    fetch_advance(cluster->other_clusters_fetch, &result)) {
-		cluster->siblings = result.snapshot;
+		cluster->other_clusters = result.snapshot;
 	}
-	return cluster->siblings != NULL;
+	return cluster->other_clusters != NULL;
 }
 
 const char *address_describe(const struct address *address, struct arena *arena)
@@ -96,8 +96,8 @@ const char *address_describe(const struct address *address, struct arena *arena)
 		words_printf(&parts, arena, "%s %s", address->ssh ? "ssh" : "REST",
 			     address->ssh ? address->ssh : address->rest);
 	}
-	if (address->sibling) {
-		words_printf(&parts, arena, "-M %s", address->sibling);
+	if (address->other_cluster) {
+		words_printf(&parts, arena, "-M %s", address->other_cluster);
 	}
 	return parts.count ? words_join(arena, parts, " ") : NULL;
 }
@@ -118,8 +118,8 @@ static void add_transport(struct transports *transports, const struct named_clus
 
 struct transports cluster_transports(const struct cluster *cluster, struct arena *arena)
 {
-	struct native siblings =
-		cluster->siblings ? cluster->siblings->settings.native : (struct native){0};
+	struct native siblings = cluster->other_clusters ? cluster->other_clusters->settings.native
+							 : (struct native){0};
 	struct transports transports = {0};
 	struct config config;
 	struct error err;
@@ -134,7 +134,7 @@ struct transports cluster_transports(const struct cluster *cluster, struct arena
 	for (size_t i = 0; siblings.count > 1 && i < siblings.count; i++) {
 		struct named_cluster sibling = {.name = arena_strdup(arena, siblings.items[i].key)};
 
-		sibling.address.sibling = sibling.name;
+		sibling.address.other_cluster = sibling.name;
 		sibling.address.ssh =
 			cluster->remote.ssh ? arena_strdup(arena, cluster->remote.ssh->host) : NULL;
 		add_transport(&transports, &sibling, arena);
@@ -156,7 +156,7 @@ bool cluster_choose(struct cluster_options *options, const char *name, struct ar
 		options->address = named->address;
 		options->site = text_or(options->site, named->site);
 	} else {
-		options->address.sibling = name;
+		options->address.other_cluster = name;
 	}
 	return true;
 }

@@ -7,14 +7,14 @@
 /* As "ssh login1"; NULL for this machine's own cluster. */
 const char *cluster_transport(const struct cluster *cluster);
 /* Whether the REST server has turned out not to report usage. */
-bool cluster_withholds_usage(const struct cluster *cluster);
+bool cluster_lacks_usage(const struct cluster *cluster);
 
 /*
- * Plans ACTION into STEP, and returns the input for it, or NULL. A script that is not on the
- * cluster's own disks goes as that input. STEP has no arguments if there is no such action.
+ * Plans ACTION into COMMAND, and returns the input for it, or NULL. A script that is not on the
+ * cluster's own disks goes as that input. COMMAND has no arguments if there is no such action.
  */
 const char *cluster_plan_action(struct cluster *cluster, const struct action *action,
-				struct arena *arena, struct step *step);
+				struct arena *arena, struct command_spec *command);
 /* As child_run_in_front: for an interactive job. */
 bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct error *err);
 
@@ -32,7 +32,7 @@ struct transports {
 };
 
 /* Starts asking the scheduler for its other clusters, once. True when their names have come. */
-bool cluster_seek_siblings(struct cluster *cluster);
+bool cluster_find_other_clusters(struct cluster *cluster);
 /* Those in the user's config, then the scheduler's other clusters as far as they are known. */
 struct transports cluster_transports(const struct cluster *cluster, struct arena *arena);
 /* As "ssh login1"; NULL for an empty address. */

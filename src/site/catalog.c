@@ -21,7 +21,7 @@ static void parse(struct arena *arena, struct catalog_file *file)
 		return;
 	}
 	const struct embedded_file *built_in =
-		file->shelf == SHELF_BUILT_IN ? embedded_find(file->path) : NULL;
+		file->layer == LAYER_BUILT_IN ? embedded_find(file->path) : NULL;
 
 	file->doc = arena_alloc(arena, sizeof *file->doc);
 	if (built_in ? document_parse(file->doc, arena, file->path, built_in->text,
@@ -36,37 +36,38 @@ static void parse(struct arena *arena, struct catalog_file *file)
 	file->doc->err = NULL; /* each later reader sets its own */
 }
 
-static struct catalog_file file_at(struct arena *arena, enum shelf shelf, const char *path)
+static struct catalog_file file_at(struct arena *arena, enum profile_layer layer, const char *path)
 {
-	struct catalog_file file = {.shelf = shelf, .path = path, .name = file_stem(arena, path)};
+	struct catalog_file file = {.layer = layer, .path = path, .name = file_stem(arena, path)};
 
-	if (shelf != SHELF_BUILT_IN) { /* those are named as their files, and read on demand */
+	if (layer != LAYER_BUILT_IN) { /* those are named as their files, and read on demand */
 		parse(arena, &file);
 	}
 	return file;
 }
 
-static void add_file(struct catalog *catalog, enum shelf shelf, const char *path, bool is_local)
+static void add_file(struct catalog *catalog, enum profile_layer layer, const char *path,
+		     bool is_local)
 {
-	struct catalog_file file = file_at(catalog->arena, shelf, path);
+	struct catalog_file file = file_at(catalog->arena, layer, path);
 
 	file.is_local = is_local;
 	*ARENA_PUSH(catalog->arena, catalog->files, catalog->count) = file;
 }
 
-static void add_directory(struct catalog *catalog, enum shelf shelf, const char *directory)
+static void add_directory(struct catalog *catalog, enum profile_layer layer, const char *directory)
 {
 	struct words paths = file_list_yaml(catalog->arena, directory);
 
 	for (size_t i = 0; i < paths.count; i++) {
-		add_file(catalog, shelf, paths.items[i],
+		add_file(catalog, layer, paths.items[i],
 			 text_equal(file_stem(catalog->arena, paths.items[i]), "site"));
 	}
 }
 
-static const char *user_directory(struct arena *arena, enum shelf shelf)
+static const char *user_directory(struct arena *arena, enum profile_layer layer)
 {
-	return file_user_path(arena, USER_CONFIG, shelf == SHELF_TEAM ? "teams" : "sites");
+	return file_user_path(arena, USER_CONFIG, layer == LAYER_TEAM ? "teams" : "sites");
 }
 
 struct catalog catalog_open(struct arena *arena, bool built_in_only)
@@ -77,25 +78,25 @@ struct catalog catalog_open(struct arena *arena, bool built_in_only)
 	for (const struct embedded_file *file = embedded_files; file->path; file++) {
 		if (text_after(file->path, BUILT_IN_DIRECTORY) &&
 		    !text_equal(file->path, DEFAULTS_PATH)) {
-			add_file(&catalog, SHELF_BUILT_IN, file->path, false);
+			add_file(&catalog, LAYER_BUILT_IN, file->path, false);
 		}
 	}
 	if (built_in_only) {
 		return catalog;
 	}
-	add_directory(&catalog, SHELF_MACHINE, MACHINE_DIRECTORY "/sites");
-	add_directory(&catalog, SHELF_MACHINE, MACHINE_DIRECTORY);
-	add_directory(&catalog, SHELF_TEAM, user_directory(arena, SHELF_TEAM));
-	add_directory(&catalog, SHELF_USER, user_directory(arena, SHELF_USER));
+	add_directory(&catalog, LAYER_MACHINE, MACHINE_DIRECTORY "/sites");
+	add_directory(&catalog, LAYER_MACHINE, MACHINE_DIRECTORY);
+	add_directory(&catalog, LAYER_TEAM, user_directory(arena, LAYER_TEAM));
+	add_directory(&catalog, LAYER_USER, user_directory(arena, LAYER_USER));
 	if (file_exists(own)) {
-		add_file(&catalog, SHELF_USER, own, true);
+		add_file(&catalog, LAYER_USER, own, true);
 	}
 	return catalog;
 }
 
 const char *catalog_site_path(struct arena *arena, const char *site)
 {
-	return arena_printf(arena, "%s/%s.yaml", user_directory(arena, SHELF_USER), site);
+	return arena_printf(arena, "%s/%s.yaml", user_directory(arena, LAYER_USER), site);
 }
 
 /* Sets DOC to a view of FILE whose errors go to ERR. */
@@ -121,7 +122,7 @@ bool catalog_check_teams(struct catalog *catalog, struct error *err)
 	for (size_t i = 0; i < catalog->count; i++) {
 		struct team_list teams;
 
-		if (catalog->files[i].shelf == SHELF_TEAM &&
+		if (catalog->files[i].layer == LAYER_TEAM &&
 		    !read_teams(catalog->arena, &catalog->files[i], &teams, err)) {
 			return false;
 		}
@@ -132,7 +133,7 @@ bool catalog_check_teams(struct catalog *catalog, struct error *err)
 /* SITE.yaml for the first team, and SITE_NAME.yaml for the others. */
 static const char *free_team_path(struct arena *arena, const char *site, const char *name)
 {
-	const char *stem = arena_printf(arena, "%s/%s", user_directory(arena, SHELF_TEAM), site);
+	const char *stem = arena_printf(arena, "%s/%s", user_directory(arena, LAYER_TEAM), site);
 	const char *path = arena_printf(arena, "%s.yaml", stem);
 	char *plain = arena_printf(arena, "%.64s", name);
 
@@ -155,7 +156,7 @@ const char *catalog_team_path(struct catalog *catalog, const char *site, const c
 		struct team_list teams;
 		struct error ignored;
 
-		if (file->shelf == SHELF_TEAM && text_equal_nocase(file->name, site) &&
+		if (file->layer == LAYER_TEAM && text_equal_nocase(file->name, site) &&
 		    read_teams(catalog->arena, file, &teams, &ignored) &&
 		    teams_find(&teams, name)) {
 			return file->path;
@@ -204,7 +205,7 @@ const char *catalog_detect(struct catalog *catalog, const char *cluster, const c
 		struct catalog_file *file = &catalog->files[i];
 
 		if (text_equal_nocase(file->name, cluster) ||
-		    (file->shelf != SHELF_BUILT_IN &&
+		    (file->layer != LAYER_BUILT_IN &&
 		     claims(catalog->arena, file, "clusters", cluster))) {
 			return file->name;
 		}
@@ -228,43 +229,43 @@ static bool add_layer(struct arena *arena, struct catalog_file *file, const char
 	return open_file(arena, file, &doc, err) && profile_add_layer(profile, &doc, user);
 }
 
-bool catalog_load(struct catalog *catalog, struct site_order order, struct profile *profile,
+bool catalog_load(struct catalog *catalog, struct site_choice choice, struct profile *profile,
 		  struct error *err)
 {
 	struct arena *arena = catalog->arena;
-	struct catalog_file defaults = file_at(arena, SHELF_BUILT_IN, DEFAULTS_PATH);
-	struct catalog_file last = order.file ? file_at(arena, SHELF_USER, order.file) : defaults;
-	const char *name = order.file ? last.name : order.name;
+	struct catalog_file defaults = file_at(arena, LAYER_BUILT_IN, DEFAULTS_PATH);
+	struct catalog_file last = choice.file ? file_at(arena, LAYER_USER, choice.file) : defaults;
+	const char *name = choice.file ? last.name : choice.name;
 
 	*profile = profile_empty();
-	profile->storage.environment = order.environment;
+	profile->storage.environment = choice.environment;
 
-	bool ok = add_layer(arena, &defaults, order.user, profile, err);
+	bool ok = add_layer(arena, &defaults, choice.user, profile, err);
 
 	profile->files = (struct words){0};
 	for (size_t i = 0; ok && i < catalog->count; i++) {
 		struct catalog_file *file = &catalog->files[i];
 
-		if (text_equal_nocase(file->name, name) || (file->is_local && order.is_here)) {
-			ok = add_layer(arena, file, order.user, profile, err);
+		if (text_equal_nocase(file->name, name) || (file->is_local && choice.is_here)) {
+			ok = add_layer(arena, file, choice.user, profile, err);
 			profile->name = text_or(profile->name, file->name);
 		}
 	}
-	ok = ok && (!order.file || add_layer(arena, &last, order.user, profile, err));
-	profile->name = text_or(order.file ? name : NULL, profile->name);
+	ok = ok && (!choice.file || add_layer(arena, &last, choice.user, profile, err));
+	profile->name = text_or(choice.file ? name : NULL, profile->name);
 	profile->published.settings.cluster = profile->name;
 	return ok;
 }
 
-bool catalog_choose(struct catalog *catalog, const char *typed, struct site_order *order,
+bool catalog_choose(struct catalog *catalog, const char *typed, struct site_choice *choice,
 		    struct error *err)
 {
 	struct words names = catalog_names(catalog);
 
 	if (words_contain_nocase(names, typed)) {
-		order->name = typed;
+		choice->name = typed;
 	} else if (strpbrk(typed, "/.") || file_exists(typed)) {
-		order->file = typed;
+		choice->file = typed;
 	} else if (!catalog_check_teams(catalog, err)) { /* that file may be all that names it */
 		return false;
 	} else if (words_nearest(names, typed)) {

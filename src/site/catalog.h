@@ -5,10 +5,10 @@
 #include "site/profile.h"
 
 /* In the order in which they are laid over each other. */
-enum shelf { SHELF_BUILT_IN, SHELF_MACHINE, SHELF_TEAM, SHELF_USER };
+enum profile_layer { LAYER_BUILT_IN, LAYER_MACHINE, LAYER_TEAM, LAYER_USER };
 
 struct catalog_file {
-	enum shelf shelf;
+	enum profile_layer layer;
 	const char *path;
 	const char *name;	/* of its site; if it cannot be read, of the file */
 	bool is_local;		/* it holds on this machine whatever the cluster is called */
@@ -29,7 +29,7 @@ struct words catalog_names(struct catalog *catalog);
 /* The site that claims this cluster or host, either of which may be NULL; NULL if none does. */
 const char *catalog_detect(struct catalog *catalog, const char *cluster, const char *host);
 
-struct site_order {
+struct site_choice {
 	const char *name; /* NULL for no site in particular */
 	const char *file; /* laid over all else, and then it names the site; or NULL */
 	bool is_here;	  /* it is this machine's site, so the machine's own files hold too */
@@ -37,10 +37,10 @@ struct site_order {
 	char *const *environment; /* that user's; NULL for this process's */
 };
 
-bool catalog_load(struct catalog *catalog, struct site_order order, struct profile *profile,
+bool catalog_load(struct catalog *catalog, struct site_choice choice, struct profile *profile,
 		  struct error *err);
-/* Sets ORDER's name or file from what a user typed; an unknown name gets a suggestion. */
-bool catalog_choose(struct catalog *catalog, const char *typed, struct site_order *order,
+/* Sets CHOICE's name or file from what a user typed; an unknown name gets a suggestion. */
+bool catalog_choose(struct catalog *catalog, const char *typed, struct site_choice *choice,
 		    struct error *err);
 /* Where the user's own profile of SITE is kept. */
 const char *catalog_site_path(struct arena *arena, const char *site);

@@ -36,18 +36,18 @@ static void read_cluster(struct config *config, struct document *doc, const stru
 		.address = {.ssh = read_text(doc, entry, "ssh"),
 			    .rest = read_text(doc, entry, "rest"),
 			    .token_file = read_text(doc, entry, "token_file"),
-			    .sibling = read_text(doc, entry, "cluster")},
+			    .other_cluster = read_text(doc, entry, "cluster")},
 		.site = read_text(doc, entry, "site"),
 	};
 	const struct address *address = &cluster.address;
 
 	if (cluster.name && config_cluster(config, cluster.name)) {
 		document_fail(doc, entry, "there is already a cluster named '%s'", cluster.name);
-	} else if (address->rest && (address->ssh || address->sibling)) {
+	} else if (address->rest && (address->ssh || address->other_cluster)) {
 		document_fail(doc, entry, "'rest' cannot go with 'ssh' or 'cluster'");
 	} else if (address->token_file && !address->rest) {
 		document_fail(doc, entry, "'token_file' needs 'rest'");
-	} else if (!address->rest && !address->ssh && !address->sibling) {
+	} else if (!address->rest && !address->ssh && !address->other_cluster) {
 		document_fail(doc, entry, "a cluster needs 'ssh', 'rest' or 'cluster'");
 	}
 	*ARENA_PUSH(doc->arena, config->clusters, config->cluster_count) = cluster;

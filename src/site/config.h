@@ -6,10 +6,10 @@
 
 /* How to get to a cluster. With no member set, it is the one that this machine belongs to. */
 struct address {
-	const char *ssh;	/* a host, as ssh takes it */
-	const char *rest;	/* the URL of a REST server */
-	const char *token_file; /* for that server; NULL for the usual */
-	const char *sibling;	/* the scheduler's name for another of its clusters */
+	const char *ssh;	   /* a host, as ssh takes it */
+	const char *rest;	   /* the URL of a REST server */
+	const char *token_file;	   /* for that server; NULL for the usual */
+	const char *other_cluster; /* the scheduler's name for another of its clusters */
 };
 
 struct named_cluster {

@@ -219,7 +219,7 @@ void site_storage_read(struct site_storage *storage, struct document *doc, const
 		if (!name) {
 			return;
 		}
-		if (!profile_name_is_plain(name->text)) {
+		if (!text_is_safe_name(name->text)) {
 			document_fail(doc, name,
 				      "a name has only letters, digits, '.', '_' and '-'");
 		} else if (words_contain(names, name->text)) {

@@ -25,7 +25,7 @@ static void read_identity(struct profile *profile, struct document *doc)
 	const struct entry *scheduler = document_get(doc, doc->root, "scheduler", ENTRY_TEXT);
 	const struct entry *match = document_get(doc, doc->root, "match", ENTRY_MAP);
 
-	if (name && !profile_name_is_plain(name->text)) {
+	if (name && !text_is_safe_name(name->text)) {
 		document_fail(doc, name,
 			      "a name has only letters, digits, '.', '_' and '-'; 'title' takes "
 			      "any text");

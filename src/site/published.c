@@ -64,7 +64,7 @@ static void read_memory(struct document *doc, const struct entry *map, struct no
 	} else if (known(usable)) {
 		kind->reserved_mem_bytes = kind->mem_bytes - usable;
 	}
-	kind->most_mem_bytes = max64(document_bytes(doc, map, "memory_at_most"), 0);
+	kind->max_mem_bytes = max64(document_bytes(doc, map, "memory_at_most"), 0);
 }
 
 static struct node_kind *read_kind(struct document *doc, const struct entry *map)
@@ -241,7 +241,7 @@ static void read_tres_limits(struct document *doc, const struct entry *map, cons
 					? document_bytes(doc, limits, name)
 					: document_number(doc, limits, name);
 
-		tres_limits_set(&queue->bounds, doc->arena,
+		tres_limits_set(&queue->limits, doc->arena,
 				(struct tres_limit){scope, resource, value, source});
 	}
 }

@@ -24,7 +24,7 @@ static const struct catalog_file *find_file(const struct catalog *catalog, const
 static bool read_own_file(const struct catalog_file *file, const struct team *team,
 			  struct team_list *held, struct error *err)
 {
-	if (!file || file->error_text || file->shelf != SHELF_TEAM ||
+	if (!file || file->error_text || file->layer != LAYER_TEAM ||
 	    !profile_holds_only_teams(file->doc)) {
 		return error_set(
 			err,
@@ -68,7 +68,7 @@ bool team_file_save(struct team_list *teams, struct team team, const char *site,
 	struct catalog catalog = catalog_open(arena, false);
 	const struct catalog_file *file = find_file(&catalog, team.file);
 	/* The user's file is laid over the machine's. */
-	bool is_new = !team.file || (file && file->shelf < SHELF_TEAM);
+	bool is_new = !team.file || (file && file->layer < LAYER_TEAM);
 	struct team_list held = {0};
 
 	if (is_new) {

@@ -6,9 +6,9 @@
 /* Caches are mentioned from this fraction of home's quota on. */
 static const double much_of_home = 0.2;
 
-enum tone meter_tone(const struct quota_usage *usage)
+enum tone quota_usage_tone(const struct quota_usage *usage)
 {
-	double fraction = meter_fraction(usage);
+	double fraction = quota_usage_fraction(usage);
 
 	if (fraction >= 1) {
 		return TONE_BAD;
@@ -21,7 +21,7 @@ struct label quota_usage_describe(const struct quota *quota, const struct quota_
 	static const char *const marks[] = {
 		[USE_EXACT] = "", [USE_AT_LEAST] = "+", [USE_DOUBTFUL] = "?", [USE_SCANNED] = "~"};
 	struct label (*format)(int64_t) = usage == &quota->files ? format_count : format_bytes;
-	struct limit limit = meter_limit(usage);
+	struct limit limit = quota_usage_limit(usage);
 	const char *mark = known(usage->used) ? marks[usage->accuracy] : "";
 	struct label used = usage->accuracy == USE_SCANNED
 				    ? label_printf("%s%s", mark, format(usage->used).text)
@@ -86,7 +86,7 @@ const char *quota_alarm(const struct quota *quota, int64_t now_s, struct arena *
 		return arena_printf(arena, "Over the %s that the team is asked to stay under.",
 				    format_bytes(usage->soft.value).text);
 	}
-	if (meter_fraction(&quota->bytes) >= 1 && meter_fraction(&quota->files) >= 1) {
+	if (quota_usage_fraction(&quota->bytes) >= 1 && quota_usage_fraction(&quota->files) >= 1) {
 		return arena_printf(arena, "%s %s",
 				    usage_alarm(&quota->bytes, "space", now_s, arena),
 				    usage_alarm(&quota->files, "files", now_s, arena));
@@ -116,8 +116,9 @@ const char *caches_note(const struct cluster *cluster, const struct quota *home,
 			struct arena *arena)
 {
 	int64_t bytes = home_usage_load(cluster, HOME_USAGE_CACHES).bytes;
-	struct limit limit =
-		home && home->basis != QUOTA_FILESYSTEM ? meter_limit(&home->bytes) : NO_LIMIT;
+	struct limit limit = home && home->basis != QUOTA_FILESYSTEM
+				     ? quota_usage_limit(&home->bytes)
+				     : NO_LIMIT;
 	bool much = bytes >= GIB || (limit.kind == LIMIT_SET &&
 				     amount_fraction(bytes, limit.value) >= much_of_home);
 
@@ -131,9 +132,9 @@ static const struct column columns[COLUMN_COUNT] = {
 	{"SPACE", .right = true},
 	{"FILES", .right = true},
 	{"FULL", .right = true},
-	{"APPLIES TO", .narrowest = 16},
-	{"PATH", .narrowest = 12, .spare = 2},
-	{"VOLUME", .narrowest = 8, .spare = 1, .optional = true},
+	{"APPLIES TO", .min_width = 16},
+	{"PATH", .min_width = 12, .spare = 2},
+	{"VOLUME", .min_width = 8, .spare = 1, .optional = true},
 };
 
 /* Only where it tells one of a place's quotas from another. */
@@ -167,10 +168,10 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	} else if (column == FULL) {
 		const struct quota_usage *usage = quota_headline(quota);
 
-		buf_add(&cell->text, meter_limit(usage).kind == LIMIT_NONE
+		buf_add(&cell->text, quota_usage_limit(usage).kind == LIMIT_NONE
 					     ? "-"
-					     : format_percent(meter_fraction(usage)).text);
-		cell->tone = meter_tone(usage);
+					     : format_percent(quota_usage_fraction(usage)).text);
+		cell->tone = quota_usage_tone(usage);
 	} else {
 		const char *where =
 			column == PATH ? quota->path : distinguishing_volume(places, place);

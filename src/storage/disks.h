@@ -12,13 +12,13 @@ struct place_list {
 /* An item for each quota, and one for each place not yet read; none for a place that is absent. */
 struct place_list places_read(const struct cluster *cluster, struct arena *arena);
 /* Of those, for each place the one that would stop a write first. */
-struct place_list places_tightest(struct place_list places, struct arena *arena);
+struct place_list places_fullest(struct place_list places, struct arena *arena);
 /* NULL if there is no such place, or it has not been read. */
 const struct quota *places_find(struct place_list places, const char *name);
 /* Whether SCRATCH is no more than a directory of HOME. Either may be NULL. */
 bool place_is_in_home(const struct quota *scratch, const struct quota *home);
 
-enum tone meter_tone(const struct quota_usage *usage);
+enum tone quota_usage_tone(const struct quota_usage *usage);
 /* "9.1G of 10G", or "9.1G, no limit"; a count of files if USAGE is QUOTA's of them. */
 struct label quota_usage_describe(const struct quota *quota, const struct quota_usage *usage);
 /* Whose figures they are, as "user alice", "group team1" or "whole filesystem". */

@@ -40,7 +40,7 @@ static bool is_nearly_full(const struct quota *quota)
 	    amount_subtract(quota->bytes.hard.value, quota->bytes.used) > GIB) {
 		return false;
 	}
-	return meter_fraction(usage) >= NEARLY_FULL;
+	return quota_usage_fraction(usage) >= NEARLY_FULL;
 }
 
 struct job_disks job_disks_read(const struct cluster *cluster, struct arena *arena)
@@ -113,7 +113,7 @@ static void warn(struct report *report, const struct quota *home, enum field fie
 	const struct quota_usage *usage = quota_headline(home);
 
 	report_add(report, RULE_HOME_FULL, field, "%s, and home is %s full (%s%s).", what,
-		   format_percent(meter_fraction(usage)).text,
+		   format_percent(quota_usage_fraction(usage)).text,
 		   quota_usage_describe(home, usage).text, usage == &home->files ? " files" : "")
 		->fix = fix;
 }

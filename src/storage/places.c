@@ -36,7 +36,7 @@ static void take_df_as_quota(struct quota *quota)
 
 static struct quota_usage published_usage(struct site_limits limits, int64_t scanned)
 {
-	struct quota_usage usage = METER_UNKNOWN;
+	struct quota_usage usage = QUOTA_USAGE_UNKNOWN;
 
 	usage.used = scanned;
 	usage.accuracy = known(scanned) ? USE_SCANNED : USE_EXACT;
@@ -106,7 +106,7 @@ static bool names_team(const char *group, const struct team *team)
 static int64_t bytes_held(struct place_list places, const struct cluster *cluster,
 			  const struct team *team, const char *owner, struct arena *arena)
 {
-	const char *user_name = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).user->name;
 	struct words counted = {0};
 	int64_t bytes = UNKNOWN;
 
@@ -135,7 +135,7 @@ static int64_t bytes_held(struct place_list places, const struct cluster *cluste
 static void add_up_members(struct place_list places, const struct cluster *cluster,
 			   const struct team *team, struct quota *quota, struct arena *arena)
 {
-	const char *user_name = cluster_facts(cluster).viewer->name;
+	const char *user_name = cluster_facts(cluster).user->name;
 	struct words members = team->members, unseen = {0};
 
 	if (!members.count) {
@@ -163,8 +163,8 @@ static void add_team(struct place_list *places, const struct cluster *cluster,
 {
 	struct quota quota = {.basis = QUOTA_TEAM,
 			      .owner = team->name,
-			      .bytes = METER_UNKNOWN,
-			      .files = METER_UNKNOWN};
+			      .bytes = QUOTA_USAGE_UNKNOWN,
+			      .files = QUOTA_USAGE_UNKNOWN};
 
 	if (!known(team->storage_bytes)) {
 		return;
@@ -182,7 +182,7 @@ static void add_team(struct place_list *places, const struct cluster *cluster,
 struct place_list places_read(const struct cluster *cluster, struct arena *arena)
 {
 	struct team_list teams = teams_of(&cluster_profile(cluster)->teams,
-					  cluster_facts(cluster).viewer->name, arena);
+					  cluster_facts(cluster).user->name, arena);
 	struct place_list places = {0};
 
 	for (size_t i = 0; i < cluster_place_count(cluster); i++) {
@@ -200,7 +200,7 @@ struct place_list places_read(const struct cluster *cluster, struct arena *arena
 	return places;
 }
 
-struct place_list places_tightest(struct place_list places, struct arena *arena)
+struct place_list places_fullest(struct place_list places, struct arena *arena)
 {
 	struct place_list tightest = {0};
 

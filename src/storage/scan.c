@@ -86,12 +86,12 @@ bool scan_take(void *context, const char *bytes, size_t length)
 struct scan *scan_start(const char *path)
 {
 	struct scan *scan = xcalloc(1, sizeof *scan);
-	struct step step = {.deadline_ms = DAY_S * 1000};
+	struct command_spec command = {.deadline_ms = DAY_S * 1000};
 
 	scan->top.name = scan->path = arena_strdup(&scan->arena, path);
-	step_add_words(&step, &scan->arena, PROBE_COMMAND " " PROBE_TREE);
-	words_add(&step.argv, &scan->arena, scan->path);
-	scan->child = child_start(&step, NULL, scan_take, scan);
+	command_add_words(&command, &scan->arena, PROBE_COMMAND " " PROBE_TREE);
+	words_add(&command.argv, &scan->arena, scan->path);
+	scan->child = child_start(&command, NULL, scan_take, scan);
 	return scan;
 }
 
@@ -109,10 +109,10 @@ bool scan_advance(struct scan *scan)
 	if (!scan->child || !scan->child->ended) {
 		return false;
 	}
-	struct step_end end = scan->child->end;
+	struct command_end end = scan->child->end;
 
 	end.program = arena_printf(&scan->arena, "the scan of %s", scan->path);
-	scan->state = step_outcome(&scan->arena, &end, &scan->error) == OUTCOME_COMPLETE
+	scan->state = command_outcome(&scan->arena, &end, &scan->error) == OUTCOME_COMPLETE
 			      ? SCAN_DONE
 			      : SCAN_FAILED;
 	scan_stop(scan);
@@ -193,7 +193,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	{"SIZE", .right = true},
 	{"FILES", .right = true},
 	{"SHARE", .gauge = 12, .spare = 1},
-	{"NAME", .narrowest = 16},
+	{"NAME", .min_width = 16},
 	{"WHAT IT IS", .optional = true},
 };
 

@@ -30,7 +30,7 @@ static const struct dry_run *ask(struct confirming *self, const struct outgoing 
 	} else {
 		signals_catch();
 		dry_runs_start(self->cluster, job, name);
-		while (dry_runs_poll(self->cluster) && errands_wait()) {
+		while (dry_runs_poll(self->cluster) && capture_wait_any()) {
 		}
 		if (signals_quit()) {
 			dry_runs_forget(self->cluster);

@@ -61,7 +61,7 @@ static const char *follow_hint(const struct checker *checker, const struct check
 	struct arena *arena = checker->arena;
 
 	if (mentions(refused, "partition") && !request->queue) {
-		struct option_list places = advice_rank(checker, request, true);
+		struct run_option_list places = advice_rank(checker, request, true);
 
 		request->queue = places.count ? places.items[0].result.queue : NULL;
 		return request->queue ? arena_printf(arena, "name partition %s", request->queue)

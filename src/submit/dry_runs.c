@@ -34,11 +34,11 @@ void dry_runs_start(struct cluster *cluster, const struct outgoing *job, const c
 	}
 	struct outgoing copy = outgoing_copy(job, arena);
 	struct action action = {.name = name, .command = copy.command, .within_s = copy.within_s};
-	struct step step = {.as_login = true};
+	struct command_spec command = {.as_login = true};
 
-	cluster_adapter(cluster)->plan_dry_run(&action, arena, &step);
-	step.argv = cluster_add_cluster_flag(cluster, step.argv, arena);
-	outgoing_prepare_step(cluster, &copy, &step, arena);
-	dry_runs_ask(cluster, key_of(job, arena), &step,
+	cluster_adapter(cluster)->plan_dry_run(&action, arena, &command);
+	command.argv = cluster_add_cluster_flag(cluster, command.argv, arena);
+	outgoing_prepare_step(cluster, &copy, &command, arena);
+	dry_runs_ask(cluster, key_of(job, arena), &command,
 		     copy.command.count ? NULL : copy.job.script);
 }

@@ -28,7 +28,7 @@ struct kept_job kept_start(const struct cluster *cluster, const char *id, struct
 		.id = id,
 		.scheduler = adapter ? adapter_by_commands(adapter)->name : NULL,
 		.cluster = text_or(job_id_cluster(id), cluster_name(cluster)),
-		.user = facts.viewer->name,
+		.user = facts.user->name,
 		.transport = text_or(text_trim(transport), NULL),
 	};
 }

@@ -76,11 +76,11 @@ struct review outgoing_review(const struct cluster *cluster, const struct outgoi
 	return advice_check(&checker, text, length);
 }
 
-static void replace_variables(struct step *step, const struct job_ops *ops, struct words variables,
-			      struct arena *arena)
+static void replace_variables(struct command_spec *command, const struct job_ops *ops,
+			      struct words variables, struct arena *arena)
 {
 	struct words prefixes = {0};
-	const char *const *lists[] = {step->unset_prefixes, ops->option_variables};
+	const char *const *lists[] = {command->unset_prefixes, ops->option_variables};
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		for (const char *const *prefix = lists[i]; prefix && *prefix; prefix++) {
@@ -88,16 +88,16 @@ static void replace_variables(struct step *step, const struct job_ops *ops, stru
 		}
 	}
 	words_add(&prefixes, arena, NULL);
-	step->unset_prefixes = prefixes.items;
-	words_add_all(&step->set_variables, arena, variables);
+	command->unset_prefixes = prefixes.items;
+	words_add_all(&command->set_variables, arena, variables);
 }
 
 void outgoing_prepare_step(const struct cluster *cluster, const struct outgoing *job,
-			   struct step *step, struct arena *arena)
+			   struct command_spec *command, struct arena *arena)
 {
-	step->directory = step->is_request ? NULL : job->job.directory;
+	command->directory = command->is_request ? NULL : job->job.directory;
 	if (job->is_rerun) {
-		replace_variables(step, cluster_job_ops(cluster), job->job.variables, arena);
+		replace_variables(command, cluster_job_ops(cluster), job->job.variables, arena);
 	}
 }
 

@@ -21,9 +21,9 @@ struct outgoing outgoing_copy(const struct outgoing *job, struct arena *arena);
 /* What JOB would be sent with, ended by NULL; NULL for nothing. */
 char *const *outgoing_environment(const struct cluster *cluster, const struct outgoing *job,
 				  struct arena *arena);
-/* Gives STEP the directory and the variables of JOB. */
+/* Gives COMMAND the directory and the variables of JOB. */
 void outgoing_prepare_step(const struct cluster *cluster, const struct outgoing *job,
-			   struct step *step, struct arena *arena);
+			   struct command_spec *command, struct arena *arena);
 /* A checker with the variables that JOB would be sent with. */
 struct checker outgoing_checker(const struct cluster *cluster, const struct outgoing *job,
 				struct arena *arena);

@@ -49,8 +49,8 @@ const char *submission_note(struct words argv, struct arena *arena)
 }
 
 /* False, with the result filled in, if nothing can be sent from here. */
-static bool plan(struct submission *submission, const struct action *action, struct step *step,
-		 const char **input)
+static bool plan(struct submission *submission, const struct action *action,
+		 struct command_spec *command, const char **input)
 {
 	static const char *const not_live[] = {[CLUSTER_REPLAY] = "this is a recording",
 					       [CLUSTER_DEMO] = "this is a demo",
@@ -63,18 +63,18 @@ static bool plan(struct submission *submission, const struct action *action, str
 		return false;
 	}
 	if (!cluster_adapter(cluster)) {
-		*message = cluster_absence(cluster);
+		*message = cluster_scheduler_error(cluster);
 		return false;
 	}
-	*input = cluster_plan_action(cluster, action, &submission->arena, step);
-	if (!step->argv.count) {
+	*input = cluster_plan_action(cluster, action, &submission->arena, command);
+	if (!command->argv.count) {
 		*message = arena_printf(&submission->arena, "berth cannot do that on %s",
 					cluster_adapter(cluster)->title);
 		return false;
 	}
 	submission->command =
-		step->refusal ? NULL : submission_note(step->argv, &submission->arena);
-	step->directory = step->is_request ? NULL : action->directory;
+		command->refusal ? NULL : submission_note(command->argv, &submission->arena);
+	command->directory = command->is_request ? NULL : action->directory;
 	return true;
 }
 
@@ -91,19 +91,20 @@ static struct submission *submission_new(struct cluster *cluster, enum action_ki
 struct submission *submission_start(struct cluster *cluster, const struct action *action)
 {
 	struct submission *submission = submission_new(cluster, action->kind);
-	struct step step = {0};
+	struct command_spec command = {0};
 	const char *input;
 
 	submission->action.jobs = action->jobs;
 	submission->action.change = action->change;
-	if (plan(submission, action, &step, &input)) {
-		capture_start(&submission->capture, cluster, &step, input);
+	if (plan(submission, action, &command, &input)) {
+		capture_start(&submission->capture, cluster, &command, input);
 	}
 	return submission;
 }
 
-/* Notes what has to be kept of the job that STEP is about to send. */
-static void prepare_copy(struct submission *submission, const struct step *step, const char *name)
+/* Notes what has to be kept of the job that COMMAND is about to send. */
+static void prepare_copy(struct submission *submission, const struct command_spec *command,
+			 const char *name)
 {
 	const struct cluster *cluster = submission->cluster;
 	const struct job_ops *ops = cluster_job_ops(cluster);
@@ -114,14 +115,14 @@ static void prepare_copy(struct submission *submission, const struct step *step,
 
 	kept->sent = submission->outgoing.job;
 	kept->name = ops->names_jobs_by_program ? NULL : text_or(name, file);
-	kept->command = words_join(arena, step->argv, " ");
+	kept->command = words_join(arena, command->argv, " ");
 	kept->sent_s = clock_wall_ms() / 1000;
 	if (ops->shaping_variables) {
 		kept->sent.variables = ops->shaping_variables(
 			kept->sent.script,
 			outgoing_environment(cluster, &submission->outgoing, arena), arena);
 	}
-	if (!kept->sent.directory && (cluster_is_here(cluster) || step->is_request)) {
+	if (!kept->sent.directory && (cluster_is_here(cluster) || command->is_request)) {
 		kept->sent.directory = arena_strdup(arena, getcwd(here, sizeof here));
 	}
 }
@@ -136,16 +137,16 @@ static void dispatch_job(struct submission *submission, const char *name)
 				.text = job->script,
 				.arguments = job->arguments,
 				.directory = job->directory};
-	struct step step = {0};
+	struct command_spec command = {0};
 	const char *input;
 
-	if (!plan(submission, &action, &step, &input)) {
+	if (!plan(submission, &action, &command, &input)) {
 		return;
 	}
-	outgoing_prepare_step(submission->cluster, &submission->outgoing, &step,
+	outgoing_prepare_step(submission->cluster, &submission->outgoing, &command,
 			      &submission->arena);
-	prepare_copy(submission, &step, name);
-	capture_start(&submission->capture, submission->cluster, &step,
+	prepare_copy(submission, &command, name);
+	capture_start(&submission->capture, submission->cluster, &command,
 		      by_stdin ? job->script : input);
 }
 

@@ -47,13 +47,13 @@ static double own_query_s(void)
 	const struct reader *reader = adapters[0]->readers[SOURCE_MY_JOBS];
 	struct query query = {.token = "benchtoken",
 			      .state = arena_alloc(&bench_arena, reader->state_size)};
-	struct step step = {0};
+	struct command_spec command = {0};
 
-	reader->stages[0].plan(&query, &step);
-	words_add(&step.set_variables, &query.scratch, "LC_ALL=C");
+	reader->stages[0].plan(&query, &command);
+	words_add(&command.set_variables, &query.scratch, "LC_ALL=C");
 	signals_catch();
 	double start_s = now_s();
-	struct child *child = child_start(&step, NULL, discard, NULL);
+	struct child *child = child_start(&command, NULL, discard, NULL);
 
 	if (!child_await(child) || child->end.status != 0) {
 		bench_fail("berth's own query failed");

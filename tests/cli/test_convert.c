@@ -77,12 +77,12 @@ static void what_does_not_carry_over_is_listed(void **state)
 		converted("#!/bin/bash\n#SBATCH -N 2 --qos=high -L matlab:1 -C 'a|b' -p big\n"
 			  "srun -n 1 ./a.out $SLURM_PROCID\n",
 			  "--to condor");
-	static const char *const losses[] = {"nodes 2",		 "QOS high",  "--licenses=matlab:1",
-					     "--constraint=a|b", "queue big", "$SLURM_PROCID",
-					     "the command srun"};
+	static const char *const omissions[] = {
+		"nodes 2",   "QOS high",      "--licenses=matlab:1", "--constraint=a|b",
+		"queue big", "$SLURM_PROCID", "the command srun"};
 
-	for (size_t i = 0; i < COUNT_OF(losses); i++) {
-		assert_contains(ran.err, text("  %s: ", losses[i]));
+	for (size_t i = 0; i < COUNT_OF(omissions); i++) {
+		assert_contains(ran.err, text("  %s: ", omissions[i]));
 	}
 	ran = converted(
 		"executable = a\nrequest_disk = 1GB\nrequirements = HasAVX\nqueue x in (1a, 2b)\n",

@@ -331,7 +331,7 @@ static void the_keys_of_the_dashboard_are_in_step(void **state)
 	struct words actions = {0}, bound = split("Ctrl-C", " ");
 
 	assert_true(keymap_load(&usual));
-	for (enum command_key action = DO_NOTHING + 1; action < DO_COUNT; action++) {
+	for (enum key_action action = DO_NOTHING + 1; action < DO_COUNT; action++) {
 		words_add(&actions, &test_arena, keymap_name(action));
 	}
 	expect_same(actions, marked("man/berth.1/CONFIGURATION/*", ".Cm *", "Cm"), "the action",

@@ -55,9 +55,9 @@ static void the_config_keeps_its_theme_and_clusters(void **state)
 	const struct named_cluster *lab = config_cluster(&config, "lab");
 
 	assert_string_equal(campus->address.ssh, "me@login.example.edu");
-	assert_null(campus->address.sibling);
+	assert_null(campus->address.other_cluster);
 	assert_string_equal(gpu->address.ssh, "me@login.example.edu");
-	assert_string_equal(gpu->address.sibling, "gpu");
+	assert_string_equal(gpu->address.other_cluster, "gpu");
 	assert_string_equal(lab->address.rest, "https://slurm.example.org:6820");
 	assert_contains(lab->address.token_file, "/.lab-token");
 	assert_string_equal(lab->site, "juno");
@@ -156,7 +156,7 @@ static struct profile open_profile(const char *name)
 	struct catalog catalog = catalog_open(&test_arena, false);
 	struct profile profile;
 
-	assert_opened(catalog_load(&catalog, (struct site_order){.name = name, .user = "alice"},
+	assert_opened(catalog_load(&catalog, (struct site_choice){.name = name, .user = "alice"},
 				   &profile, &err));
 	return profile;
 }
@@ -281,7 +281,7 @@ static void a_profile_keeps_its_queues(void **state)
 	assert_limit(usual->max_nodes, 4);
 	assert_int_equal(usual->preemption, PREEMPT_NEVER);
 	for (size_t i = 0; i < COUNT_OF(limits); i++) {
-		assert_limit(tres_limits_get(usual->bounds, limits[i].scope, limits[i].resource),
+		assert_limit(tres_limits_get(usual->limits, limits[i].scope, limits[i].resource),
 			     limits[i].value);
 	}
 	assert_string_equal(describe_prices(usual), "cpu=1 mem=0.25 node=3 gpu=20 gpu:a100=48 ");
@@ -324,7 +324,7 @@ static void a_profile_keeps_its_nodes(void **state)
 	assert_int_equal(counted->node_count, 2);
 	assert_int_equal(counted->cores, 16);
 	assert_false(known(counted->mem_bytes));
-	assert_int_equal(counted->most_mem_bytes, 64 * GIB);
+	assert_int_equal(counted->max_mem_bytes, 64 * GIB);
 	assert_words(counted->queues, "low|paused");
 }
 

@@ -48,9 +48,9 @@ static void read_balances(const struct input *input)
 	buf_add(&text, "\n--fuzztoken0 exited 0\n\n--fuzztoken0 end\n");
 	require(transcript_open(&transcript, text.data, text.length, &err));
 	struct fetch_result result =
-		fetch_replay(&(struct fetch_order){.reader = &balance_reader,
-						   .viewer = &(struct user){.name = "alice"},
-						   .profile = &profile},
+		fetch_replay(&(struct fetch_params){.reader = &balance_reader,
+						    .user = &(struct user){.name = "alice"},
+						    .profile = &profile},
 			     &transcript);
 
 	for (size_t i = 0; result.snapshot && i < result.snapshot->balances.count; i++) {

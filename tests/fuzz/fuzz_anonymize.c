@@ -9,8 +9,8 @@ static void anonymize(const struct input *input)
 	const struct poller *poller = input->subject;
 	struct name_map name_map = {0};
 	struct visitor learner = name_map_learner(&name_map);
-	struct fetch_order order = poller->order;
-	struct user viewer = {.name = order.viewer->name, .uid = UNKNOWN};
+	struct fetch_params params = poller->params;
+	struct user user = {.name = params.user->name, .uid = UNKNOWN};
 	struct transcript transcript;
 	struct words kept = {0};
 	struct buf out = {0};
@@ -19,17 +19,17 @@ static void anonymize(const struct input *input)
 	if (!transcript_open(&transcript, input->text, input->length, &err)) {
 		return;
 	}
-	order.viewer = &viewer;
-	struct fetch_result before = fetch_replay(&order, &transcript);
+	params.user = &user;
+	struct fetch_result before = fetch_replay(&params, &transcript);
 
-	visit_text(&learner, ROLE_USER, viewer.name);
+	visit_text(&learner, ROLE_USER, user.name);
 	if (before.snapshot) {
 		visit_snapshot(&learner, poller->source, before.snapshot);
 	}
-	if (redact(&name_map, poller->source, &order, &transcript, &out, &kept, &err)) {
-		viewer.name = name_map_rename(&name_map, viewer.name, ROLE_USER);
+	if (redact(&name_map, poller->source, &params, &transcript, &out, &kept, &err)) {
+		user.name = name_map_rename(&name_map, user.name, ROLE_USER);
 		require(transcript_open(&transcript, out.data, out.length, &err));
-		struct fetch_result after = fetch_replay(&order, &transcript);
+		struct fetch_result after = fetch_replay(&params, &transcript);
 
 		require(after.outcome == before.outcome);
 		require(!after.snapshot || !before.snapshot ||

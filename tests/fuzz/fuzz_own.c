@@ -14,8 +14,8 @@
 /* A child that has printed the input into OUTPUT, and exited 0. */
 static struct child *ended_child(const struct input *input, struct buf *output)
 {
-	struct child *child =
-		child_refuse(&(struct step){.argv = words_split(input->arena, "sh", " ")}, 0, "");
+	struct child *child = child_refuse(
+		&(struct command_spec){.argv = words_split(input->arena, "sh", " ")}, 0, "");
 
 	child->end.how = ENDED_EXITED;
 	buf_append(output, input->text, input->length);

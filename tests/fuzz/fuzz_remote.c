@@ -77,13 +77,14 @@ static void end_if_asked(void)
 static void run_command(struct arena *arena, struct buf *output)
 {
 	struct ssh ssh = {.host = "far", .arena = arena};
-	struct step step = {.argv = words_split(arena, "true", " "), .deadline_ms = 60000};
-	struct child *child = ssh_start(&ssh, &step, NULL, child_collect, output);
+	struct command_spec command = {.argv = words_split(arena, "true", " "),
+				       .deadline_ms = 60000};
+	struct child *child = ssh_start(&ssh, &command, NULL, child_collect, output);
 	struct error err = {""};
 
 	child_await(child);
 	end_if_asked();
-	require(step_outcome(arena, &child->end, &err) == OUTCOME_COMPLETE || err.text[0]);
+	require(command_outcome(arena, &child->end, &err) == OUTCOME_COMPLETE || err.text[0]);
 	child_free(child);
 }
 

@@ -15,7 +15,7 @@ static void replay(const struct input *input)
 {
 	static struct snapshot no_settings = {.holders = 1};
 	const struct subject *subject = input->subject;
-	struct fetch_order order = subject->poller->order;
+	struct fetch_params params = subject->poller->params;
 	struct snapshot *recorded = subject->poller->snapshot;
 	struct transcript transcript;
 	struct error err;
@@ -23,10 +23,10 @@ static void replay(const struct input *input)
 	if (!transcript_open(&transcript, input->text, input->length, &err)) {
 		return;
 	}
-	if (!order.settings && order.reader->needs_settings) {
-		order.settings = &no_settings;
+	if (!params.settings && params.reader->needs_settings) {
+		params.settings = &no_settings;
 	}
-	struct fetch_result result = fetch_replay(&order, &transcript);
+	struct fetch_result result = fetch_replay(&params, &transcript);
 
 	require(result.snapshot || result.error.text[0]);
 	if (result.snapshot) {
@@ -50,10 +50,10 @@ static void finish_actions(const struct input *input)
 					.text = "",
 					.jobs = words_split(input->arena, "4 5_1", " "),
 					.change = &(struct request){.wall_s = HOUR_S}};
-		struct step_end end = {.program = "program",
-				       .status = (int)(input->length % 2),
-				       .error_text =
-					       input->text + length + (length < input->length)};
+		struct command_end end = {.program = "program",
+					  .status = (int)(input->length % 2),
+					  .error_text =
+						  input->text + length + (length < input->length)};
 
 		adapter->finish_action(&action, input->text, &end, input->arena);
 		if (kind == ACTION_SUBMIT && adapter->finish_dry_run) {
@@ -104,12 +104,12 @@ static void read_answers(const struct input *input)
 
 static void read_siblings(const struct input *input)
 {
-	struct fetch_order order = {.reader = input->subject};
+	struct fetch_params params = {.reader = input->subject};
 	struct transcript transcript;
 	struct error err;
 
 	if (transcript_open(&transcript, input->text, input->length, &err)) {
-		snapshot_free(fetch_replay(&order, &transcript).snapshot);
+		snapshot_free(fetch_replay(&params, &transcript).snapshot);
 	}
 }
 
@@ -122,7 +122,7 @@ static void add_scene(const char *name, struct cluster *cluster)
 	for (size_t i = 0; i < cluster->poller_count; i++) {
 		struct subject subject = {cluster, &cluster->pollers[i]};
 
-		if (subject.poller->order.reader) {
+		if (subject.poller->params.reader) {
 			fuzz_add(arena_printf(&fuzz_arena, "%s %s", name, subject.poller->name),
 				 replay, arena_copy(&fuzz_arena, &subject, sizeof subject));
 		}
@@ -134,5 +134,5 @@ static void add_scene(const char *name, struct cluster *cluster)
 void fuzz_set_up(void)
 {
 	scenes_open(add_scene);
-	fuzz_add("siblings", read_siblings, adapter_find("slurm")->siblings);
+	fuzz_add("siblings", read_siblings, adapter_find("slurm")->other_clusters);
 }

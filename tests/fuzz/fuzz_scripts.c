@@ -10,7 +10,7 @@
 static void check(const struct input *input)
 {
 	struct checker checker = cluster_checker(input->subject, input->arena);
-	struct quota home = {.bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
+	struct quota home = {.bytes = QUOTA_USAGE_UNKNOWN, .files = QUOTA_USAGE_UNKNOWN};
 	struct action submission = {.facts = &checker.facts,
 				    .name = "job.sh",
 				    .present_directory = "/work",
@@ -20,7 +20,7 @@ static void check(const struct input *input)
 	checker.never_waits = true; /* a child for each input would take most of the time */
 	checker.disks.full_home = input->length % 2 ? &home : NULL;
 	scene_check(&checker, input->text, input->length);
-	checker.adapter->plan_action(&submission, input->arena, &(struct step){0});
+	checker.adapter->plan_action(&submission, input->arena, &(struct command_spec){0});
 }
 
 static void convert_for(const struct input *input)

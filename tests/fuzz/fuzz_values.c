@@ -57,8 +57,8 @@ static void filter(const struct input *input)
 {
 	jobs_choose(demo, &(struct job_choice){.whose = WHOSE_ALL, .filter = input->text},
 		    input->arena);
-	pool_choose(cluster_facts(demo).inventory, &(struct node_choice){.filter = input->text},
-		    input->arena);
+	node_group_choose(cluster_facts(demo).inventory,
+			  &(struct node_choice){.filter = input->text}, input->arena);
 }
 
 static void ask_sites(const struct input *input)

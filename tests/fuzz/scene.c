@@ -41,7 +41,7 @@ static struct cluster *open_bare(const struct adapter *adapter)
 
 	cluster->adapter = adapter;
 	for (enum source source = 0; source < SOURCE_BALANCE; source++) {
-		cluster->pollers[source].order.reader = adapter->readers[source];
+		cluster->pollers[source].params.reader = adapter->readers[source];
 	}
 	return cluster;
 }
@@ -89,7 +89,8 @@ static void show_nodes(const struct cluster *cluster, struct arena *arena)
 
 	fuzz_show_table(queues_table(&queues));
 	if (inventory) {
-		struct pool pool = pool_choose(inventory, &(struct node_choice){0}, arena);
+		struct node_group pool =
+			node_group_choose(inventory, &(struct node_choice){0}, arena);
 		struct node_groups kinds = node_group_kinds(&pool, arena);
 
 		fuzz_show_table(nodes_table(&pool, "queue"));

@@ -54,7 +54,7 @@ struct check_reply check_reply_read(struct ran ran)
 	const json_t *findings = json_object_get(file, "findings");
 	const json_t *fixes = json_object_get(file, "fixes");
 	struct check_reply reply = {.verdict = read_verdict(file, ran),
-				    .blocks = ran.status == EXIT_BAD_NEWS,
+				    .blocks = ran.status == EXIT_PROBLEM,
 				    .quote = read_quote(file),
 				    .findings = "",
 				    .fix_count = json_array_size(fixes)};

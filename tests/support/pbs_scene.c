@@ -44,7 +44,7 @@ struct checker scene_checker(const char *server, const char *groups, const char 
 
 	return (struct checker){
 		.adapter = scene_adapter(server),
-		.facts = {.viewer = arena_copy(&test_arena, &alice, sizeof alice),
+		.facts = {.user = arena_copy(&test_arena, &alice, sizeof alice),
 			  .settings = &read_settings(server)->settings,
 			  .queues = &scene_read(server, SOURCE_QUEUES, queues).snapshot->queues,
 			  .inventory = &scene_read(server, SOURCE_NODES, nodes).snapshot->inventory,

@@ -20,7 +20,7 @@ struct fetch_result reply_read(const struct reader *reader, struct snapshot *set
 
 	assert_true(transcript_open(&transcript, bytes, strlen(bytes), &err));
 	struct fetch_result result = fetch_replay(
-		&(struct fetch_order){.reader = reader, .viewer = &alice, .settings = settings},
+		&(struct fetch_params){.reader = reader, .user = &alice, .settings = settings},
 		&transcript);
 
 	arena_copy(&test_arena, &result.snapshot,

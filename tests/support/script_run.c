@@ -31,7 +31,8 @@ static const char *condor_command(const struct checker *checker, const char *fil
 	struct words words;
 	struct error err;
 
-	assert_true(arguments_split(submit_value(&submit, "arguments"), &words, &test_arena, &err));
+	assert_true(submit_split_arguments(submit_value(&submit, "arguments"), &words, &test_arena,
+					   &err));
 	for (size_t i = 0; i < words.count; i++) {
 		line = text("%s %s", line, test_quote(words.items[i]));
 	}

@@ -218,9 +218,9 @@ static void fill_cell(const void *rows, size_t row, size_t column, struct cell *
 
 static void a_table_never_exceeds_its_room(void **state)
 {
-	static const struct column columns[] = {{"A", .narrowest = 4},
+	static const struct column columns[] = {{"A", .min_width = 4},
 						{"B", .spare = 1},
-						{"C", .narrowest = 6, .spare = 2},
+						{"C", .min_width = 6, .spare = 2},
 						{.title = "D"}};
 	uint64_t seed = 4;
 

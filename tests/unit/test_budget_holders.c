@@ -29,7 +29,7 @@ static struct facts site(const char *qos, const char *members, const char *accou
 	struct snapshot *config = settings();
 
 	return (struct facts){
-		.viewer = &alice,
+		.user = &alice,
 		.settings = &config->settings,
 		.policy = &reply_read(&slurm_limits_reader, config, steps).snapshot->policy,
 		.usage = usage ? &reply_read(&slurm_usage_reader, config,

@@ -250,7 +250,8 @@ static void a_log_is_placed_by_where_the_job_starts(void **state)
 {
 	struct checker checker = recorded_checker("zaratan");
 	const char *home = test_directory(), *elsewhere = test_directory();
-	struct quota full = {.basis = QUOTA_USER, .bytes = METER_UNKNOWN, .files = METER_UNKNOWN};
+	struct quota full = {
+		.basis = QUOTA_USER, .bytes = QUOTA_USAGE_UNKNOWN, .files = QUOTA_USAGE_UNKNOWN};
 
 	(void)state;
 	setenv("HOME", home, 1);

@@ -66,9 +66,9 @@ static const char *recorded_output(const char *file, const char *name)
 	struct error err;
 
 	assert_true(transcript_open(&transcript, bytes, strlen(bytes), &err));
-	struct transcript_step step = transcript_find(&transcript, name, &test_arena);
+	struct transcript_stage recorded = transcript_find(&transcript, name, &test_arena);
 
-	return arena_strndup(&test_arena, step.output, step.output_length);
+	return arena_strndup(&test_arena, recorded.output, recorded.output_length);
 }
 
 static const struct job *recorded_job(const struct reader *reader, const char *file, const char *id)
@@ -129,7 +129,7 @@ static void ones_own_waiting_job_is_judged_as_it_was_submitted(void **state)
 			words_add(&doomed, &test_arena, jobs->items[i]->id);
 		}
 		if (jobs->items[i]->state == JOB_HELD) {
-			assert_non_null(condor_explain(jobs->items[i]).cure);
+			assert_non_null(condor_explain(jobs->items[i]).fix_text);
 		}
 	}
 	assert_string_equal(words_join(&test_arena, doomed, " "), "111.0 112.0");
@@ -207,22 +207,23 @@ static void no_balance_is_invented(void **state)
 
 static const char *planned(enum action_kind kind, const char *jobs, const struct request *change)
 {
-	struct step step = {0};
+	struct command_spec command = {0};
 
 	condor_plan_action(&(struct action){.kind = kind,
 					    .jobs = words_split(&test_arena, jobs, " "),
 					    .change = change},
-			   &test_arena, &step);
-	return words_join(&test_arena, step.argv, " ");
+			   &test_arena, &command);
+	return words_join(&test_arena, command.argv, " ");
 }
 
 static struct action_result finished(enum action_kind kind, const char *output, int status,
 				     const char *error_text)
 {
-	return condor_finish_action(
-		&(struct action){.kind = kind}, output,
-		&(struct step_end){.program = "condor", .status = status, .error_text = error_text},
-		&test_arena);
+	return condor_finish_action(&(struct action){.kind = kind}, output,
+				    &(struct command_end){.program = "condor",
+							  .status = status,
+							  .error_text = error_text},
+				    &test_arena);
 }
 
 static void actions_name_only_jobs(void **state)

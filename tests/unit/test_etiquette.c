@@ -4,8 +4,9 @@
 /* A watch whose look has just ended, having printed FOUND. */
 static struct login_load watch_after(const char *found)
 {
-	struct step step = {.argv = words_split(&test_arena, "sh", " ")};
-	struct login_load watch = {.next_look_ms = INT64_MAX, .child = child_refuse(&step, 0, "")};
+	struct command_spec command = {.argv = words_split(&test_arena, "sh", " ")};
+	struct login_load watch = {.next_look_ms = INT64_MAX,
+				   .child = child_refuse(&command, 0, "")};
 
 	buf_add(&watch.output, found);
 	login_load_update(&watch, NULL);

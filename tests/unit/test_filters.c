@@ -23,7 +23,7 @@ static struct checker genome(const struct dry_run *answer)
 static struct dry_run answer_of(int status, const char *error_text)
 {
 	return slurm_finish_dry_run(
-		"", &(struct step_end){"sbatch", ENDED_EXITED, status, error_text}, &test_arena);
+		"", &(struct command_end){"sbatch", ENDED_EXITED, status, error_text}, &test_arena);
 }
 
 static void remember(struct checker *checker, const char *qos, int64_t wall_s)

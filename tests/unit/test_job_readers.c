@@ -18,14 +18,14 @@ static const char *row_for(const struct reader *reader, const char *values)
 		     "WorkDir=/w StartTime=100 tres-alloc=cpu=4",
 		     values),
 		" ");
-	struct step step = {0};
+	struct command_spec command = {0};
 	struct buf row = {0};
 	size_t at = 0;
 
-	reader->stages[0].plan(&query, &step);
-	while (!text_equal(step.argv.items[at++], "-O")) {
+	reader->stages[0].plan(&query, &command);
+	while (!text_equal(command.argv.items[at++], "-O")) {
 	}
-	struct words fields = words_split(&test_arena, step.argv.items[at], ",");
+	struct words fields = words_split(&test_arena, command.argv.items[at], ",");
 
 	for (size_t i = 0; i < fields.count; i++) {
 		struct words parts = words_split(&test_arena, fields.items[i], ":");

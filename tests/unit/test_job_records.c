@@ -190,7 +190,8 @@ static void reasons_tell_whether_waiting_helps(void **state)
 
 static struct action_result finished(int status, const char *error_text)
 {
-	struct step_end end = {.program = "scontrol", .status = status, .error_text = error_text};
+	struct command_end end = {
+		.program = "scontrol", .status = status, .error_text = error_text};
 
 	return slurm_finish_action(&(struct action){.kind = ACTION_REQUEUE}, "", &end, &test_arena);
 }

@@ -240,10 +240,10 @@ static void nodes_tell_what_is_free(void **state)
 
 static const char *planned(const char *server, struct action action)
 {
-	struct step step = {0};
+	struct command_spec command = {0};
 
-	scene_adapter(server)->plan_action(&action, &test_arena, &step);
-	return words_join(&test_arena, step.argv, " ");
+	scene_adapter(server)->plan_action(&action, &test_arena, &command);
+	return words_join(&test_arena, command.argv, " ");
 }
 
 static void actions_are_spelt_for_each_dialect(void **state)
@@ -275,8 +275,8 @@ static struct action_result finished(enum action_kind kind, const char *output, 
 {
 	struct action action = {.kind = kind,
 				.jobs = words_split(&test_arena, "7 73.head 78.head", " ")};
-	struct step_end end = {kind == ACTION_SUBMIT ? "qsub" : "qdel", ENDED_EXITED, status,
-			       error_text};
+	struct command_end end = {kind == ACTION_SUBMIT ? "qsub" : "qdel", ENDED_EXITED, status,
+				  error_text};
 
 	return scene_adapter("openpbs")->finish_action(&action, output, &end, &test_arena);
 }

@@ -348,7 +348,7 @@ static void tasks_are_laid_out_on_the_queues_nodes(void **state)
 
 	for (size_t s = 0; s < COUNT_OF(servers); s++) {
 		struct checker checker = scene_checker(servers[s], "gpuusers", "");
-		struct option best = advice_rank(&checker, &request, true).items[0];
+		struct run_option best = advice_rank(&checker, &request, true).items[0];
 		enum field fault;
 		struct error err;
 

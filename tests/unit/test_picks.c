@@ -269,7 +269,7 @@ static void a_job_is_composed_before_anything_is_read(void **state)
 	(void)state;
 	checker.facts.queues = NULL;
 	assert_string_equal(alternatives_of(&checker, "gpu", "memory=4G"), "");
-	checker.facts = (struct facts){.viewer = checker.facts.viewer};
+	checker.facts = (struct facts){.user = checker.facts.user};
 	assert_string_equal(picked(&checker, "gpu", ""), "- - - 16G");
 }
 

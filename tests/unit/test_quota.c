@@ -25,7 +25,7 @@ static struct fetch_result replay(struct site_place place, const char *steps)
 	place.described = true;
 	assert_true(transcript_open(&transcript, bytes, strlen(bytes), &err));
 	struct fetch_result result = fetch_replay(
-		&(struct fetch_order){.reader = &storage_reader, .viewer = &alice, .place = &place},
+		&(struct fetch_params){.reader = &storage_reader, .user = &alice, .place = &place},
 		&transcript);
 
 	/* Reachable, so no leak. */

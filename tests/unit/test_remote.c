@@ -220,16 +220,16 @@ static void limits_are_those_of_sacctmgr(void **state)
 		const struct qos *high = policy_qos(policy, "high");
 
 		assert_true(words_contain(high->flags, "DenyOnLimit") && high->usage_factor == 2);
-		assert_int_equal(high->bounds.count, 4);
-		assert_int_equal(tres_limits_get(high->bounds, SCOPE_JOB, RESOURCE_WALL).value,
+		assert_int_equal(high->limits.count, 4);
+		assert_int_equal(tres_limits_get(high->limits, SCOPE_JOB, RESOURCE_WALL).value,
 				 DAY_S);
-		assert_int_equal(tres_limits_get(high->bounds, SCOPE_USER, RESOURCE_GPU).value, 2);
-		assert_int_equal(tres_limits_get(high->bounds, SCOPE_USER, RESOURCE_QUEUED).value,
+		assert_int_equal(tres_limits_get(high->limits, SCOPE_USER, RESOURCE_GPU).value, 2);
+		assert_int_equal(tres_limits_get(high->limits, SCOPE_USER, RESOURCE_QUEUED).value,
 				 5);
 		assert_string_equal(
 			words_join(&test_arena, policy_my_accounts(policy, &test_arena), " "),
 			"team1 course");
-		assert_int_equal(tres_limits_get(policy_account(policy, "team1")->bounds,
+		assert_int_equal(tres_limits_get(policy_account(policy, "team1")->limits,
 						 SCOPE_GROUP_MINUTES, RESOURCE_BILLING)
 					 .value,
 				 540000);

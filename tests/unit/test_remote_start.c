@@ -4,13 +4,13 @@
 
 static void a_command_in_a_directory_is_named_after_it_has_ended(void **state)
 {
-	struct step step = {.deadline_ms = 60000, .directory = "/"};
+	struct command_spec command = {.deadline_ms = 60000, .directory = "/"};
 	struct buf output = {0};
 
-	step_add_words(&step, &test_arena, "pwd");
+	command_add_words(&command, &test_arena, "pwd");
 	signals_catch();
 	struct child *child =
-		remote_start(&(struct remote){0}, &step, NULL, child_collect, &output);
+		remote_start(&(struct remote){0}, &command, NULL, child_collect, &output);
 
 	assert_true(child_await(child));
 	assert_string_equal(buf_text(&output), "/\n");

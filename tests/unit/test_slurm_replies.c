@@ -190,11 +190,11 @@ static void slurm_25_11_reads_as_22_05_does(void **state)
 			.snapshot;
 	const struct snapshot *members =
 		reply_read(&slurm_members_reader, settings, captured("sshare", "sshare")).snapshot;
-	struct facts facts = {.viewer = &(struct user){.name = "alice"},
+	struct facts facts = {.user = &(struct user){.name = "alice"},
 			      .settings = &settings->settings,
 			      .usage = &usage->usage};
 	const struct assoc_usage *normal = usage_find(
-		&usage->usage, (struct assoc_usage){.holder = OWNER_QOS, .qos = "normal"});
+		&usage->usage, (struct assoc_usage){.owner = OWNER_QOS, .qos = "normal"});
 	struct budget_list budgets;
 
 	assert_string_equal(settings->settings.version, "25.11.7");
@@ -226,7 +226,7 @@ static struct budget first_budget(const char *associations)
 		reply_read(&slurm_settings_reader, NULL, captured("config", "config")).snapshot;
 	const char *steps = reply_step("assoc_mgr", associations, 0, "");
 	struct facts facts = {
-		.viewer = &(struct user){.name = "alice"},
+		.user = &(struct user){.name = "alice"},
 		.usage = &reply_read(&slurm_usage_reader, settings, steps).snapshot->usage};
 	struct budget_list budgets;
 
@@ -250,10 +250,10 @@ static void a_budget_is_the_tightest_on_the_way_up(void **state)
 	assert_int_equal(budget.left_msu.kind, LIMIT_UNKNOWN);
 }
 
-static enum action_outcome outcome_of(const char *output, enum ending how, int status,
+static enum action_outcome outcome_of(const char *output, enum end_reason how, int status,
 				      const char *error_text)
 {
-	struct step_end end = {
+	struct command_end end = {
 		.program = "sbatch", .how = how, .status = status, .error_text = error_text};
 
 	return slurm_finish_action(&(struct action){0}, output, &end, &test_arena).outcome;

@@ -68,7 +68,7 @@ static unsigned update(struct app *app, void *state)
 		}
 	}
 	/* A forecast needs the nodes and the whole queue only now and then. */
-	app->unhurried = WANT(SOURCE_NODES) | WANT(SOURCE_ALL_JOBS);
+	app->slow_sources = WANT(SOURCE_NODES) | WANT(SOURCE_ALL_JOBS);
 	return budgets_sources(app->cluster) | (self->budgets.count ? WANT_FORECAST : 0);
 }
 
@@ -241,11 +241,12 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	}
 	if (self->budgets.count && has_panes(self)) {
 		draw_panes(app, self, rect);
-		hint(hints, DO_RIGHT, pane_names[(self->pane + 1) % PANE_COUNT]);
-		hint(hints, self->in_pane ? DO_BACK : DO_OPEN, self->in_pane ? "back" : "scroll");
+		hints_add(hints, DO_RIGHT, pane_names[(self->pane + 1) % PANE_COUNT]);
+		hints_add(hints, self->in_pane ? DO_BACK : DO_OPEN,
+			  self->in_pane ? "back" : "scroll");
 	}
-	hint(hints, DO_NEW, "new job");
-	hint(hints, DO_REFRESH, "refresh");
+	hints_add(hints, DO_NEW, "new job");
+	hints_add(hints, DO_REFRESH, "refresh");
 }
 
 static bool handle_pane(struct budget_screen *self, const struct event *event)

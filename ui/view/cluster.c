@@ -22,7 +22,7 @@ struct cluster_screen {
 	struct view_cache cache;
 	struct queue_rows queues;
 	struct node_groups kinds;
-	struct pool nodes, all;
+	struct node_group nodes, all;
 	struct job_rows jobs;
 };
 
@@ -40,7 +40,7 @@ static const char *kind_key(const void *rows, size_t row)
 
 static const char *node_key(const void *rows, size_t row)
 {
-	return ((const struct pool *)rows)->nodes[row]->name;
+	return ((const struct node_group *)rows)->nodes[row]->name;
 }
 
 static const struct node *chosen_node(const struct cluster_screen *self)
@@ -56,7 +56,7 @@ static void update_rows(struct cluster_screen *self, const struct cluster *clust
 	struct list *lists = self->lists;
 	struct node_choice choice = {.filter = buf_text(&self->filter.text)};
 
-	self->all = pool_choose(cluster_facts(cluster).inventory, &choice, arena);
+	self->all = node_group_choose(cluster_facts(cluster).inventory, &choice, arena);
 	self->queues = queues_choose(cluster, &choice, true, arena);
 	self->jobs = (struct job_rows){.known = true, .show_users = true};
 	list_recall(&lists[LEVEL_QUEUES], &self->queues, self->queues.count, queue_key);
@@ -113,7 +113,7 @@ static const char *chosen_queue_name(const struct cluster_screen *self)
 struct subject {
 	const char *title;
 	struct sheet sheet;
-	struct pool group;
+	struct node_group group;
 };
 
 static struct subject find_subject(struct app *app, const struct cluster_screen *self)
@@ -174,8 +174,8 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 }
 
 /* The load of GROUP; and if that leaves room, the kinds of node in a queue. */
-static void draw_group(struct app *app, const struct cluster_screen *self, const struct pool *group,
-		       struct rect rect)
+static void draw_group(struct app *app, const struct cluster_screen *self,
+		       const struct node_group *group, struct rect rect)
 {
 	bool has_load = node_group_load_is_known(group);
 	int spare = rect.h - (has_load ? load_grid_height(group, rect.w) : 0);
@@ -241,19 +241,19 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 			self->all.error_text);
 	draw_lists(app, self, rect);
 	if (self->filter.typing) {
-		hint(hints, DO_OPEN, "keep");
-		hint(hints, DO_BACK, "clear");
+		hints_add(hints, DO_OPEN, "keep");
+		hints_add(hints, DO_BACK, "clear");
 		return;
 	}
 	if (self->level < LEVEL_JOBS && self->all.count) {
-		hint(hints, DO_OPEN, opens[self->level]);
+		hints_add(hints, DO_OPEN, opens[self->level]);
 	}
 	if (self->level > LEVEL_QUEUES) {
-		hint(hints, DO_BACK, "back");
+		hints_add(hints, DO_BACK, "back");
 	}
-	hint(hints, DO_FILTER, "filter");
-	hint(hints, DO_NEW, "new job");
-	hint(hints, DO_REFRESH, "refresh");
+	hints_add(hints, DO_FILTER, "filter");
+	hints_add(hints, DO_NEW, "new job");
+	hints_add(hints, DO_REFRESH, "refresh");
 }
 
 static bool handle_list(struct cluster_screen *self, const struct event *event)

@@ -49,7 +49,7 @@ struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct 
 	buf_add(&text, name);
 	if (rows->count) {
 		buf_add(&text, ": ");
-		tally_describe(rows->counts, &text);
+		job_counts_describe(rows->counts, &text);
 	}
 	if (rows->count && job_counts_total(rows->counts) < rows->unfiltered) {
 		buf_printf(&text, " (of %s)", format_count(rows->unfiltered).text);
@@ -86,13 +86,13 @@ static void add_state(struct sheet *sheet, const struct job_row *row, bool expla
 	struct buf counts = {0};
 
 	if (row->is_array) {
-		tally_describe(job_row_counts(row), &counts);
+		job_counts_describe(job_row_counts(row), &counts);
 		sheet_add(sheet, "Array", TONE_PLAIN, "%s; below is %s",
 			  buf_finish(&counts, sheet->arena), job->id);
 	}
 	if (!explained || !job_is_waiting(job)) {
 		sheet_add(sheet, "State", job_tone(job), "%s%s%s",
-			  state_words(job_state_word(job), job->native_state).text,
+			  state_label(job_state_word(job), job->native_state).text,
 			  job->reason_words ? ": " : "", text_or(job->reason_words, ""));
 	}
 }

@@ -61,7 +61,7 @@ static struct mark cell_mark(const struct node *const *nodes, size_t count)
 	return mark;
 }
 
-static int longest_name(const struct pool *group)
+static int longest_name(const struct node_group *group)
 {
 	int longest = 0;
 
@@ -71,19 +71,19 @@ static int longest_name(const struct pool *group)
 	return longest;
 }
 
-static int gauge_columns(const struct pool *group, int width)
+static int gauge_columns(const struct node_group *group, int width)
 {
 	return max_int(1, width / (longest_name(group) + LOAD_WIDTH));
 }
 
-int load_grid_height(const struct pool *group, int width)
+int load_grid_height(const struct node_group *group, int width)
 {
 	int columns = gauge_columns(group, width - 4);
 
 	return ((int)group->count + columns - 1) / columns + 2;
 }
 
-static void draw_gauges(const struct pool *group, struct rect rect)
+static void draw_gauges(const struct node_group *group, struct rect rect)
 {
 	int columns = gauge_columns(group, rect.w), name_width = longest_name(group);
 
@@ -103,7 +103,7 @@ static void draw_gauges(const struct pool *group, struct rect rect)
 }
 
 /* The widest that fits: named marks, spaced ones, packed ones, or several nodes to a mark. */
-static struct grid lay_out(const struct pool *group, struct rect rect)
+static struct grid lay_out(const struct node_group *group, struct rect rect)
 {
 	struct grid grid = {.name_width = longest_name(group)};
 	const int widths[] = {grid.name_width + MARK_WIDTH, 2, 1};
@@ -122,7 +122,7 @@ static struct grid lay_out(const struct pool *group, struct rect rect)
 	return grid;
 }
 
-static void draw_marks(const struct grid *grid, const struct pool *group)
+static void draw_marks(const struct grid *grid, const struct node_group *group)
 {
 	for (size_t first = 0; first < group->count; first += grid->nodes_per_cell) {
 		int cell = (int)(first / grid->nodes_per_cell);
@@ -166,7 +166,7 @@ static void draw_legend(struct pen pen)
 	}
 }
 
-void load_grid_draw(const struct pool *group, struct rect panel)
+void load_grid_draw(const struct node_group *group, struct rect panel)
 {
 	struct rect rect = draw_panel(panel, TONE_STRONG, "Load");
 	struct label note = format_counted((int64_t)group->count, "node");

@@ -6,8 +6,8 @@
 #include "ui/draw.h"
 
 /* The height of a panel of that WIDTH in which each node has a bar. */
-int load_grid_height(const struct pool *group, int width);
+int load_grid_height(const struct node_group *group, int width);
 /* GROUP must have nodes, and their load must be known. */
-void load_grid_draw(const struct pool *group, struct rect panel);
+void load_grid_draw(const struct node_group *group, struct rect panel);
 
 #endif

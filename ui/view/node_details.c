@@ -3,7 +3,7 @@
 #include "advice/wording.h"
 #include "base/text.h"
 
-static void add_free(struct sheet *sheet, const struct pool *group)
+static void add_free(struct sheet *sheet, const struct node_group *group)
 {
 	struct buf text = {0};
 
@@ -15,7 +15,7 @@ static void add_free(struct sheet *sheet, const struct pool *group)
 		   format_bytes(group->mem_bytes.free).text,
 		   format_bytes(group->mem_bytes.total).text);
 	for (size_t i = 0; i < group->gpu_count; i++) {
-		const struct gpu_share *gpu = &group->gpus[i];
+		const struct gpu_availability *gpu = &group->gpus[i];
 
 		buf_printf(&text, ", %s of %s %s", format_count(gpu->share.free).text,
 			   format_count(gpu->share.total).text, text_or(gpu->type, "GPUs"));
@@ -23,7 +23,7 @@ static void add_free(struct sheet *sheet, const struct pool *group)
 	sheet_add(sheet, "Free", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
 }
 
-static void add_states(struct sheet *sheet, const struct pool *group)
+static void add_states(struct sheet *sheet, const struct node_group *group)
 {
 	struct buf text = {0};
 
@@ -41,7 +41,7 @@ static void add_states(struct sheet *sheet, const struct pool *group)
 	sheet_add(sheet, "Nodes", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
 }
 
-static void add_features(struct sheet *sheet, const struct pool *group)
+static void add_features(struct sheet *sheet, const struct node_group *group)
 {
 	sheet_add(sheet, "Features", TONE_PLAIN, "%s",
 		  words_join(sheet->arena, node_group_features(group, sheet->arena), ", "));
@@ -105,7 +105,7 @@ void details_add_queue(struct sheet *sheet, const struct queue_row *row,
 	}
 }
 
-static const char *describe_shape(const struct pool *group, struct arena *arena)
+static const char *describe_shape(const struct node_group *group, struct arena *arena)
 {
 	const struct node_kind *kind = group->nodes[0]->kind;
 	struct buf each = {0};
@@ -132,7 +132,8 @@ static const char *describe_shape(const struct pool *group, struct arena *arena)
 	return text_or(buf_finish(&each, arena), "not published");
 }
 
-void details_add_nodes(struct sheet *sheet, const struct pool *group, const struct cluster *cluster)
+void details_add_nodes(struct sheet *sheet, const struct node_group *group,
+		       const struct cluster *cluster)
 {
 	const struct node *node = group->nodes[0];
 	const struct node_kind *kind = node->kind;
@@ -141,7 +142,7 @@ void details_add_nodes(struct sheet *sheet, const struct pool *group, const stru
 		add_states(sheet, group);
 	} else if (node->native_state) {
 		sheet_add(sheet, "State", node_tone(node->state), "%s%s%s",
-			  state_words(node_state_name(node->state), node->native_state).text,
+			  state_label(node_state_name(node->state), node->native_state).text,
 			  node->reason ? ": " : "", text_or(node->reason, ""));
 	}
 	if (group->count == 1) {

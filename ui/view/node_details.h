@@ -8,7 +8,7 @@
 void details_add_queue(struct sheet *sheet, const struct queue_row *row,
 		       const struct cluster *cluster);
 /* Nodes of one kind, or a single node. */
-void details_add_nodes(struct sheet *sheet, const struct pool *group,
+void details_add_nodes(struct sheet *sheet, const struct node_group *group,
 		       const struct cluster *cluster);
 
 #endif

@@ -39,7 +39,7 @@ struct overview {
 	size_t free_count, closed_count; /* the GPU types come first */
 	const char *su_help;
 	struct queue_rows queues;
-	struct pool open; /* the nodes of the queues that are open to the user */
+	struct node_group open; /* the nodes of the queues that are open to the user */
 
 	struct view_cache why_cache;
 	struct why why; /* of the last stuck or held job whose details were shown */
@@ -50,7 +50,7 @@ static void find_free(struct overview *self, const struct cluster *cluster)
 {
 	struct arena *arena = &self->cache.arena;
 	struct queue_rows rows = queues_choose(cluster, &(struct node_choice){0}, true, arena);
-	struct pool open = queues_open_nodes(&rows, arena);
+	struct node_group open = queues_open_nodes(&rows, arena);
 
 	self->queues = rows;
 	self->open = open;
@@ -82,7 +82,7 @@ static unsigned update(struct app *app, void *state)
 		job_list_recall(&self->list, &self->jobs);
 		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
 		self->quotas = places_read(app->cluster, arena);
-		self->places = places_tightest(self->quotas, arena);
+		self->places = places_fullest(self->quotas, arena);
 		self->caches_text =
 			caches_note(app->cluster, places_find(self->quotas, PLACE_HOME), arena);
 		find_free(self, app->cluster);
@@ -146,35 +146,34 @@ static void draw_place(struct app *app, const struct overview *self, const struc
 	pen_field(&pen, TONE_PLAIN, place->name, place_name_width(self), false);
 	under.x = ++pen.x;
 	if (!quota) {
-		pen_put(&pen, place->standing.error ? TONE_WARNING : TONE_MUTED,
-			place->standing.error ? "unknown" : glyph(GLYPH_ELLIPSIS));
-		pen_put(&under, TONE_MUTED, text_or(place->standing.error, ""));
+		pen_put(&pen, place->status.error ? TONE_WARNING : TONE_MUTED,
+			place->status.error ? "unknown" : glyph(GLYPH_ELLIPSIS));
+		pen_put(&under, TONE_MUTED, text_or(place->status.error, ""));
 		return;
 	}
 	const struct quota_usage *usage = quota_headline(quota);
-	bool alarming = meter_tone(usage) != TONE_ACCENT;
+	bool alarming = quota_usage_tone(usage) != TONE_ACCENT;
 
-	if (!detailed && (place->standing.error || quota->basis == QUOTA_FILESYSTEM)) {
-		pen_put(&pen, TONE_MUTED, place->standing.error ? "stale " : "disk ");
+	if (!detailed && (place->status.error || quota->basis == QUOTA_FILESYSTEM)) {
+		pen_put(&pen, TONE_MUTED, place->status.error ? "stale " : "disk ");
 	}
-	pen_put_right(&pen, alarming ? meter_tone(usage) : TONE_PLAIN,
+	pen_put_right(&pen, alarming ? quota_usage_tone(usage) : TONE_PLAIN,
 		      label_printf(" %14s %s", quota_usage_describe(quota, usage).text,
 				   alarming ? "!" : " ")
 			      .text);
-	pen_gauge(&pen, meter_tone(usage), meter_fraction(usage), pen.right - pen.x);
-	if (place->standing.error) {
-		pen_printf(&under, TONE_BAD, "stale: %s old",
-			   format_age(place->standing.age_s).text);
+	pen_gauge(&pen, quota_usage_tone(usage), quota_usage_fraction(usage), pen.right - pen.x);
+	if (place->status.error) {
+		pen_printf(&under, TONE_BAD, "stale: %s old", format_age(place->status.age_s).text);
 	} else if (first != quota && first->basis == QUOTA_PROFILE) {
 		pen_printf(&under, TONE_MUTED, "whole disk; site limit: %s",
-			   limit_format(meter_limit(&first->bytes), format_bytes).text);
+			   limit_format(quota_usage_limit(&first->bytes), format_bytes).text);
 	} else {
 		bool is_mine = quota->basis == QUOTA_USER &&
-			       text_equal(quota->owner, cluster_facts(app->cluster).viewer->name);
+			       text_equal(quota->owner, cluster_facts(app->cluster).user->name);
 
 		pen_printf(&under, TONE_MUTED, "%s%s%s", usage == &quota->files ? "files, " : "",
 			   is_mine ? "your quota" : quota_basis_words(quota).text,
-			   place->standing.caveat ? "; press 6" : "");
+			   place->status.caveat ? "; press 6" : "");
 	}
 }
 
@@ -388,14 +387,14 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	draw_below_jobs(app, self, &rect);
 	job_list_draw(app, &self->list, &self->jobs, rect, "My jobs", NULL);
 	if (self->jobs.count) {
-		hint(hints, DO_OPEN, "open");
+		hints_add(hints, DO_OPEN, "open");
 	}
 	if (self->login_load.count) {
-		hint(hints, DO_AS_JOB, "make it a job");
+		hints_add(hints, DO_AS_JOB, "make it a job");
 	}
-	hint(hints, DO_NEW, "new job");
-	hint(hints, DO_FILTER, "filter");
-	hint(hints, DO_REFRESH, "refresh");
+	hints_add(hints, DO_NEW, "new job");
+	hints_add(hints, DO_FILTER, "filter");
+	hints_add(hints, DO_REFRESH, "refresh");
 }
 
 static void compose_process(struct app *app, const struct overview *self)

@@ -64,7 +64,7 @@ static void ask(struct app *app, struct picker *self)
 
 static struct site_rows read_sites(const struct app *app, struct arena *arena)
 {
-	struct site_rows sites = sites_read(cluster_facts(app->cluster).viewer->name, arena);
+	struct site_rows sites = sites_read(cluster_facts(app->cluster).user->name, arena);
 
 	sites_add_transports(&sites, app->cluster, &app->origin, arena);
 	return sites;
@@ -127,7 +127,7 @@ static unsigned update(struct app *app, void *state)
 {
 	struct picker *self = state;
 
-	if (!self->has_siblings && cluster_seek_siblings(app->cluster)) {
+	if (!self->has_siblings && cluster_find_other_clusters(app->cluster)) {
 		add_siblings(app, self);
 	}
 	if (view_cache_renew(app, &self->answers, self + 1)) {
@@ -154,12 +154,12 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	sheet_draw(&sheet, rect, TONE_STRONG, text_or(row->profile.title, row->name),
 		   &self->scroll);
 	if (self->needs.typing) {
-		hint(hints, DO_OPEN, "keep");
+		hints_add(hints, DO_OPEN, "keep");
 	} else {
-		hint(hints, DO_OPEN, row->transport ? "switch to it" : "browse it");
-		hint(hints, DO_FILTER, "find a site for a job");
+		hints_add(hints, DO_OPEN, row->transport ? "switch to it" : "browse it");
+		hints_add(hints, DO_FILTER, "find a site for a job");
 	}
-	hint(hints, DO_BACK, self->needs.typing || self->needs.text.length ? "clear" : "back");
+	hints_add(hints, DO_BACK, self->needs.typing || self->needs.text.length ? "clear" : "back");
 }
 
 static bool handle(struct app *app, void *state, const struct event *event)
@@ -234,8 +234,8 @@ static void draw_page(struct app *app, void *scroll, struct rect rect, struct hi
 	struct sheet sheet = describe(app, &row);
 
 	sheet_draw(&sheet, rect, TONE_STRONG, text_or(row.profile.title, row.name), scroll);
-	hint(hints, DO_NEW, "new job");
-	hint(hints, DO_SITES, "other sites");
+	hints_add(hints, DO_NEW, "new job");
+	hints_add(hints, DO_SITES, "other sites");
 }
 
 static bool handle_page(struct app *app, void *scroll, const struct event *event)

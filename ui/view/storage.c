@@ -105,8 +105,8 @@ static const char *chosen_path(const struct app *app, const struct storage_scree
 static void draw_usage(struct pen pen, const char *name, const struct quota *quota,
 		       const struct quota_usage *usage)
 {
-	double fraction = meter_fraction(usage);
-	enum tone tone = meter_tone(usage);
+	double fraction = quota_usage_fraction(usage);
+	enum tone tone = quota_usage_tone(usage);
 
 	pen_field(&pen, TONE_MUTED, name, 7, false);
 	if (fraction >= 0) {
@@ -131,7 +131,7 @@ static const char *explain(const struct place *place, struct arena *arena)
 		return arena_printf(arena,
 				    "%sThese numbers are for the whole filesystem (%s, at %s), "
 				    "which others share.",
-				    place->standing.caveat ? "Your quota is unknown. " : "",
+				    place->status.caveat ? "Your quota is unknown. " : "",
 				    text_or(quota->filesystem_type, "of unknown type"),
 				    text_or(quota->mount, "?"));
 	}
@@ -159,11 +159,11 @@ static struct sheet place_notes(struct app *app, const struct storage_screen *se
 	}
 	add_note(&sheet, TONE_BAD,
 		 quota_alarm(place->quota, cluster_facts(app->cluster).now_s, arena));
-	if (place->standing.error) {
+	if (place->status.error) {
 		sheet_add(&sheet, NULL, TONE_BAD, "Stale, %s old: %s",
-			  format_age(place->standing.age_s).text, place->standing.error);
+			  format_age(place->status.age_s).text, place->status.error);
 	}
-	add_note(&sheet, TONE_WARNING, place->standing.caveat);
+	add_note(&sheet, TONE_WARNING, place->status.caveat);
 	if (self->caches_text && text_equal(place->name, PLACE_HOME)) {
 		sheet_add(&sheet, NULL, TONE_WARNING, "%s: 'berth caches --apply --move' frees it.",
 			  self->caches_text);
@@ -190,7 +190,7 @@ static void draw_place(struct app *app, const struct storage_screen *self,
 				    : place->name;
 	struct rect rect = draw_panel(panel, tone, title);
 	struct sheet notes = place_notes(app, self, place);
-	const char *error = place->standing.error;
+	const char *error = place->status.error;
 
 	if (!quota) {
 		draw_empty(rect, error ? TONE_WARNING : TONE_MUTED,
@@ -298,15 +298,15 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 
 	if (self->browsing) {
 		draw_scan(app, self, rect);
-		hint(hints, DO_OPEN, "open");
-		hint(hints, DO_LEFT, self->rows.directory->parent ? "up" : "quotas");
-		hint(hints, DO_BACK, self->scan->state == SCAN_RUNNING ? "stop" : "back");
-		hint(hints, DO_SORT, self->rows.by_files ? "sort by size" : "sort by files");
+		hints_add(hints, DO_OPEN, "open");
+		hints_add(hints, DO_LEFT, self->rows.directory->parent ? "up" : "quotas");
+		hints_add(hints, DO_BACK, self->scan->state == SCAN_RUNNING ? "stop" : "back");
+		hints_add(hints, DO_SORT, self->rows.by_files ? "sort by size" : "sort by files");
 	} else {
 		draw_places(app, self, rect);
-		hint(hints, DO_OPEN, chosen_path(app, self) ? "what fills it?" : NULL);
+		hints_add(hints, DO_OPEN, chosen_path(app, self) ? "what fills it?" : NULL);
 	}
-	hint(hints, DO_REFRESH, self->browsing ? "scan again" : "refresh");
+	hints_add(hints, DO_REFRESH, self->browsing ? "scan again" : "refresh");
 }
 
 static bool handle_scan(struct storage_screen *self, const struct event *event)
@@ -316,7 +316,7 @@ static bool handle_scan(struct storage_screen *self, const struct event *event)
 	const struct scan_entry *entry = self->entries.cursor < directory->child_count
 						 ? directory->children[self->entries.cursor]
 						 : NULL;
-	enum command_key action = result == LIST_OPENED ? DO_RIGHT : event->action;
+	enum key_action action = result == LIST_OPENED ? DO_RIGHT : event->action;
 
 	if (result == LIST_MOVED) {
 		self->chosen = entry;

@@ -7,9 +7,9 @@
 
 enum { MAX_LINE_BYTES = 8192, PROMPT_WIDTH = 64 };
 
-struct line line_start(const struct buf *text, bool replace)
+struct line_editor line_start(const struct buf *text, bool replace)
 {
-	return (struct line){text->length, replace && text->length};
+	return (struct line_editor){text->length, replace && text->length};
 }
 
 static bool continues(const char *text, size_t at)
@@ -42,7 +42,7 @@ static size_t word_before(const char *text, size_t at)
 	return at;
 }
 
-static void insert(struct line *line, struct buf *text, const char *typed)
+static void insert(struct line_editor *line, struct buf *text, const char *typed)
 {
 	struct buf kept = {0};
 
@@ -62,13 +62,13 @@ static void insert(struct line *line, struct buf *text, const char *typed)
 	buf_fini(&kept);
 }
 
-static void erase_between(struct line *line, struct buf *text, size_t from, size_t to)
+static void erase_between(struct line_editor *line, struct buf *text, size_t from, size_t to)
 {
 	buf_splice(text, from, to - from, "");
 	line->cursor = from;
 }
 
-bool line_handle(struct line *line, struct buf *text, const struct event *event)
+bool line_handle(struct line_editor *line, struct buf *text, const struct event *event)
 {
 	const char *bytes = buf_text(text);
 	size_t at = line->cursor = min_size(line->cursor, text->length);
@@ -106,7 +106,7 @@ bool line_handle(struct line *line, struct buf *text, const struct event *event)
 	return true;
 }
 
-void line_draw(const struct line *line, const struct buf *text, struct pen *pen)
+void line_draw(const struct line_editor *line, const struct buf *text, struct pen *pen)
 {
 	const char *bytes = buf_text(text);
 	size_t cursor = min_size(line->cursor, text->length), start = cursor;
@@ -131,7 +131,7 @@ void line_draw(const struct line *line, const struct buf *text, struct pen *pen)
 	buf_fini(&character);
 }
 
-void line_draw_prompt(const struct line *line, const struct buf *text, struct rect screen,
+void line_draw_prompt(const struct line_editor *line, const struct buf *text, struct rect screen,
 		      const char *title, enum tone tone, const char *remark)
 {
 	int width = min_int(PROMPT_WIDTH, screen.w);

@@ -5,25 +5,25 @@
 #include "ui/draw.h"
 #include "ui/input.h"
 
-struct line {
+struct line_editor {
 	size_t cursor; /* in bytes */
 	bool replace;  /* the next character typed replaces all of the text */
 };
 
 /* Puts the cursor at the end of TEXT. */
-struct line line_start(const struct buf *text, bool replace);
+struct line_editor line_start(const struct buf *text, bool replace);
 /* True if EVENT was one of editing. A paste stops at its first line end. */
-bool line_handle(struct line *line, struct buf *text, const struct event *event);
+bool line_handle(struct line_editor *line, struct buf *text, const struct event *event);
 /* Draws in what is left of PEN's line, scrolled to keep the cursor in view. */
-void line_draw(const struct line *line, const struct buf *text, struct pen *pen);
+void line_draw(const struct line_editor *line, const struct buf *text, struct pen *pen);
 /* The same in a dialog over SCREEN, with REMARK beneath it in TONE. */
-void line_draw_prompt(const struct line *line, const struct buf *text, struct rect screen,
+void line_draw_prompt(const struct line_editor *line, const struct buf *text, struct rect screen,
 		      const char *title, enum tone tone, const char *remark);
 
 /* The "/" filter of a list. */
 struct filter_box {
 	struct buf text;
-	struct line line;
+	struct line_editor line;
 	bool typing;
 };
 

@@ -183,7 +183,7 @@ enum list_result list_handle(struct list *list, size_t count, const struct event
 	return opened ? LIST_OPENED : LIST_MOVED;
 }
 
-void list_aim(struct list *list, const char *key)
+void list_select_key(struct list *list, const char *key)
 {
 	buf_clear(&list->key);
 	buf_add(&list->key, text_or(key, ""));
@@ -191,7 +191,7 @@ void list_aim(struct list *list, const char *key)
 
 void list_remember(struct list *list, const void *rows, size_t count, list_key *key)
 {
-	list_aim(list, list->cursor < count ? key(rows, list->cursor) : NULL);
+	list_select_key(list, list->cursor < count ? key(rows, list->cursor) : NULL);
 }
 
 bool list_recall(struct list *list, const void *rows, size_t count, list_key *key)

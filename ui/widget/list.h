@@ -36,7 +36,7 @@ enum list_result list_handle(struct list *list, size_t count, const struct event
 
 typedef const char *list_key(const void *rows, size_t row);
 /* Has the next list_recall go to the row of KEY, which may be NULL. */
-void list_aim(struct list *list, const char *key);
+void list_select_key(struct list *list, const char *key);
 /* Notes the cursor's row; and after the rows have changed, goes back to it if it is still there. */
 void list_remember(struct list *list, const void *rows, size_t count, list_key *key);
 bool list_recall(struct list *list, const void *rows, size_t count, list_key *key);

@@ -213,18 +213,18 @@ void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const ch
 void pager_hints(const struct pager *pager, struct hints *hints)
 {
 	if (pager->search.typing) {
-		hint(hints, DO_OPEN, "find");
-		hint(hints, DO_BACK, "clear");
+		hints_add(hints, DO_OPEN, "find");
+		hints_add(hints, DO_BACK, "clear");
 		return;
 	}
-	hint(hints, DO_BACK, pager->search.text.length ? "clear" : "back");
-	hint(hints, DO_FILTER, "search");
+	hints_add(hints, DO_BACK, pager->search.text.length ? "clear" : "back");
+	hints_add(hints, DO_FILTER, "search");
 	if (pager->search.text.length) {
-		hint(hints, DO_EARLIER_MATCH, "earlier match");
-		hint(hints, DO_LATER_MATCH, "later match");
+		hints_add(hints, DO_EARLIER_MATCH, "earlier match");
+		hints_add(hints, DO_LATER_MATCH, "later match");
 	}
-	hint(hints, DO_FIRST, "start");
-	hint(hints, DO_LAST, pager->log.path.length ? "follow" : "end");
+	hints_add(hints, DO_FIRST, "start");
+	hints_add(hints, DO_LAST, pager->log.path.length ? "follow" : "end");
 }
 
 static void scroll_by(struct pager *pager, int lines)
@@ -300,7 +300,7 @@ static bool handle_search(struct pager *pager, const struct event *event)
 
 bool pager_handle(struct pager *pager, const struct event *event)
 {
-	enum command_key action = event->action;
+	enum key_action action = event->action;
 	int lines = event_lines(event, page_lines(pager));
 
 	if (handle_search(pager, event)) {

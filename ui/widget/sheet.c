@@ -61,7 +61,7 @@ void sheet_draw_bare(const struct sheet *sheet, struct rect rect)
 	lay_out(sheet, rect, 0);
 }
 
-void scroll_settle(int *scroll, int lines, struct rect panel)
+void scroll_clamp(int *scroll, int lines, struct rect panel)
 {
 	int hidden = max_int(0, lines - (panel.h - 2));
 
@@ -83,7 +83,7 @@ void sheet_draw(const struct sheet *sheet, struct rect panel, enum tone tone, co
 	if (!scroll) {
 		scroll = &top;
 	}
-	scroll_settle(scroll, sheet_height(sheet, inside.w), panel);
+	scroll_clamp(scroll, sheet_height(sheet, inside.w), panel);
 	lay_out(sheet, inside, -*scroll);
 }
 

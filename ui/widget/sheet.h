@@ -37,7 +37,7 @@ void sheet_draw_dialog(const struct sheet *sheet, struct rect screen, enum tone 
 /* True if EVENT moved *SCROLL. */
 bool scroll_handle(int *scroll, const struct event *event);
 /* Keeps *SCROLL in range, and says in PANEL's border if some of the LINES are out of view. */
-void scroll_settle(int *scroll, int lines, struct rect panel);
+void scroll_clamp(int *scroll, int lines, struct rect panel);
 
 /* Clears a space of about WIDTH by HEIGHT in the middle of SCREEN, and fades the rest. */
 struct rect dialog_space(struct rect screen, int width, int height);

@@ -31,42 +31,47 @@ bool condor_can_change(const struct request *change)
 	       change->tasks <= 1 && change->memory.per <= MEMORY_PER_NODE;
 }
 
-static void add_change(struct step *step, const char *attribute, int64_t value, struct arena *arena)
+static void add_change(struct command_spec *command, const char *attribute, int64_t value,
+		       struct arena *arena)
 {
 	if (value > 0) {
-		words_add(&step->argv, arena, attribute);
-		words_add(&step->argv, arena,
+		words_add(&command->argv, arena, attribute);
+		words_add(&command->argv, arena,
 			  value == INT64_MAX ? "undefined"
 					     : arena_printf(arena, "%" PRId64, value));
 	}
 }
 
-static void add_changes(struct step *step, const struct request *change, struct arena *arena)
+static void add_changes(struct command_spec *command, const struct request *change,
+			struct arena *arena)
 {
-	add_change(step, "RequestCpus", change->cpus_per_task, arena);
-	add_change(step, "RequestMemory", amount_add(change->memory.bytes, MIB - 1) / MIB, arena);
-	add_change(step, "RequestDisk", amount_add(change->disk_bytes, KIB - 1) / KIB, arena);
-	add_change(step, "RequestGPUs", change->gpus.count, arena);
-	add_change(step, "AllowedExecuteDuration", change->wall_s, arena);
+	add_change(command, "RequestCpus", change->cpus_per_task, arena);
+	add_change(command, "RequestMemory", amount_add(change->memory.bytes, MIB - 1) / MIB,
+		   arena);
+	add_change(command, "RequestDisk", amount_add(change->disk_bytes, KIB - 1) / KIB, arena);
+	add_change(command, "RequestGPUs", change->gpus.count, arena);
+	add_change(command, "AllowedExecuteDuration", change->wall_s, arena);
 }
 
-static void plan_submit(const struct action *action, struct arena *arena, struct step *step)
+static void plan_submit(const struct action *action, struct arena *arena,
+			struct command_spec *command)
 {
 	const char *path = text_or(action->path, "-");
 
-	step_add_words(step, arena, "condor_submit -terse");
+	command_add_words(command, arena, "condor_submit -terse");
 	for (size_t i = 0; i < action->arguments.count; i++) { /* each is a macro, as NAME=VALUE */
-		words_add(&step->argv, arena, "-append");
-		words_add(&step->argv, arena, action->arguments.items[i]);
+		words_add(&command->argv, arena, "-append");
+		words_add(&command->argv, arena, action->arguments.items[i]);
 	}
 	if (action->path) { /* so that a name like "-x" or "a=b" is read as a file */
-		words_add(&step->argv, arena, "-file");
+		words_add(&command->argv, arena, "-file");
 	}
-	words_add(&step->argv, arena,
+	words_add(&command->argv, arena,
 		  action->path && *path == '-' ? arena_printf(arena, "./%s", path) : path);
 }
 
-void condor_plan_action(const struct action *action, struct arena *arena, struct step *step)
+void condor_plan_action(const struct action *action, struct arena *arena,
+			struct command_spec *command)
 {
 	static const char *const programs[ACTION_CHANGE + 1] = {
 		[ACTION_CANCEL] = "condor_rm",
@@ -78,17 +83,17 @@ void condor_plan_action(const struct action *action, struct arena *arena, struct
 			   (action->kind != ACTION_CHANGE ||
 			    (action->change && condor_can_change(action->change)));
 
-	step->deadline_ms = DEADLINE_MS;
+	command->deadline_ms = DEADLINE_MS;
 	for (size_t i = 0; i < action->jobs.count; i++) {
 		is_possible = is_possible && is_id(action->jobs.items[i]);
 	}
 	if (action->kind == ACTION_SUBMIT) {
-		plan_submit(action, arena, step);
+		plan_submit(action, arena, command);
 	} else if (is_possible) {
-		words_add(&step->argv, arena, programs[action->kind]);
-		words_add_all(&step->argv, arena, action->jobs);
+		words_add(&command->argv, arena, programs[action->kind]);
+		words_add_all(&command->argv, arena, action->jobs);
 		if (action->kind == ACTION_CHANGE) {
-			add_changes(step, action->change, arena);
+			add_changes(command, action->change, arena);
 		}
 	}
 }
@@ -140,7 +145,7 @@ static void find_refusals(struct action_result *result, struct words lines, stru
 }
 
 struct action_result condor_finish_action(const struct action *action, const char *output,
-					  const struct step_end *end, struct arena *arena)
+					  const struct command_end *end, struct arena *arena)
 {
 	struct words lines = words_split(arena, end->error_text, "\r\n");
 	struct action_result result = {

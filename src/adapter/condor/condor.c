@@ -15,14 +15,14 @@ static const char *const configuration_paths[] = {NULL};
 static const struct field_words fields[FIELD_COUNT] = {
 	[FIELD_NAME] =
 		{.help = "The batch name in the queue, and the name of the saved submit file."},
-	[FIELD_QUEUE] = {.lacked = true},
+	[FIELD_QUEUE] = {.unsupported = true},
 	[FIELD_ACCOUNT] =
 		{.label = "Project",
 		 .help = "The project to charge (+ProjectName), if you have more than one."},
-	[FIELD_QOS] = {.lacked = true},
-	[FIELD_NODES] = {.lacked = true},
-	[FIELD_TASKS] = {.lacked = true},
-	[FIELD_TASKS_PER_NODE] = {.lacked = true},
+	[FIELD_QOS] = {.unsupported = true},
+	[FIELD_NODES] = {.unsupported = true},
+	[FIELD_TASKS] = {.unsupported = true},
+	[FIELD_TASKS_PER_NODE] = {.unsupported = true},
 	[FIELD_CPUS] =
 		{.help = "More CPUs help only a program that uses threads, and fewer slots match."},
 	[FIELD_MEMORY] =
@@ -31,11 +31,11 @@ static const struct field_words fields[FIELD_COUNT] = {
 			    .label = "Requires",
 			    .help = "A ClassAd test of the machine, such as OpSysMajorVer == 9. "
 				    "Best left empty."},
-	[FIELD_WHOLE_NODES] = {.lacked = true},
+	[FIELD_WHOLE_NODES] = {.unsupported = true},
 	[FIELD_TIME] = {.help = "The job is put on hold after this long: 30m, 2h, 1.5 days. Empty "
 				"for no limit."},
 	[FIELD_OUTPUT] = {.label = "Output"},
-	[FIELD_REQUEUE] = {.lacked = true},
+	[FIELD_REQUEUE] = {.unsupported = true},
 	[FIELD_GPU_CAPABILITY] =
 		{.help = "Minimum compute capability: 7.0 is a V100, 8.0 an A100, 9.0 an H100."},
 	[FIELD_GPU_MEMORY] = {.help = "Minimum memory per GPU, such as 20G. A 40 GB card reports "

@@ -67,8 +67,9 @@ struct words condor_interactive(const struct request *request, const char *shell
 bool condor_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 
 bool condor_can_change(const struct request *change);
-void condor_plan_action(const struct action *action, struct arena *arena, struct step *step);
+void condor_plan_action(const struct action *action, struct arena *arena,
+			struct command_spec *command);
 struct action_result condor_finish_action(const struct action *action, const char *output,
-					  const struct step_end *end, struct arena *arena);
+					  const struct command_end *end, struct arena *arena);
 
 #endif

@@ -17,26 +17,27 @@ static const char *const lost_replies[] = {
 	"End of File",	  "Premature end",	   "timed out", "protocol failure",
 	"Protocol error", "Communication failure", NULL};
 
-static void add_option(struct step *step, struct arena *arena, const char *option,
+static void add_option(struct command_spec *command, struct arena *arena, const char *option,
 		       const char *value)
 {
 	if (value) {
-		words_add(&step->argv, arena, option);
-		words_add(&step->argv, arena, value);
+		words_add(&command->argv, arena, option);
+		words_add(&command->argv, arena, value);
 	}
 }
 
 /* OpenPBS hands a script no arguments. */
 static void plan_submission(enum pbs_dialect dialect, const struct action *action,
-			    struct arena *arena, struct step *step)
+			    struct arena *arena, struct command_spec *command)
 {
 	if (action->arguments.count && dialect == DIALECT_PRO) {
 		return;
 	}
-	step_add_words(step, arena, "qsub");
-	add_option(step, arena, "-F", text_or(words_quote_shell(arena, action->arguments), NULL));
+	command_add_words(command, arena, "qsub");
+	add_option(command, arena, "-F",
+		   text_or(words_quote_shell(arena, action->arguments), NULL));
 	if (action->path) {
-		words_printf(&step->argv, arena, "%s%s", *action->path == '-' ? "./" : "",
+		words_printf(&command->argv, arena, "%s%s", *action->path == '-' ? "./" : "",
 			     action->path);
 	}
 }
@@ -65,7 +66,7 @@ static const struct job *find_job(const struct action *action)
 
 /* qalter replaces the chunks whole, so what is not changed comes from the job. */
 static void add_size(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
-		     struct step *step)
+		     struct command_spec *command)
 {
 	const struct request *change = action->change;
 	struct request size = job_request(find_job(action));
@@ -91,14 +92,14 @@ static void add_size(enum pbs_dialect dialect, const struct action *action, stru
 		const struct qsub_change *each = &changes.items[i];
 
 		if (each->name && !each->removes) {
-			add_option(step, arena, "-l",
+			add_option(command, arena, "-l",
 				   arena_printf(arena, "%s=%s", each->name, each->value));
 		}
 	}
 }
 
 static void plan_change(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
-			struct step *step)
+			struct command_spec *command)
 {
 	const struct request *change = action->change;
 
@@ -107,20 +108,20 @@ static void plan_change(enum pbs_dialect dialect, const struct action *action, s
 		return;
 	}
 	if (change->queue) {
-		add_option(step, arena, "qmove", change->queue);
+		add_option(command, arena, "qmove", change->queue);
 		return;
 	}
-	step_add_words(step, arena, "qalter");
-	add_option(step, arena, "-N", change->name);
-	add_option(step, arena, "-A", change->account);
-	add_option(step, arena, "-o", change->output);
+	command_add_words(command, arena, "qalter");
+	add_option(command, arena, "-N", change->name);
+	add_option(command, arena, "-A", change->account);
+	add_option(command, arena, "-o", change->output);
 	if (change->wall_s) {
-		add_option(step, arena, "-l",
+		add_option(command, arena, "-l",
 			   arena_printf(arena, "walltime=%s",
 					pbs_format_seconds(change->wall_s, arena)));
 	}
 	if (qsub_asks_for_size(change)) {
-		add_size(dialect, action, arena, step);
+		add_size(dialect, action, arena, command);
 	}
 }
 
@@ -144,23 +145,23 @@ static void add_job_ids(struct words *argv, const char *id, struct arena *arena)
 }
 
 void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
-		     struct step *step)
+		     struct command_spec *command)
 {
 	static const char *const commands[] = {[ACTION_CANCEL] = "qdel",
 					       [ACTION_HOLD] = "qhold",
 					       [ACTION_RELEASE] = "qrls",
 					       [ACTION_REQUEUE] = "qrerun"};
 
-	step->deadline_ms = DEADLINE_MS;
+	command->deadline_ms = DEADLINE_MS;
 	if (action->kind == ACTION_SUBMIT) {
-		plan_submission(dialect, action, arena, step);
+		plan_submission(dialect, action, arena, command);
 	} else if (action->kind != ACTION_CHANGE) {
-		step_add_words(step, arena, commands[action->kind]);
+		command_add_words(command, arena, commands[action->kind]);
 	} else if (!action->drops_needs) {
-		plan_change(dialect, action, arena, step);
+		plan_change(dialect, action, arena, command);
 	}
-	for (size_t i = 0; step->argv.count && i < action->jobs.count; i++) {
-		add_job_ids(&step->argv, action->jobs.items[i], arena);
+	for (size_t i = 0; command->argv.count && i < action->jobs.count; i++) {
+		add_job_ids(&command->argv, action->jobs.items[i], arena);
 	}
 }
 
@@ -225,7 +226,7 @@ static struct job_refusal read_refusal(const struct action *action, const char *
 }
 
 struct action_result pbs_finish_action(const struct action *action, const char *output,
-				       const struct step_end *end, struct arena *arena)
+				       const struct command_end *end, struct arena *arena)
 {
 	struct words lines = words_split(arena, end->error_text, "\r\n"), others = {0};
 	const char *prefix = arena_printf(arena, "%s: ", text_or(end->program, ""));

@@ -63,7 +63,7 @@ static void import_features(struct converted_job *converted, struct request *par
 
 	for (size_t i = 0; i < all.count; i++) {
 		if (feature_value(all.items[i])) {
-			converted_lose(converted, all.items[i],
+			converted_omit(converted, all.items[i],
 				       "it is a resource of the old cluster");
 		} else {
 			words_add(&plain, converted->arena, all.items[i]);
@@ -75,8 +75,8 @@ static void import_features(struct converted_job *converted, struct request *par
 static void import_job(struct converted_job *converted)
 {
 	struct request *request = &converted->request;
-	const char *joined = converted_take_native(converted, "-j"),
-		   *shell = converted_take_native(converted, "-S");
+	const char *joined = converted_remove_native(converted, "-j"),
+		   *shell = converted_remove_native(converted, "-S");
 	const char **errors = &converted->extras[EXTRA_ERRORS];
 
 	request->output = import_path(text_equal(joined, "eo") ? *errors : request->output, 'o',
@@ -90,7 +90,7 @@ static void import_job(struct converted_job *converted)
 		converted->interpreter = shell;
 	}
 	if (request->tasks) { /* on any scheduler, tasks may go on any node */
-		converted_take_native(converted, FREE_PLACEMENT);
+		converted_remove_native(converted, FREE_PLACEMENT);
 	}
 	for (struct request *part = request; part; part = (struct request *)part->next) {
 		import_features(converted, part);
@@ -123,7 +123,7 @@ static const char *export_path(struct converted_job *converted, enum pbs_dialect
 	if (pattern) {
 		const char *slash = memrchr(formatted, '/', (size_t)(pattern - formatted));
 
-		converted_lose(converted, arena_printf(converted->arena, "the name %s", path),
+		converted_omit(converted, arena_printf(converted->arena, "the name %s", path),
 			       "qsub cannot fill it in, so each job's file gets the usual name");
 		formatted = slash ? arena_strndup(converted->arena, formatted,
 						  (size_t)(slash - formatted) + 1)

@@ -82,17 +82,17 @@ static const char *until_words(const char *kind)
 }
 
 /* "afterok:78.head@head:79.head,afterany:80.head" */
-static struct job_needs needs(const struct job *job, struct arena *arena)
+static struct job_dependencies needs(const struct job *job, struct arena *arena)
 {
 	struct words clauses = words_split(arena, job->dependency, ",");
-	struct job_needs all = {0};
+	struct job_dependencies all = {0};
 
 	for (size_t i = 0; i < clauses.count; i++) {
 		struct words words = words_split(arena, clauses.items[i], ":");
 		const char *kind = words.count ? text_after(words.items[0], "after") : NULL;
 
 		for (size_t k = 1; kind && k < words.count; k++) {
-			*ARENA_PUSH(arena, all.items, all.count) = (struct job_need){
+			*ARENA_PUSH(arena, all.items, all.count) = (struct job_dependency){
 				.job = arena_strndup(arena, words.items[k],
 						     strcspn(words.items[k], "@")),
 				.until = until_words(kind),

@@ -44,14 +44,16 @@ static int64_t job_cost_msu(const struct facts *facts, const struct job *job, in
 	return UNKNOWN;
 }
 
-static void plan_pro_action(const struct action *action, struct arena *arena, struct step *step)
+static void plan_pro_action(const struct action *action, struct arena *arena,
+			    struct command_spec *command)
 {
-	pbs_plan_action(DIALECT_PRO, action, arena, step);
+	pbs_plan_action(DIALECT_PRO, action, arena, command);
 }
 
-static void plan_torque_action(const struct action *action, struct arena *arena, struct step *step)
+static void plan_torque_action(const struct action *action, struct arena *arena,
+			       struct command_spec *command)
 {
-	pbs_plan_action(DIALECT_TORQUE, action, arena, step);
+	pbs_plan_action(DIALECT_TORQUE, action, arena, command);
 }
 
 static const struct field_words fields[FIELD_COUNT] = {
@@ -59,7 +61,7 @@ static const struct field_words fields[FIELD_COUNT] = {
 		{.label = "Queue",
 		 .help = "Each queue has its own nodes and limits. If empty, berth picks one."},
 	[FIELD_ACCOUNT] = {.help = "The project to charge (-A), if the site asks for one."},
-	[FIELD_QOS] = {.lacked = true},
+	[FIELD_QOS] = {.unsupported = true},
 	[FIELD_FEATURES] =
 		{.help = "Only nodes with these properties or resources, such as bigmem or a:b."},
 	[FIELD_WHOLE_NODES] = {.help = "Do not share the nodes with other jobs."},

@@ -32,8 +32,8 @@ void pbs_explain_wait(struct job *job, struct native attributes, struct arena *a
 
 bool pbs_can_change(const struct request *change);
 void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
-		     struct step *step);
+		     struct command_spec *command);
 struct action_result pbs_finish_action(const struct action *action, const char *output,
-				       const struct step_end *end, struct arena *arena);
+				       const struct command_end *end, struct arena *arena);
 
 #endif

@@ -15,17 +15,18 @@ enum { DEADLINE_MS = 45000 };
 /* These would narrow what scancel hits, make it ask, or aim it at another cluster. */
 static const char *const unset_prefixes[] = {"SCANCEL_", "SCONTROL_", "SLURM_CLUSTERS=", NULL};
 
-static void plan_submission(const struct action *action, struct arena *arena, struct step *step)
+static void plan_submission(const struct action *action, struct arena *arena,
+			    struct command_spec *command)
 {
-	step_add_words(step, arena, "sbatch --parsable");
+	command_add_words(command, arena, "sbatch --parsable");
 	if (action->name) {
-		words_printf(&step->argv, arena, "--job-name=%s", action->name);
+		words_printf(&command->argv, arena, "--job-name=%s", action->name);
 	}
 	if (action->path) { /* so that a name like "-x" or ":" is not read as an option */
-		words_add(&step->argv, arena,
+		words_add(&command->argv, arena,
 			  strchr("-:", action->path[0]) ? arena_printf(arena, "./%s", action->path)
 							: action->path);
-		words_add_all(&step->argv, arena, action->arguments);
+		words_add_all(&command->argv, arena, action->arguments);
 	}
 }
 
@@ -37,37 +38,40 @@ bool slurm_can_change(const struct request *change)
 	       change->gpus.per == GPUS_PER_NODE;
 }
 
-static void add_setting(struct step *step, struct arena *arena, const char *key, const char *value)
+static void add_setting(struct command_spec *command, struct arena *arena, const char *key,
+			const char *value)
 {
 	if (value) {
-		words_printf(&step->argv, arena, "%s=%s", key, value);
+		words_printf(&command->argv, arena, "%s=%s", key, value);
 	}
 }
 
-static void add_changes(const struct request *change, struct arena *arena, struct step *step)
+static void add_changes(const struct request *change, struct arena *arena,
+			struct command_spec *command)
 {
 	const char *type = text_or(change->gpus.type, "");
 
-	add_setting(step, arena, "Partition", change->queue);
-	add_setting(step, arena, "Account", change->account);
-	add_setting(step, arena, "QOS", change->qos);
-	add_setting(step, arena, "Features", change->features);
+	add_setting(command, arena, "Partition", change->queue);
+	add_setting(command, arena, "Account", change->account);
+	add_setting(command, arena, "QOS", change->qos);
+	add_setting(command, arena, "Features", change->features);
 	if (change->wall_s) {
-		add_setting(step, arena, "TimeLimit", sbatch_format_time(change->wall_s, arena));
+		add_setting(command, arena, "TimeLimit", sbatch_format_time(change->wall_s, arena));
 	}
 	if (change->memory.per) {
-		add_setting(step, arena,
+		add_setting(command, arena,
 			    change->memory.per == MEMORY_PER_CPU ? "MinMemoryCPU" : "MinMemoryNode",
 			    label_printf("%" PRId64, change->memory.bytes / MIB).text);
 	}
 	if (change->gpus.count) {
-		add_setting(step, arena, "Gres",
+		add_setting(command, arena, "Gres",
 			    arena_printf(arena, "gpu:%s%s%" PRId64, type, *type ? ":" : "",
 					 change->gpus.count));
 	}
 }
 
-void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step)
+void slurm_plan_action(const struct action *action, struct arena *arena,
+		       struct command_spec *command)
 {
 	/* Only when verbose does scancel mention the jobs that had already ended. */
 	static const char *const commands[] = {
@@ -77,21 +81,21 @@ void slurm_plan_action(const struct action *action, struct arena *arena, struct 
 	};
 	struct words ids = {0};
 
-	step->deadline_ms = DEADLINE_MS;
+	command->deadline_ms = DEADLINE_MS;
 	if (action->kind == ACTION_SUBMIT) {
-		plan_submission(action, arena, step);
+		plan_submission(action, arena, command);
 		return;
 	}
-	step->unset_prefixes = unset_prefixes;
-	step_add_words(step, arena, commands[action->kind]);
+	command->unset_prefixes = unset_prefixes;
+	command_add_words(command, arena, commands[action->kind]);
 	for (size_t i = 0; i < action->jobs.count; i++) {
-		words_add(action->kind == ACTION_CHANGE ? &ids : &step->argv, arena,
+		words_add(action->kind == ACTION_CHANGE ? &ids : &command->argv, arena,
 			  slurm_spell_job_id(action->jobs.items[i], arena));
 	}
 	if (action->kind == ACTION_CHANGE) {
-		add_setting(step, arena, "JobId", words_join(arena, ids, ","));
-		add_setting(step, arena, "Dependency", action->drops_needs ? "" : NULL);
-		add_changes(action->change, arena, step);
+		add_setting(command, arena, "JobId", words_join(arena, ids, ","));
+		add_setting(command, arena, "Dependency", action->drops_needs ? "" : NULL);
+		add_changes(action->change, arena, command);
 	}
 }
 
@@ -107,7 +111,7 @@ static const char *find_job_id(struct arena *arena, const char *output)
 		const char *cluster = text_after(line + digits, ";");
 
 		cluster = text_or(cluster, text_after(line + digits, " on cluster "));
-		if (digits && cluster && profile_name_is_plain(cluster)) {
+		if (digits && cluster && text_is_safe_name(cluster)) {
 			return arena_printf(arena, "%.*s;%s", (int)digits, line, cluster);
 		}
 		if (digits && (!line[digits] || line[digits] == ';')) {
@@ -151,7 +155,7 @@ static struct job_refusal read_refusal(const char *line, struct arena *arena)
 }
 
 /* An error about one job leaves the others done. One that names no job fails them all. */
-static struct action_result finish_on_jobs(const char *output, const struct step_end *end,
+static struct action_result finish_on_jobs(const char *output, const struct command_end *end,
 					   struct arena *arena)
 {
 	struct words lines =
@@ -167,7 +171,7 @@ static struct action_result finish_on_jobs(const char *output, const struct step
 			*ARENA_PUSH(arena, result.refusals, result.refusal_count) = refusal;
 		}
 	}
-	if (step_outcome(arena, end, &err) == OUTCOME_COMPLETE ||
+	if (command_outcome(arena, end, &err) == OUTCOME_COMPLETE ||
 	    (failure == ACTION_REFUSED && result.refusal_count)) {
 		return result;
 	}
@@ -175,7 +179,7 @@ static struct action_result finish_on_jobs(const char *output, const struct step
 }
 
 struct action_result slurm_finish_action(const struct action *action, const char *output,
-					 const struct step_end *end, struct arena *arena)
+					 const struct command_end *end, struct arena *arena)
 {
 	if (action->kind != ACTION_SUBMIT) {
 		return finish_on_jobs(output, end, arena);

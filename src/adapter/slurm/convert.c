@@ -30,7 +30,7 @@ static void import_job(struct converted_job *converted)
 						  : "");
 		}
 		if (letters.length == before && !text_equal_nocase(types.items[i], "NONE")) {
-			converted_lose(
+			converted_omit(
 				converted,
 				arena_printf(converted->arena, "--mail-type=%s", types.items[i]),
 				"only Slurm sends mail for that event");
@@ -39,11 +39,11 @@ static void import_job(struct converted_job *converted)
 	converted->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&letters, converted->arena), NULL);
 	if (text_equal_nocase(text_or(native_get(converted->request.native, "--export"), "ALL"),
 			      "ALL")) {
-		converted_take_native(converted, "--export");
+		converted_remove_native(converted, "--export");
 		converted->extras[EXTRA_ENVIRONMENT] = "";
 	}
 	if (features && strpbrk(features, "|[]()*")) {
-		converted_lose(converted,
+		converted_omit(converted,
 			       arena_printf(converted->arena, "--constraint=%s", features),
 			       "only a list of required features can be converted");
 		converted->request.features = NULL;

@@ -43,28 +43,28 @@ static const char *const no_place[] = {
 	NULL,
 };
 
-void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct step *step)
+void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct command_spec *spec)
 {
 	struct words command = action->command;
 
-	step->deadline_ms = DEADLINE_MS;
-	step_add_words(step, arena, command.count ? "srun --test-only" : "sbatch --test-only");
+	spec->deadline_ms = DEADLINE_MS;
+	command_add_words(spec, arena, command.count ? "srun --test-only" : "sbatch --test-only");
 	if (action->name) {
-		words_printf(&step->argv, arena, "--job-name=%s", action->name);
+		words_printf(&spec->argv, arena, "--job-name=%s", action->name);
 	}
 	/* It is tested after the filter, against the time that this leaves (_valid_job_part). */
 	if (action->within_s) {
-		words_printf(&step->argv, arena, "--deadline=now+%" PRId64,
+		words_printf(&spec->argv, arena, "--deadline=now+%" PRId64,
 			     action->within_s + MINUTE_S - 1);
 	}
 	/* A filter may tell a batch job from one without a script. */
 	for (size_t i = 1; i < command.count && text_after(command.items[i], "--") &&
 			   !text_equal(command.items[i], "--pty");
 	     i++) {
-		words_add(&step->argv, arena, command.items[i]);
+		words_add(&spec->argv, arena, command.items[i]);
 	}
 	if (command.count) {
-		words_add(&step->argv, arena, "true");
+		words_add(&spec->argv, arena, "true");
 	}
 }
 
@@ -119,7 +119,7 @@ static bool read_placement(const char *line, struct dry_run *answer, struct aren
 	return true;
 }
 
-struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *end,
+struct dry_run slurm_finish_dry_run(const char *output, const struct command_end *end,
 				    struct arena *arena)
 {
 	struct words lines =
@@ -136,7 +136,7 @@ struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *e
 	}
 	answer.message = slurm_tidy_complaint(said, arena);
 	if (end->how != ENDED_EXITED || (end->status && !answer.message)) {
-		step_outcome(arena, end, &err);
+		command_outcome(arena, end, &err);
 		return (struct dry_run){.message = arena_strdup(arena, err.text)};
 	}
 	if (!end->status) {

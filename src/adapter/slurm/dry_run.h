@@ -7,8 +7,9 @@
 
 extern const struct failure_signs slurm_failure_signs;
 
-void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct step *step);
-struct dry_run slurm_finish_dry_run(const char *output, const struct step_end *end,
+void slurm_plan_dry_run(const struct action *action, struct arena *arena,
+			struct command_spec *command);
+struct dry_run slurm_finish_dry_run(const char *output, const struct command_end *end,
 				    struct arena *arena);
 /* What sbatch or srun said, on one line and without their prefixes; NULL if it said nothing. */
 const char *slurm_tidy_complaint(struct words lines, struct arena *arena);

@@ -14,7 +14,7 @@
 enum { WIDEST_PADDING = 10, MAX_HOSTS = 100000 };
 
 /* "afterok:4(unfulfilled),afterany:5_*(failed)", with "?" for "," if one is enough. */
-static struct job_needs read_needs(const struct job *job, struct arena *arena)
+static struct job_dependencies read_needs(const struct job *job, struct arena *arena)
 {
 	static const struct native_pair kinds[] = {
 		{"after", "to start"},
@@ -24,11 +24,11 @@ static struct job_needs read_needs(const struct job *job, struct arena *arena)
 		{"aftercorr", "to succeed, task by task"},
 	};
 	struct words items = words_split(arena, job->dependency, ",?");
-	struct job_needs needs = {.any = text_contains_nocase(job->dependency, "?")};
+	struct job_dependencies needs = {.any = text_contains_nocase(job->dependency, "?")};
 
 	for (size_t i = 0; i < items.count; i++) {
 		struct words parts = words_split(arena, items.items[i], ":(+");
-		struct job_need need = {.failed = strstr(items.items[i], "(failed)") != NULL};
+		struct job_dependency need = {.failed = strstr(items.items[i], "(failed)") != NULL};
 
 		if (parts.count < 2 || text_equal(parts.items[0], "singleton")) {
 			continue;
@@ -48,10 +48,10 @@ static struct job_needs read_needs(const struct job *job, struct arena *arena)
 	return needs;
 }
 
-static void plan_priority(const struct job *job, struct arena *arena, struct step *step)
+static void plan_priority(const struct job *job, struct arena *arena, struct command_spec *command)
 {
-	slurm_plan_query(step, arena, "sprio --noheader --format=%F|%A|%Q|%P|%J|%B|%S");
-	words_printf(&step->argv, arena, "--jobs=%s", slurm_job_number(job));
+	slurm_plan_query(command, arena, "sprio --noheader --format=%F|%A|%Q|%P|%J|%B|%S");
+	words_printf(&command->argv, arena, "--jobs=%s", slurm_job_number(job));
 }
 
 static const char *read_priority(const char *output, struct arena *arena)
@@ -205,7 +205,7 @@ const struct job_ops slurm_job_ops = {
 	.script_paths = slurm_script_paths,
 	.script_mark = "#!",
 	.option_variables = sbatch_variable_prefixes,
-	.shaping_variables = sbatch_shaping_variables,
+	.shaping_variables = sbatch_relevant_variables,
 	.restate = slurm_restate,
 	.embed = slurm_embed,
 	.log_name = log_name,

@@ -16,15 +16,17 @@ extern const struct rules slurm_rules;
 extern const struct convert_ops slurm_convert_ops;
 extern const struct job_ops slurm_job_ops;
 
-struct words slurm_add_cluster_flag(struct words argv, const char *sibling, struct arena *arena);
+struct words slurm_add_cluster_flag(struct words argv, const char *other_cluster,
+				    struct arena *arena);
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds);
 
 struct explanation slurm_explain(const struct job *job);
 bool slurm_can_change(const struct request *change);
-void slurm_plan_action(const struct action *action, struct arena *arena, struct step *step);
+void slurm_plan_action(const struct action *action, struct arena *arena,
+		       struct command_spec *command);
 struct action_result slurm_finish_action(const struct action *action, const char *output,
-					 const struct step_end *end, struct arena *arena);
+					 const struct command_end *end, struct arena *arena);
 
 static inline const char *slurm_default_log(const struct job *job)
 {

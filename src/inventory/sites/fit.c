@@ -40,7 +40,7 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 	const struct published *published = &row->profile.published;
 	struct checker checker = {
 		.adapter = row->adapter,
-		.facts = {.viewer = &(struct user){.name = "you"},
+		.facts = {.user = &(struct user){.name = "you"},
 			  .settings = &published->settings,
 			  .inventory = &published->inventory,
 			  .queues = &published->queues,
@@ -57,7 +57,7 @@ static void ask(struct site_row *row, const struct request *request, struct aren
 					   : "It publishes no list of nodes.";
 		return;
 	}
-	struct option_list options = advice_rank(&checker, request, true);
+	struct run_option_list options = advice_rank(&checker, request, true);
 	struct check_result best =
 		options.count ? options.items[0].result : review_request(&checker, request, true);
 

@@ -14,12 +14,12 @@ static struct catalog layers_under(struct arena *arena, const char *path)
 	size_t count = 0;
 
 	for (size_t i = 0; i < catalog.count; i++) {
-		if (catalog.files[i].shelf != SHELF_BUILT_IN &&
+		if (catalog.files[i].layer != LAYER_BUILT_IN &&
 		    text_equal(catalog.files[i].path, path)) {
 			count = i;
 			break;
 		}
-		count += catalog.files[i].shelf <= SHELF_MACHINE;
+		count += catalog.files[i].layer <= LAYER_MACHINE;
 	}
 	catalog.count = count;
 	return catalog;
@@ -29,7 +29,7 @@ bool profile_file_read(struct profile_file *file, const char *user, struct arena
 		       struct error *err)
 {
 	struct catalog catalog = layers_under(arena, file->path);
-	struct site_order order = {.user = user};
+	struct site_choice choice = {.user = user};
 	struct profile profile;
 	struct team_list teams;
 	struct document doc;
@@ -40,13 +40,13 @@ bool profile_file_read(struct profile_file *file, const char *user, struct arena
 			    PROFILE_FORMAT, err)) {
 		return false;
 	}
-	order.name = file->name = document_text(&doc, doc.root, "name");
-	if (!catalog_load(&catalog, order, &profile, err)) {
+	choice.name = file->name = document_text(&doc, doc.root, "name");
+	if (!catalog_load(&catalog, choice, &profile, err)) {
 		return false;
 	}
 	struct words before = profile_commands(&profile, arena);
 
-	if (!profile_add_layer(&profile, &doc, order.user) || !adapter_of_profile(&profile, err)) {
+	if (!profile_add_layer(&profile, &doc, choice.user) || !adapter_of_profile(&profile, err)) {
 		return false;
 	}
 	file->commands = profile_commands(&profile, arena);
@@ -70,7 +70,7 @@ struct words profile_files_installed(const char *site, struct arena *arena)
 	for (size_t i = 0; i < catalog.count; i++) {
 		const struct catalog_file *file = &catalog.files[i];
 
-		if (file->shelf != SHELF_BUILT_IN &&
+		if (file->layer != LAYER_BUILT_IN &&
 		    (!site || text_equal_nocase(file->name, site))) {
 			words_add(&paths, arena, file->path);
 		}

@@ -58,7 +58,7 @@ struct site_rows sites_read(const char *user, struct arena *arena)
 		struct profile profile;
 		struct error err;
 		bool ok = catalog_load(&catalog,
-				       (struct site_order){.name = names.items[i], .user = user},
+				       (struct site_choice){.name = names.items[i], .user = user},
 				       &profile, &err) &&
 			  adapter_of_profile(&profile, &err);
 		struct site_row *row = ARENA_PUSH(arena, rows.items, rows.count);
@@ -106,10 +106,10 @@ void sites_add_transports(struct site_rows *rows, const struct cluster *cluster,
 		listed = listed || text_equal(transports.items[i].how, remote);
 	}
 	if (remote && !listed) {
-		add_transport(
-			&all,
-			text_or(origin->address.sibling, text_or(origin->address.ssh, "rest")),
-			remote, *origin, arena);
+		add_transport(&all,
+			      text_or(origin->address.other_cluster,
+				      text_or(origin->address.ssh, "rest")),
+			      remote, *origin, arena);
 	}
 	all.items[0].error_text = transports.error_text;
 	for (size_t i = 0; i < rows->count; i++) {
@@ -135,7 +135,7 @@ const char *fit_name(enum site_fit fit)
 enum { NAME, FIT, COST, SCHEDULER, NODES, CORES, GPUS, LONGEST, TYPES, COLUMN_COUNT };
 
 static const struct column columns[COLUMN_COUNT] = {
-	{"SITE", .narrowest = 12},
+	{"SITE", .min_width = 12},
 	{"FITS", .optional = true},
 	{"COST", .right = true, .optional = true},
 	{"SCHEDULER", .spare = 2},
@@ -143,7 +143,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	{"CORES", .right = true, .spare = 4},
 	{"GPUS", .right = true, .spare = 1},
 	{"LONGEST", .right = true, .spare = 3},
-	{"GPU TYPES", .narrowest = 18, .spare = 5, .optional = true},
+	{"GPU TYPES", .min_width = 18, .spare = 5, .optional = true},
 };
 
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)

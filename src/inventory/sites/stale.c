@@ -53,7 +53,7 @@ static void compare_prices(struct profile_diff *both, const struct queue *said,
 	}
 }
 
-static int64_t largest(const struct pool *group, bool of_memory)
+static int64_t largest(const struct node_group *group, bool of_memory)
 {
 	int64_t max = 0;
 
@@ -70,8 +70,9 @@ static int64_t largest(const struct pool *group, bool of_memory)
 static void compare_nodes(struct profile_diff *both, const char *queue)
 {
 	struct node_choice choice = {.queue = queue};
-	struct pool said = pool_choose(&both->published->inventory, &choice, both->arena);
-	struct pool live = pool_choose(both->live.inventory, &choice, both->arena);
+	struct node_group said =
+		node_group_choose(&both->published->inventory, &choice, both->arena);
+	struct node_group live = node_group_choose(both->live.inventory, &choice, both->arena);
 	int64_t said_bytes = largest(&said, true), live_bytes = largest(&live, true);
 
 	if (!said.count) {
@@ -165,7 +166,7 @@ static void compare_named_nodes(struct profile_diff *both)
 	}
 }
 
-static int64_t gpus_of_type(const struct pool *group, const char *type)
+static int64_t gpus_of_type(const struct node_group *group, const char *type)
 {
 	for (size_t i = 0; i < group->gpu_count; i++) {
 		if (text_equal(group->gpus[i].type, type)) {
@@ -178,9 +179,10 @@ static int64_t gpus_of_type(const struct pool *group, const char *type)
 static void compare_totals(struct profile_diff *both)
 {
 	const struct published *published = both->published;
-	struct pool said =
-		pool_choose(&published->inventory, &(struct node_choice){0}, both->arena);
-	struct pool live = pool_choose(both->live.inventory, &(struct node_choice){0}, both->arena);
+	struct node_group said =
+		node_group_choose(&published->inventory, &(struct node_choice){0}, both->arena);
+	struct node_group live =
+		node_group_choose(both->live.inventory, &(struct node_choice){0}, both->arena);
 	int64_t nodes = published->total_nodes ? published->total_nodes : (int64_t)said.count;
 
 	if (nodes && nodes != (int64_t)live.count) {

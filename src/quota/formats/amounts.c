@@ -67,7 +67,7 @@ struct limit quota_parse_limit(const char *text, struct scale scale)
 struct quota_usage quota_parse_usage(const char *used, const char *soft, const char *hard,
 				     struct scale scale)
 {
-	struct quota_usage usage = METER_UNKNOWN;
+	struct quota_usage usage = QUOTA_USAGE_UNKNOWN;
 
 	usage.used = quota_parse_amount(used, scale);
 	if (*used == '[' || strchr(used, '+')) {

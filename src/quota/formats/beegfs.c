@@ -39,7 +39,7 @@ static struct quota_usage read_pair(struct arena *arena, const char *text, struc
 	struct words pair = words_split(arena, text, "/");
 
 	return pair.count == 2 ? quota_parse_usage(pair.items[0], NULL, pair.items[1], scale)
-			       : METER_UNKNOWN;
+			       : QUOTA_USAGE_UNKNOWN;
 }
 
 /* NAME, ID, TYPE, POOL, SPACE, INODE; a warning sign may follow either of the last two. */

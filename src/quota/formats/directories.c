@@ -58,7 +58,7 @@ static const char *dash_as_none(const char *text)
 /* mfsgetquota: "PATH:", then "WHAT | USED | SOFT | PERCENT | HARD | PERCENT |". */
 bool format_moosefs(struct quota_reading *reading, const char *line)
 {
-	struct words cells = split_cells(reading->arena, line, "|");
+	struct words cells = quota_split_cells(reading->arena, line, "|");
 	const char *what = cells.items[0];
 
 	if (cells.count == 1 && line[strlen(line) - 1] == ':') {
@@ -72,7 +72,7 @@ bool format_moosefs(struct quota_reading *reading, const char *line)
 	struct quota_usage usage = quota_parse_usage(cells.items[1], dash_as_none(cells.items[2]),
 						     dash_as_none(cells.items[4]), DECIMAL);
 	struct quota *quota = quota_reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
-	double fuller = meter_fraction(&usage) - meter_fraction(&quota->bytes);
+	double fuller = quota_usage_fraction(&usage) - quota_usage_fraction(&quota->bytes);
 
 	/* Space is counted three ways, and any of them may have the limit. */
 	if (text_equal(what, "inodes")) {

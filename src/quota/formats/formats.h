@@ -64,6 +64,6 @@ struct quota *quota_reading_enter(struct quota_reading *reading, enum quota_basi
 /* What a tool's word for a kind of quota means, or QUOTA_ABSENT. */
 enum quota_basis quota_basis_named(const char *word);
 /* Splits LINE at SEPARATOR and trims the pieces, keeping the empty ones. */
-struct words split_cells(struct arena *arena, const char *line, const char *separator);
+struct words quota_split_cells(struct arena *arena, const char *line, const char *separator);
 
 #endif

@@ -30,7 +30,7 @@ static struct quota_usage read_cells(const struct quota_reading *reading, struct
 
 static bool read_colons(struct quota_reading *reading, const char *line)
 {
-	struct words cells = split_cells(reading->arena, line, ":");
+	struct words cells = quota_split_cells(reading->arena, line, ":");
 
 	if (words_contain(cells, "HEADER")) {
 		reading->titles = cells;
@@ -59,7 +59,7 @@ static struct quota_usage read_columns(const struct quota_reading *reading, stru
 				       struct scale scale)
 {
 	if (words.count < 5) {
-		return METER_UNKNOWN;
+		return QUOTA_USAGE_UNKNOWN;
 	}
 	struct quota_usage usage =
 		quota_parse_usage(words.items[0], words.items[1], words.items[2], scale);
@@ -82,7 +82,7 @@ static struct scale block_scale(struct words titles)
 
 static bool read_table(struct quota_reading *reading, const char *line)
 {
-	struct words halves = split_cells(reading->arena, line, "|");
+	struct words halves = quota_split_cells(reading->arena, line, "|");
 	struct words left = words_split(reading->arena, halves.items[0], " \t");
 	size_t type = 1;
 

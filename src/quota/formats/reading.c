@@ -42,8 +42,8 @@ struct quota *quota_reading_add(struct quota_reading *reading, enum quota_basis 
 	*quota = (struct quota){.basis = basis == QUOTA_ABSENT ? QUOTA_USER : basis,
 				.owner = owner,
 				.volume = volume,
-				.bytes = METER_UNKNOWN,
-				.files = METER_UNKNOWN};
+				.bytes = QUOTA_USAGE_UNKNOWN,
+				.files = QUOTA_USAGE_UNKNOWN};
 	return quota;
 }
 
@@ -61,7 +61,7 @@ struct quota *quota_reading_enter(struct quota_reading *reading, enum quota_basi
 	return quota_reading_add(reading, basis, owner, volume);
 }
 
-struct words split_cells(struct arena *arena, const char *line, const char *separator)
+struct words quota_split_cells(struct arena *arena, const char *line, const char *separator)
 {
 	struct words cells = {0};
 

@@ -111,7 +111,7 @@ enum { TOOL, SIZE, FILES, WHERE, PATH, COLUMN_COUNT };
 
 static const struct column columns[COLUMN_COUNT] = {
 	{.title = "CACHE"}, {"SIZE", .right = true},   {"FILES", .right = true},
-	{.title = "WHERE"}, {"PATH", .narrowest = 16},
+	{.title = "WHERE"}, {"PATH", .min_width = 16},
 };
 
 static void fill(const void *rows, size_t index, size_t column, struct cell *cell)

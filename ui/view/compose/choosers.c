@@ -31,9 +31,9 @@ static void fill_verdict(const struct check_result *result, struct cell *cell)
 enum { FIX_SUMMARY, FIX_COST, FIX_VERDICT };
 
 static const struct column fix_columns[] = {
-	{"CHANGE", .narrowest = 24, .wraps = true},
+	{"CHANGE", .min_width = 24, .wraps = true},
 	{"COST", .right = true},
-	{"THEN", .narrowest = 12, .wraps = true},
+	{"THEN", .min_width = 12, .wraps = true},
 };
 
 static void fill_fix(const void *context, size_t row, size_t column, struct cell *cell)
@@ -52,17 +52,17 @@ static void fill_fix(const void *context, size_t row, size_t column, struct cell
 enum { PLACE_QUEUE, PLACE_GPU, PLACE_ACCOUNT, PLACE_QOS, PLACE_COST, PLACE_VERDICT };
 
 static const struct column place_columns[] = {
-	{NULL, .optional = true, .narrowest = 12},
-	{"GPU", .narrowest = 12, .optional = true},
-	{"ACCOUNT", .narrowest = 8, .spare = 2, .optional = true},
-	{"QOS", .narrowest = 9, .spare = 1, .optional = true},
+	{NULL, .optional = true, .min_width = 12},
+	{"GPU", .min_width = 12, .optional = true},
+	{"ACCOUNT", .min_width = 8, .spare = 2, .optional = true},
+	{"QOS", .min_width = 9, .spare = 1, .optional = true},
 	{"COST", .right = true},
-	{"WOULD IT RUN?", .narrowest = 16, .wraps = true},
+	{"WOULD IT RUN?", .min_width = 16, .wraps = true},
 };
 
 static void fill_place(const void *context, size_t row, size_t column, struct cell *cell)
 {
-	const struct option *option = &((const struct composer *)context)->options.items[row];
+	const struct run_option *option = &((const struct composer *)context)->options.items[row];
 	const struct check_result *result = &option->result;
 	const char *const names[] = {option->request.queue ? option->request.queue : result->queue,
 				     option->request.gpus.type, result->account, result->qos};

@@ -186,7 +186,7 @@ static unsigned update(struct app *app, void *state)
 }
 
 /* The keys that work wherever the draft is in view. */
-static bool handle_draft_key(struct app *app, struct composer *self, enum command_key action)
+static bool handle_draft_key(struct app *app, struct composer *self, enum key_action action)
 {
 	bool faulty = self->made.first_fault;
 

@@ -49,7 +49,7 @@ struct composer {
 	int64_t keep_at_ms; /* when to store it for the next run; 0 if it is stored */
 
 	enum field focus;
-	struct line line;
+	struct line_editor line;
 	int form_top, script_scroll;
 	struct rect field_rects[FIELD_COUNT];
 	struct list list; /* of whichever chooser is up */
@@ -57,7 +57,7 @@ struct composer {
 	enum composer_question question;
 	enum phase after_question;
 	struct buf answer;
-	struct line answer_line;
+	struct line_editor answer_line;
 	struct task file_task; /* on the answer */
 	struct buf file_path;
 	struct buf message; /* of PHASE_TELLING, or a failed answer */
@@ -75,7 +75,7 @@ struct composer {
 	struct composition made;	 /* of the draft; while picking, of the preview */
 	bool suggestions_wait, is_drawn; /* for the frame of the last key, which has been shown */
 	struct fix_list fixes;
-	struct option_list options;
+	struct run_option_list options;
 	const struct column *place_columns;
 	struct words row_keys; /* of whichever of those two is up */
 	struct words choices;  /* for the field in focus */

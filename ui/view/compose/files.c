@@ -213,7 +213,7 @@ void files_edit(struct app *app, struct composer *self)
 		return;
 	}
 	files_keep_draft(app, self);
-	terminal_lend();
+	terminal_release();
 	bool ok = editor_edit(self->made.script, &edited, &err);
 
 	terminal_reclaim();

@@ -128,7 +128,7 @@ void form_draw(struct app *app, struct composer *self, struct rect panel)
 		lines += draft_shows(draft, spec->field);
 	}
 	self->form_top = max_int(min_int(self->form_top, focus_line), focus_line - rect.h + 1);
-	scroll_settle(&self->form_top, lines, panel);
+	scroll_clamp(&self->form_top, lines, panel);
 	lines = -self->form_top;
 	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
 		enum field field = spec->field;
@@ -212,7 +212,7 @@ static bool handle_click(struct composer *self, const struct event *event)
 
 bool form_handle(struct app *app, struct composer *self, const struct event *event)
 {
-	enum command_key action = event->action;
+	enum key_action action = event->action;
 
 	if (event->kind == EVENT_CLICK) {
 		return handle_click(self, event);

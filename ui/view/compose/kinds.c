@@ -9,8 +9,8 @@ enum { DRAFTS_AT_TOP = 3 };
 enum { KIND_TITLE, KIND_ABOUT };
 
 static const struct column kind_columns[] = {
-	{"", .narrowest = 24},
-	{"", .narrowest = 60, .spare = 1},
+	{"", .min_width = 24},
+	{"", .min_width = 60, .spare = 1},
 };
 
 static void add_row(struct composer *self, struct kind_row row)

@@ -15,34 +15,34 @@ static void add_review_hints(const struct composer *self, struct hints *hints)
 	bool cannot_run = check_result_cannot_run(&self->made.review.result);
 
 	if (cannot_run && self->fixes.count) {
-		hint(hints, DO_FIXES, "fixes");
+		hints_add(hints, DO_FIXES, "fixes");
 	}
 	if (cannot_run) {
-		hint(hints, DO_FORCE, "submit anyway");
+		hints_add(hints, DO_FORCE, "submit anyway");
 	} else {
-		hint(hints, DO_OPEN, self->draft.interactive ? "start it" : "submit");
+		hints_add(hints, DO_OPEN, self->draft.interactive ? "start it" : "submit");
 	}
-	hint(hints, DO_SAVE, "save");
-	hint(hints, DO_BACK, "edit");
+	hints_add(hints, DO_SAVE, "save");
+	hints_add(hints, DO_BACK, "edit");
 }
 
 static void add_form_hints(const struct composer *self, struct hints *hints)
 {
 	bool editing = self->phase == PHASE_EDITING;
 
-	hint(hints, editing ? DO_NEXT : DO_OPEN, editing ? "next" : "edit");
-	hint(hints, editing ? DO_OPEN : DO_NEW, editing ? "review" : "new job");
+	hints_add(hints, editing ? DO_NEXT : DO_OPEN, editing ? "next" : "edit");
+	hints_add(hints, editing ? DO_OPEN : DO_NEW, editing ? "review" : "new job");
 	if (self->fixes.count) {
-		hint(hints, DO_FIXES, "fixes");
+		hints_add(hints, DO_FIXES, "fixes");
 	}
-	hint(hints, DO_WHERE, "where");
-	hint(hints, DO_SAVE, "save");
+	hints_add(hints, DO_WHERE, "where");
+	hints_add(hints, DO_SAVE, "save");
 	if (editing) {
-		hint(hints, DO_BACK, "leave");
+		hints_add(hints, DO_BACK, "leave");
 	}
-	hint(hints, DO_EDITOR, "editor");
-	hint(hints, DO_OPEN_FILE, "open");
-	hint(hints, DO_TEMPLATE, "save as template");
+	hints_add(hints, DO_EDITOR, "editor");
+	hints_add(hints, DO_OPEN_FILE, "open");
+	hints_add(hints, DO_TEMPLATE, "save as template");
 }
 
 static void add_hints(const struct composer *self, struct hints *hints)
@@ -56,28 +56,28 @@ static void add_hints(const struct composer *self, struct hints *hints)
 		add_review_hints(self, hints);
 		break;
 	case PHASE_PICKING:
-		hint(hints, DO_OPEN, "choose");
-		hint(hints, DO_OPEN_FILE, "open a script");
+		hints_add(hints, DO_OPEN, "choose");
+		hints_add(hints, DO_OPEN_FILE, "open a script");
 		if (kinds_chosen(self) && kinds_chosen(self)->type != KIND_TEMPLATE) {
-			hint(hints, DO_DELETE, "discard");
+			hints_add(hints, DO_DELETE, "discard");
 		}
 		break;
 	case PHASE_CONFIRMING:
-		hint(hints, DO_YES, "overwrite");
-		hint(hints, DO_BACK, "another name");
+		hints_add(hints, DO_YES, "overwrite");
+		hints_add(hints, DO_BACK, "another name");
 		break;
 	case PHASE_WAITING:
-		hint(hints, DO_BACK, "cancel");
-		hint(hints, DO_QUIT, NULL);
+		hints_add(hints, DO_BACK, "cancel");
+		hints_add(hints, DO_QUIT, NULL);
 		break;
 	case PHASE_TELLING:
-		hint(hints, DO_BACK, "close");
+		hints_add(hints, DO_BACK, "close");
 		break;
 	case PHASE_SENDING:
 		break;
 	default:
-		hint(hints, DO_OPEN, self->phase == PHASE_ASKING ? "done" : "use this");
-		hint(hints, DO_BACK, "cancel");
+		hints_add(hints, DO_OPEN, self->phase == PHASE_ASKING ? "done" : "use this");
+		hints_add(hints, DO_BACK, "cancel");
 	}
 }
 

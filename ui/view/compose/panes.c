@@ -86,9 +86,9 @@ void script_draw(struct app *app, struct composer *self, struct rect panel)
 		self->phase == PHASE_REVIEW ? arena_printf(&app->frame, "Review: %s", name) : name);
 
 	if (rect.w > 0) {
-		scroll_settle(&self->script_scroll,
-			      draw_script_text(app, &self->made, (struct rect){.w = rect.w}, 0),
-			      panel);
+		scroll_clamp(&self->script_scroll,
+			     draw_script_text(app, &self->made, (struct rect){.w = rect.w}, 0),
+			     panel);
 		draw_script_text(app, &self->made, rect, -self->script_scroll);
 	}
 }

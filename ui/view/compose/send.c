@@ -29,7 +29,7 @@ static void run_interactively(struct app *app, struct composer *self)
 {
 	struct error err;
 
-	terminal_lend();
+	terminal_release();
 	puts("Asking for a node. Ctrl-C cancels; when the shell ends, you are back in berth.");
 	fflush(stdout);
 	bool ok = cluster_run_in_front(app->cluster, self->made.command, &err);
@@ -98,7 +98,7 @@ static void submit(struct app *app, struct composer *self, bool force)
 
 bool send_handle(struct app *app, struct composer *self, const struct event *event)
 {
-	enum command_key action = event->action;
+	enum key_action action = event->action;
 
 	if (self->phase == PHASE_SENDING) {
 		return false;

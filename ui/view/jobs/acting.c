@@ -105,7 +105,7 @@ void acting_shell(struct app *app, struct job_set jobs)
 		return;
 	}
 	submission_note(argv, &app->frame);
-	terminal_lend();
+	terminal_release();
 	puts("Opening a shell in the job. When it ends, the job continues and you return to "
 	     "berth.");
 	fflush(stdout);
@@ -127,7 +127,7 @@ static void fill_fix(const void *fixes, size_t row, size_t column, struct cell *
 
 static void draw_fixes(struct acting *self, struct rect screen)
 {
-	static const struct column column = {"", .narrowest = 10, .wraps = true};
+	static const struct column column = {"", .min_width = 10, .wraps = true};
 	struct table table = {&column, 1, self->fix_count, fill_fix, self->fixes};
 
 	list_draw_dialog(&self->choice, &table, screen, DIALOG_WIDTH, self->title);
@@ -149,12 +149,12 @@ void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 			&self->line, &self->answer, rect, self->title, TONE_MUTED,
 			"For example 90m, 2h or 1-12:00:00. A job that has already run longer is "
 			"stopped. Most sites do not let you extend a running job.");
-		hint(hints, DO_OPEN, "set it");
+		hints_add(hints, DO_OPEN, "set it");
 	} else if (self->stage == ACTING_CHOOSING_FIX) {
 		draw_fixes(self, rect);
-		hint(hints, DO_OPEN,
-		     self->fixes[self->choice.cursor].in_place ? "apply it"
-							       : "open it in the composer");
+		hints_add(hints, DO_OPEN,
+			  self->fixes[self->choice.cursor].in_place ? "apply it"
+								    : "open it in the composer");
 	} else {
 		sheet_draw_dialog(&self->sheet, rect,
 				  self->stage == ACTING_CONFIRMING ? TONE_WARNING : TONE_ACCENT,
@@ -162,13 +162,13 @@ void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 	}
 	if (self->stage == ACTING_CONFIRMING ||
 	    (self->stage == ACTING_OFFERING && resubmit_can_send(&self->resubmit))) {
-		hint(hints, DO_YES, self->stage == ACTING_CONFIRMING ? "yes" : "submit");
+		hints_add(hints, DO_YES, self->stage == ACTING_CONFIRMING ? "yes" : "submit");
 	}
 	if (self->stage == ACTING_OFFERING) {
-		hint(hints, DO_OPEN, "open it in the composer");
+		hints_add(hints, DO_OPEN, "open it in the composer");
 	}
-	hint(hints, DO_BACK, self->stage == ACTING_CONFIRMING ? "no" : "back");
-	hint(hints, DO_QUIT, NULL);
+	hints_add(hints, DO_BACK, self->stage == ACTING_CONFIRMING ? "no" : "back");
+	hints_add(hints, DO_QUIT, NULL);
 	self->seen = true;
 }
 
@@ -205,7 +205,7 @@ static void take_fix(struct app *app, struct acting *self)
 
 static void answer(struct app *app, struct acting *self, const struct event *event)
 {
-	enum command_key action = event->action;
+	enum key_action action = event->action;
 
 	if (self->stage == ACTING_CONFIRMING && action == DO_YES) {
 		bulk_confirm(&self->bulk, app->cluster, true);
@@ -219,7 +219,7 @@ static void answer(struct app *app, struct acting *self, const struct event *eve
 
 bool acting_handle(struct app *app, struct acting *self, const struct event *event)
 {
-	enum command_key action = event->action;
+	enum key_action action = event->action;
 
 	if (!is_asking(self) || (action == DO_QUIT && !*event->text)) {
 		return false;

@@ -31,7 +31,7 @@ struct acting {
 
 	struct bulk_action bulk;
 	struct buf answer;
-	struct line line;
+	struct line_editor line;
 
 	const char *id; /* of the job to fix or to run again */
 	struct job_fix *fixes;
@@ -60,6 +60,6 @@ bool acting_reset(struct app *app, struct acting *self, enum acting_stage stage)
 /* CHANGE is for a waiting job, and lasts as long as SELF's arena; else it is NULL. */
 void resubmit_begin(struct app *app, struct acting *self, const struct request *change);
 void resubmit_tick(struct app *app, struct acting *self);
-void resubmit_handle(struct app *app, struct acting *self, enum command_key action);
+void resubmit_handle(struct app *app, struct acting *self, enum key_action action);
 
 #endif

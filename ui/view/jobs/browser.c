@@ -87,7 +87,7 @@ bool browser_update(struct app *app, struct browser *self)
 	}
 	if (self->reading == READING_LOG) {
 		follow_cursor(app, self);
-		app_stay_alert(app);
+		app_keep_active(app);
 	} else if (self->reading) {
 		pager_update(&self->pager, NULL);
 	}
@@ -119,7 +119,7 @@ bool browser_draw_around(struct app *app, struct browser *self, struct rect *rec
 	if (self->fills_screen) {
 		pager_draw(&self->pager, *rect, TONE_STRONG, pager_title(app, self));
 		pager_hints(&self->pager, hints);
-		hint(hints, DO_QUIT, NULL);
+		hints_add(hints, DO_QUIT, NULL);
 		return false;
 	}
 	filter_box_draw(
@@ -177,16 +177,16 @@ bool browser_hints(const struct browser *self, struct hints *hints)
 	const struct job_row *row = browser_row(self);
 
 	if (self->filter.typing) {
-		hint(hints, DO_OPEN, "keep");
-		hint(hints, DO_BACK, "clear");
+		hints_add(hints, DO_OPEN, "keep");
+		hints_add(hints, DO_BACK, "clear");
 	} else if (self->reading) {
-		hint(hints, DO_OPEN, "read");
-		hint(hints, DO_OTHER_LOG, self->errors ? "output" : "errors");
-		hint(hints, DO_LOG, "hide");
+		hints_add(hints, DO_OPEN, "read");
+		hints_add(hints, DO_OTHER_LOG, self->errors ? "output" : "errors");
+		hints_add(hints, DO_LOG, "hide");
 	} else if (can_unfold(row)) {
-		hint(hints, DO_OPEN, row->is_open ? "fold" : "unfold");
+		hints_add(hints, DO_OPEN, row->is_open ? "fold" : "unfold");
 	} else if (row) {
-		hint(hints, DO_OPEN, browser_shows_details(self) ? "hide" : "details");
+		hints_add(hints, DO_OPEN, browser_shows_details(self) ? "hide" : "details");
 	}
 	return !self->filter.typing;
 }
@@ -203,11 +203,11 @@ static void set_unfolded(struct browser *self, const char *group, bool open)
 	arena_fini(&self->unfolded);
 	self->unfolded = arena;
 	self->choice.unfolded = groups;
-	list_aim(&self->list, group);
+	list_select_key(&self->list, group);
 	self->cache.valid = false;
 }
 
-static bool handle_choice(struct job_choice *choice, enum command_key action)
+static bool handle_choice(struct job_choice *choice, enum key_action action)
 {
 	if (action == DO_WHOSE) {
 		choice->whose = (choice->whose + 1) % (choice->ended ? WHOSE_ALL : WHOSE_COUNT);
@@ -239,7 +239,7 @@ static void start_reading(struct browser *self, enum pager_content reading)
 	self->fills_screen = filled || reading != READING_LOG;
 }
 
-static bool handle_reading(struct app *app, struct browser *self, enum command_key action)
+static bool handle_reading(struct app *app, struct browser *self, enum key_action action)
 {
 	const struct job_row *row = browser_row(self);
 
@@ -271,7 +271,7 @@ static bool handle_reading(struct app *app, struct browser *self, enum command_k
 
 static bool handle_list(struct browser *self, const struct event *event)
 {
-	enum command_key action = event->action;
+	enum key_action action = event->action;
 	enum list_result result = job_list_handle(&self->list, &self->rows, event);
 	const struct job_row *row = browser_row(self);
 
@@ -290,7 +290,7 @@ static bool handle_list(struct browser *self, const struct event *event)
 
 bool browser_handle(struct app *app, struct browser *self, const struct event *event)
 {
-	enum command_key action = event->action;
+	enum key_action action = event->action;
 	bool pages = action == DO_PAGE_UP || action == DO_PAGE_DOWN;
 
 	if (self->fills_screen) {

@@ -134,14 +134,14 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	draw_list(app, browser, rect);
 	if (browser_hints(browser, hints)) {
 		if (row && !browser->rows.show_users) {
-			hint(hints, DO_RERUN, "run again");
+			hints_add(hints, DO_RERUN, "run again");
 		}
 		if (row && !browser->reading) {
-			hint(hints, DO_LOG, "log");
+			hints_add(hints, DO_LOG, "log");
 		}
-		hint(hints, DO_WHOSE, browser->rows.show_users ? "show mine" : "show team");
-		hint(hints, DO_FILTER, "filter");
-		hint(hints, DO_SORT, "sort");
+		hints_add(hints, DO_WHOSE, browser->rows.show_users ? "show mine" : "show team");
+		hints_add(hints, DO_FILTER, "filter");
+		hints_add(hints, DO_SORT, "sort");
 	}
 	acting_draw(&self->acting, whole, hints);
 }

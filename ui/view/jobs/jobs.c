@@ -83,13 +83,13 @@ static unsigned update(struct app *app, void *state)
 	if (waiting) {
 		explain(app, self, waiting);
 		others |= why_is_in_line(waiting) ? WANT(SOURCE_ALL_JOBS) : 0;
-		others |= text_equal(waiting->user, cluster_facts(app->cluster).viewer->name)
+		others |= text_equal(waiting->user, cluster_facts(app->cluster).user->name)
 				  ? WANT_RULES | WANT(SOURCE_MY_JOBS)
 				  : 0;
 	}
 	/* Limits give the QOS factor of a job's cost. */
 	others |= browser_shows_details(browser) ? WANT(SOURCE_LIMITS) : 0;
-	app->unhurried = others & ~listed;
+	app->slow_sources = others & ~listed;
 	return listed | others;
 }
 
@@ -132,23 +132,23 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 	const struct job *waiting = waiting_job(row);
 
 	if (waiting && waiting->stuck) {
-		hint(hints, DO_FIX, "fix");
+		hints_add(hints, DO_FIX, "fix");
 	} else if (waiting && job_awaits_release(waiting)) {
-		hint(hints, DO_RELEASE, "release");
+		hints_add(hints, DO_RELEASE, "release");
 	}
 	if (row && !self->browser.reading && !job_is_waiting(row->job)) {
-		hint(hints, DO_LOG, "log");
+		hints_add(hints, DO_LOG, "log");
 	}
 	if (row) {
-		hint(hints, DO_CANCEL, "cancel");
+		hints_add(hints, DO_CANCEL, "cancel");
 	}
-	hint(hints, DO_WHOSE, next[self->browser.choice.whose]);
-	hint(hints, DO_FILTER, "filter");
+	hints_add(hints, DO_WHOSE, next[self->browser.choice.whose]);
+	hints_add(hints, DO_FILTER, "filter");
 	if (row) {
-		hint(hints, DO_MARK, "mark");
+		hints_add(hints, DO_MARK, "mark");
 	}
-	hint(hints, DO_SORT, "sort");
-	hint(hints, DO_NEW, "new job");
+	hints_add(hints, DO_SORT, "sort");
+	hints_add(hints, DO_NEW, "new job");
 }
 
 /* Where squeue would list several clusters, it must be plain that this is one of them. */
@@ -239,7 +239,7 @@ static void mark_all(struct app *app, struct jobs *self)
 	}
 }
 
-static bool handle_marks(struct app *app, struct jobs *self, enum command_key action)
+static bool handle_marks(struct app *app, struct jobs *self, enum key_action action)
 {
 	struct browser *browser = &self->browser;
 	const struct job_row *row = browser_row(browser);
@@ -285,7 +285,7 @@ static void begin_action(struct app *app, struct jobs *self, enum action_kind ki
 	acting_begin(app, &self->acting, kind, &selection, marked.count ? marked : row->jobs);
 }
 
-static bool handle_action(struct app *app, struct jobs *self, enum command_key action)
+static bool handle_action(struct app *app, struct jobs *self, enum key_action action)
 {
 	static const enum action_kind kinds[DO_COUNT] = {[DO_CANCEL] = ACTION_CANCEL,
 							 [DO_HOLD] = ACTION_HOLD,
@@ -340,7 +340,7 @@ void jobs_show(struct app *app, const char *key, bool details)
 	if (key && text_equal_nocase(job_id_cluster(key), cluster_name(app->cluster))) {
 		key = job_id_alone(key, &app->frame);
 	}
-	list_aim(&browser->list, key);
+	list_select_key(&browser->list, key);
 	update(app, app->states[TAB_JOBS]);
 }
 

@@ -17,7 +17,7 @@ void acting_rerun(struct app *app, struct acting *self, struct job_set jobs)
 {
 	const struct job *job = rerun_lead(jobs);
 
-	if (!text_equal(job->user, cluster_facts(app->cluster).viewer->name)) {
+	if (!text_equal(job->user, cluster_facts(app->cluster).user->name)) {
 		app_notify(app, TONE_WARNING, "Only your own jobs can be run again.");
 	} else if (acting_reset(app, self, ACTING_FINDING_SCRIPT)) {
 		self->id = arena_strdup(&self->arena, jobs.count > 1 ? job->group : job->id);
@@ -96,7 +96,7 @@ static void open_in_composer(struct app *app, struct acting *self)
 	draft_fini(&draft);
 }
 
-void resubmit_handle(struct app *app, struct acting *self, enum command_key action)
+void resubmit_handle(struct app *app, struct acting *self, enum key_action action)
 {
 	if (action == DO_YES && resubmit_can_send(&self->resubmit)) {
 		self->stage = ACTING_SENDING;

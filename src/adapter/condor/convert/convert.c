@@ -71,9 +71,9 @@ static void import_job(struct converted_job *converted)
 			&submit, error, submit_path_to_patterns(error->value, converted->arena));
 	}
 	/* Only the first job's settings were read. */
-	if (converted_take_native(converted, "queue") ||
+	if (converted_remove_native(converted, "queue") ||
 	    submit.last_queue.line != submit.first_queue.line) {
-		converted_lose(converted, "the list of jobs", "only the first was converted");
+		converted_omit(converted, "the list of jobs", "only the first was converted");
 	}
 	condor_import_tasks(converted, &submit);
 	if (!converted->request.array) {
@@ -82,7 +82,7 @@ static void import_job(struct converted_job *converted)
 		extras[EXTRA_ERRORS] = for_one_job(extras[EXTRA_ERRORS], converted->arena);
 	}
 	if (converted->request.features) {
-		converted_lose(converted,
+		converted_omit(converted,
 			       arena_printf(converted->arena, "requirements = %s",
 					    converted->request.features),
 			       "only HTCondor can test it");
@@ -102,7 +102,7 @@ static void export_job(struct converted_job *converted)
 				submit_path_to_macros(value, &converted->request, converted->arena);
 		}
 		if (value && (!extras[extra] || strpbrk(value, "$\\"))) {
-			converted_lose(converted, value,
+			converted_omit(converted, value,
 				       "condor_submit would not read it as written");
 			extras[extra] = NULL;
 		}
@@ -115,7 +115,7 @@ static void export_job(struct converted_job *converted)
 	extras[EXTRA_HOLD] = extras[EXTRA_HOLD] ? "true" : NULL;
 	extras[EXTRA_ENVIRONMENT] = NULL; /* many pools forbid "getenv = true" */
 	if (converted->request.features) {
-		converted_lose(
+		converted_omit(
 			converted,
 			arena_printf(converted->arena, "features %s", converted->request.features),
 			"HTCondor's machines have no such names");

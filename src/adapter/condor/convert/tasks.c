@@ -27,7 +27,7 @@ static struct words read_environment(struct submit *submit, const char *keys)
 	struct error ignored;
 
 	if (*value == '"') {
-		arguments_split(value, &pairs, submit->arena, &ignored);
+		submit_split_arguments(value, &pairs, submit->arena, &ignored);
 	}
 	for (size_t i = 0; i < pairs.count; i++) {
 		pairs.items[i] += strspn(pairs.items[i], " ");
@@ -44,8 +44,8 @@ static struct words read_command(struct submit *submit, const char *keys)
 
 	words_add(&words, submit->arena,
 		  text_or(shell, text_or(submit_value(submit, "executable"), "")));
-	arguments_split(shell ? "" : text_or(submit_value(submit, keys), ""), &arguments,
-			submit->arena, &ignored);
+	submit_split_arguments(shell ? "" : text_or(submit_value(submit, keys), ""), &arguments,
+			       submit->arena, &ignored);
 	words_add_all(&words, submit->arena, arguments);
 	return words;
 }
@@ -75,7 +75,7 @@ static const char *command_for(struct task_import *importer, const char *keys,
 	const char *command = task_values_command(&importer->tasks, values, before, after);
 
 	if (names_cluster(values)) {
-		converted_lose(converted,
+		converted_omit(converted,
 			       arena_printf(converted->arena, "$(Cluster) in the %s", name),
 			       "it is replaced by a fixed number");
 	}
@@ -260,13 +260,13 @@ void condor_import_tasks(struct converted_job *converted, struct submit *submit)
 
 	add_line(&importer, DIRECTORY_KEYS, read_one, "cd -- ", " || exit");
 	converted->extras[EXTRA_DIRECTORY] = NULL;
-	converted_take_native(converted, "initial_dir");
-	converted_take_native(converted, "iwd");
+	converted_remove_native(converted, "initial_dir");
+	converted_remove_native(converted, "iwd");
 	import_stream(&importer, submit_keys(FIELD_OUTPUT), &converted->request.output, "exec >");
 	import_stream(&importer, ERROR_KEYS, &converted->extras[EXTRA_ERRORS], "exec 2>");
 	if (environment && !text_equal(environment->value, TASK_ENVIRONMENT)) {
 		add_line(&importer, "environment", read_environment, "export ", "");
-		converted_take_native(converted, "environment");
+		converted_remove_native(converted, "environment");
 	}
 	import_command(&importer, moves);
 	import_request(&importer);

@@ -44,7 +44,7 @@ static void report_match(struct submit *submit, const struct job_class *job_clas
 	struct report *report = submit->report;
 	const char *name = condor_class_name(submit, job_class);
 
-	if (!match->if_idle && !match->untold) {
+	if (!match->if_idle && !match->undecided) {
 		condor_report_no_match(submit, job_class, matching);
 	} else if (facts_published(submit->input->facts) || submit->input->skips_start) {
 		report_raise(report, match->if_idle ? VERDICT_RUNS : VERDICT_UNKNOWN);
@@ -104,7 +104,7 @@ static void match_classes(struct submit *submit)
 	for (size_t i = 0; i < submit->class_count; i++) {
 		const struct job_class *job_class = submit->classes[i];
 		struct match match = {
-			.pool = UNKNOWN, .now = UNKNOWN, .if_idle = UNKNOWN, .untold = UNKNOWN};
+			.pool = UNKNOWN, .now = UNKNOWN, .if_idle = UNKNOWN, .undecided = UNKNOWN};
 
 		if (can_match(submit, job_class)) {
 			struct matching matching =

@@ -142,7 +142,7 @@ static void try_machine(struct match_test *matcher, const struct node *node)
 	}
 	match->now += now;
 	match->if_idle += if_idle;
-	match->untold += untold && !if_idle;
+	match->undecided += untold && !if_idle;
 	if (if_idle && node->name) {
 		words_add(&match->machines, matcher->arena, node->name);
 	}

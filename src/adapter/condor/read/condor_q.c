@@ -215,30 +215,31 @@ static bool take_job(struct query *query, const struct ad *ad, struct arena *scr
 	} else {
 		read_progress(&in, query->snapshot->taken_ms / 1000);
 	}
-	if (job_is_waiting(job) && text_equal(job->user, query->viewer->name)) {
+	if (job_is_waiting(job) && text_equal(job->user, query->user->name)) {
 		map_enter(&state->waiting, &query->scratch, job->id)->value = in.detail;
 	}
 	*ARENA_PUSH(arena, jobs->items, jobs->count) = job;
 	return true;
 }
 
-static bool plan_all(struct query *query, struct step *step)
+static bool plan_all(struct query *query, struct command_spec *command)
 {
-	return condor_plan_ads(query, step, "condor_q -allusers -attributes " ATTRIBUTES, take_job);
+	return condor_plan_ads(query, command, "condor_q -allusers -attributes " ATTRIBUTES,
+			       take_job);
 }
 
-static bool plan_mine(struct query *query, struct step *step)
+static bool plan_mine(struct query *query, struct command_spec *command)
 {
-	return condor_plan_own_ads(query, step, "condor_q -allusers -attributes " ATTRIBUTES,
+	return condor_plan_own_ads(query, command, "condor_q -allusers -attributes " ATTRIBUTES,
 				   take_job);
 }
 
 /* The history is one file, read from its end; the limits keep a busy access point quick. */
-static bool plan_history(struct query *query, struct step *step)
+static bool plan_history(struct query *query, struct command_spec *spec)
 {
 	const char *command = "condor_history -limit 1000 -scanlimit 20000 -attributes " ATTRIBUTES;
 
-	return condor_plan_own_ads(query, step, command, take_job);
+	return condor_plan_own_ads(query, spec, command, take_job);
 }
 
 static bool take_request(struct query *query, const struct ad *ad, struct arena *scratch)
@@ -266,17 +267,17 @@ static bool take_request(struct query *query, const struct ad *ad, struct arena 
 }
 
 /* Whether a job can ever start depends on all of its ad, which is large and may hold secrets. */
-static bool plan_waiting(struct query *query, struct step *step)
+static bool plan_waiting(struct query *query, struct command_spec *spec)
 {
 	const struct condor_q_state *state = query->state;
 	const char *command =
 		"condor_q -allusers -limit 500 -constraint JobStatus==1||JobStatus==5";
 
-	return state->waiting.count && condor_plan_own_ads(query, step, command, take_request);
+	return state->waiting.count && condor_plan_own_ads(query, spec, command, take_request);
 }
 
 /* The list stands without it. */
-static enum outcome finish_waiting(struct query *query, const struct step_end *end,
+static enum outcome finish_waiting(struct query *query, const struct command_end *end,
 				   struct error *err)
 {
 	return condor_finish_ads(query, end, err) == OUTCOME_COMPLETE ? OUTCOME_COMPLETE

@@ -26,12 +26,12 @@ struct machine_builder {
 	size_t gpus_used_count, spec_count;
 };
 
-static bool plan(struct query *query, struct step *step)
+static bool plan(struct query *query, struct command_spec *command)
 {
 	struct slots_state *state = query->state;
 
 	state->stream.shared = &state->texts;
-	return condor_plan_ads(query, step, "condor_status -constraint SlotType=!=\"Dynamic\"",
+	return condor_plan_ads(query, command, "condor_status -constraint SlotType=!=\"Dynamic\"",
 			       NULL);
 }
 
@@ -302,7 +302,7 @@ static int compare_nodes(const void *left, const void *right)
 				    (*(struct node *const *)right)->name);
 }
 
-static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	struct slots_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;

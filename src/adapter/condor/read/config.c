@@ -10,9 +10,9 @@
 	"JOB_DEFAULT_REQUEST.*|JOB_TRANSFORM_NAMES|MAX_JOBS_PER_.*|SUBMIT_REQUIREMENT_NAMES|" \
 	"SUBMIT_ATTRS|SUBMIT_REQUEST_MISSING_UNITS|SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES)$"
 
-static bool plan_version(struct query *query, struct step *step)
+static bool plan_version(struct query *query, struct command_spec *command)
 {
-	return condor_plan(query, step, "condor_version");
+	return condor_plan(query, command, "condor_version");
 }
 
 static bool record_version(struct query *query, char *text)
@@ -26,7 +26,7 @@ static bool record_version(struct query *query, char *text)
 	return true;
 }
 
-static enum outcome finish_version(struct query *query, const struct step_end *end,
+static enum outcome finish_version(struct query *query, const struct command_end *end,
 				   struct error *err)
 {
 	enum outcome outcome = condor_finish(query, end, err);
@@ -38,9 +38,9 @@ static enum outcome finish_version(struct query *query, const struct step_end *e
 	return outcome;
 }
 
-static bool plan_knobs(struct query *query, struct step *step)
+static bool plan_knobs(struct query *query, struct command_spec *command)
 {
-	return condor_plan(query, step, "condor_config_val -dump -expand " KNOBS);
+	return condor_plan(query, command, "condor_config_val -dump -expand " KNOBS);
 }
 
 static bool record_knob(struct query *query, char *text)
@@ -54,7 +54,8 @@ static bool record_knob(struct query *query, char *text)
 	return text || *name == '#';
 }
 
-static enum outcome finish_knobs(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_knobs(struct query *query, const struct command_end *end,
+				 struct error *err)
 {
 	struct settings *settings = &query->snapshot->settings;
 	const struct facts facts = {.settings = settings};

@@ -26,10 +26,10 @@ static const struct {
 	{"negotiator", OUTCOME_UNREACHABLE, "the pool's negotiator cannot be reached"},
 };
 
-bool condor_plan(struct query *query, struct step *step, const char *words)
+bool condor_plan(struct query *query, struct command_spec *command, const char *words)
 {
-	step_add_words(step, &query->scratch, words);
-	step->deadline_ms = DEADLINE_MS;
+	command_add_words(command, &query->scratch, words);
+	command->deadline_ms = DEADLINE_MS;
 	return true;
 }
 
@@ -41,12 +41,12 @@ static const char *condor_complaint(const char *error_text, struct arena *arena)
 	return lines.count ? text_trim(arena_strdup(arena, lines.items[0])) : "";
 }
 
-enum outcome condor_finish(struct query *query, const struct step_end *end, struct error *err)
+enum outcome condor_finish(struct query *query, const struct command_end *end, struct error *err)
 {
-	struct step_end brief = *end;
+	struct command_end brief = *end;
 
 	brief.error_text = condor_complaint(end->error_text, &query->scratch);
-	enum outcome outcome = step_outcome(&query->scratch, &brief, err);
+	enum outcome outcome = command_outcome(&query->scratch, &brief, err);
 
 	for (size_t i = 0; outcome == OUTCOME_FAILED && i < COUNT_OF(failures); i++) {
 		if (text_contains_nocase(end->error_text, failures[i].sign)) {
@@ -57,25 +57,27 @@ enum outcome condor_finish(struct query *query, const struct step_end *end, stru
 	return outcome;
 }
 
-bool condor_plan_ads(struct query *query, struct step *step, const char *words, ad_taker *take)
+bool condor_plan_ads(struct query *query, struct command_spec *command, const char *words,
+		     ad_taker *take)
 {
 	((struct ad_stream *)query->state)->take = take;
-	condor_plan(query, step, words);
-	words_add(&step->argv, &query->scratch, "-json");
+	condor_plan(query, command, words);
+	words_add(&command->argv, &query->scratch, "-json");
 	/* Only an ad's own closing brace is not indented, and strings hold no raw line ends. */
-	step->terminator = "\n}";
-	step->keeps_last_record = true;
+	command->terminator = "\n}";
+	command->keeps_last_record = true;
 	return true;
 }
 
-bool condor_plan_own_ads(struct query *query, struct step *step, const char *words, ad_taker *take)
+bool condor_plan_own_ads(struct query *query, struct command_spec *command, const char *words,
+			 ad_taker *take)
 {
 	struct arena *arena = &query->scratch;
-	struct words parts = words_split(arena, query->viewer->name, "\"");
+	struct words parts = words_split(arena, query->user->name, "\"");
 
-	condor_plan_ads(query, step, words, take);
-	words_add(&step->argv, arena, "-constraint");
-	words_printf(&step->argv, arena, "Owner == \"%s\"", words_join(arena, parts, "\\\""));
+	condor_plan_ads(query, command, words, take);
+	words_add(&command->argv, arena, "-constraint");
+	words_printf(&command->argv, arena, "Owner == \"%s\"", words_join(arena, parts, "\\\""));
 	return true;
 }
 
@@ -185,10 +187,11 @@ bool condor_record_ad(struct query *query, char *record)
 	return is_valid;
 }
 
-enum outcome condor_finish_ads(struct query *query, const struct step_end *end, struct error *err)
+enum outcome condor_finish_ads(struct query *query, const struct command_end *end,
+			       struct error *err)
 {
 	const struct ad_stream *stream = query->state;
-	struct step_end framed = *end;
+	struct command_end framed = *end;
 
 	framed.cut_short = stream->is_open;
 	framed.good_records -= framed.good_records && !stream->is_open; /* the closing bracket */

@@ -16,17 +16,20 @@ struct ad_stream {
 	bool is_open; /* the list has begun, and not ended */
 };
 
-bool condor_plan(struct query *query, struct step *step, const char *words);
-enum outcome condor_finish(struct query *query, const struct step_end *end, struct error *err);
+bool condor_plan(struct query *query, struct command_spec *command, const char *words);
+enum outcome condor_finish(struct query *query, const struct command_end *end, struct error *err);
 
 /* Adds -json to the command WORDS. A record is then one ad, or the end of the list. */
-bool condor_plan_ads(struct query *query, struct step *step, const char *words, ad_taker *take);
+bool condor_plan_ads(struct query *query, struct command_spec *command, const char *words,
+		     ad_taker *take);
 /* The same, for only the user's jobs. */
-bool condor_plan_own_ads(struct query *query, struct step *step, const char *words, ad_taker *take);
+bool condor_plan_own_ads(struct query *query, struct command_spec *command, const char *words,
+			 ad_taker *take);
 /* False if RECORD is neither. *AD lives in ARENA, and is NULL unless there is one. */
 bool condor_read_ad(struct query *query, char *record, struct arena *arena, const struct ad **ad);
 /* A stage's record, for the TAKE that was planned. */
 bool condor_record_ad(struct query *query, char *record);
-enum outcome condor_finish_ads(struct query *query, const struct step_end *end, struct error *err);
+enum outcome condor_finish_ads(struct query *query, const struct command_end *end,
+			       struct error *err);
 
 #endif

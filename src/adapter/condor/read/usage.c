@@ -8,7 +8,7 @@
 static bool take_project(struct query *query, const struct ad *job, struct arena *scratch)
 {
 	struct assoc_usage project = {OWNER_USER_ASSOC, condor_project(job, scratch),
-				      .user = query->viewer->name};
+				      .user = query->user->name};
 
 	if (project.account) {
 		usage_enter(&query->snapshot->usage, &query->snapshot->arena, project);
@@ -16,16 +16,16 @@ static bool take_project(struct query *query, const struct ad *job, struct arena
 	return true;
 }
 
-static bool plan_projects(struct query *query, struct step *step)
+static bool plan_projects(struct query *query, struct command_spec *command)
 {
-	return condor_plan_own_ads(query, step,
+	return condor_plan_own_ads(query, command,
 				   "condor_q -allusers -attributes ClusterId,ProjectName,AcctGroup",
 				   take_project);
 }
 
-static bool plan_share(struct query *query, struct step *step)
+static bool plan_share(struct query *query, struct command_spec *command)
 {
-	return condor_plan(query, step,
+	return condor_plan(query, command,
 			   "condor_userprio -allusers -af Name Priority WeightedAccumulatedUsage");
 }
 
@@ -33,7 +33,7 @@ static bool plan_share(struct query *query, struct step *step)
 static bool record_share(struct query *query, char *text)
 {
 	struct words words = words_split(&query->scratch, text, " \t\r");
-	const char *own = arena_printf(&query->scratch, ".%s@", query->viewer->name);
+	const char *own = arena_printf(&query->scratch, ".%s@", query->user->name);
 
 	if (words.count != 3) {
 		return false;
@@ -53,7 +53,8 @@ static bool record_share(struct query *query, char *text)
 }
 
 /* Many pools keep their negotiator from users, and the projects are worth having without it. */
-static enum outcome finish_share(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_share(struct query *query, const struct command_end *end,
+				 struct error *err)
 {
 	return condor_finish(query, end, err) == OUTCOME_COMPLETE ? OUTCOME_COMPLETE
 								  : OUTCOME_PARTIAL;
@@ -87,7 +88,7 @@ bool condor_budgets(const struct facts *facts, struct arena *arena, struct budge
 		const char *project = usage->count ? usage->items[i].account : NULL;
 
 		*ARENA_PUSH(arena, out->items, out->count) = (struct budget){
-			.name = text_or(project, facts->viewer->name),
+			.name = text_or(project, facts->user->name),
 			.account = project,
 			.note = describe_share(usage, arena),
 			.spent_msu = UNKNOWN,

@@ -50,7 +50,8 @@ static bool split_quoted(const char *at, struct words *words, struct arena *aren
 	return !in_quotes || error_set(err, "a single quote is never closed");
 }
 
-bool arguments_split(const char *text, struct words *words, struct arena *arena, struct error *err)
+bool submit_split_arguments(const char *text, struct words *words, struct arena *arena,
+			    struct error *err)
 {
 	*words = (struct words){0};
 	return *text == '"' ? split_quoted(text + 1, words, arena, err)

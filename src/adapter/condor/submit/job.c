@@ -237,11 +237,11 @@ static void describe_job(struct submit *submit, struct job_class *job_class)
 	ad_set_value(&job_class->ad, "ProcId", value_integer(submit->job_count), arena);
 	ad_set_value(&job_class->ad, "JobUniverse", value_integer(universe_number(universe)),
 		     arena);
-	set_text(submit, &job_class->ad, "Owner", facts->viewer ? facts->viewer->name : NULL);
+	set_text(submit, &job_class->ad, "Owner", facts->user ? facts->user->name : NULL);
 	set_text(submit, &job_class->ad, "User",
-		 facts->viewer ? arena_printf(arena, "%s@%s", facts->viewer->name,
-					      text_or(condor_knob(facts, "UID_DOMAIN"), ""))
-			       : NULL);
+		 facts->user ? arena_printf(arena, "%s@%s", facts->user->name,
+					    text_or(condor_knob(facts, "UID_DOMAIN"), ""))
+			     : NULL);
 	set_text(submit, &job_class->ad, "FileSystemDomain",
 		 condor_knob(facts, "FILESYSTEM_DOMAIN"));
 	set_text(submit, &job_class->ad, "ProjectName", submit_value(submit, "project_name"));

@@ -167,7 +167,7 @@ static void check_arguments(struct submit *submit, const char *keys, bool must_b
 	if (!value || (must_be_quoted && *value != '"')) {
 		return;
 	}
-	if (!arguments_split(value, &words, submit->arena, &why)) {
+	if (!submit_split_arguments(value, &words, submit->arena, &why)) {
 		finding = submit_refuse(submit, RULE_BAD_VALUE, at,
 					"condor_submit cannot read the %s: %s.", at->key, why.text);
 	} else if (*value != '"' && strstr(value, " '") &&

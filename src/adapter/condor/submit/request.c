@@ -63,8 +63,8 @@ static struct words read_arguments(struct submit *submit)
 								 : kept.items[i].value);
 	}
 	submit->job_macros = marked;
-	arguments_split(at ? submit_expand(submit, at, at->value) : "", &words, submit->arena,
-			&err);
+	submit_split_arguments(at ? submit_expand(submit, at, at->value) : "", &words,
+			       submit->arena, &err);
 	submit->job_macros = kept;
 	return words;
 }

@@ -138,7 +138,8 @@ const char *submit_meant_command(const char *key, struct arena *arena);
 
 /* arguments.c */
 /* False if condor_submit would refuse TEXT as a job's arguments. */
-bool arguments_split(const char *text, struct words *words, struct arena *arena, struct error *err);
+bool submit_split_arguments(const char *text, struct words *words, struct arena *arena,
+			    struct error *err);
 /* One argument, for the inside of the double quotes. */
 const char *submit_quote_argument(const char *word, struct arena *arena);
 

@@ -74,7 +74,7 @@ struct qsub_shape qsub_shape_of(struct native resources, enum pbs_dialect dialec
 	return shape;
 }
 
-struct chunks shape_pieces(const struct qsub_shape *shape, struct arena *arena)
+struct chunks qsub_shape_chunks(const struct qsub_shape *shape, struct arena *arena)
 {
 	struct chunk whole = chunks_total(shape->chunks);
 
@@ -185,7 +185,7 @@ static void take_size(const struct qsub_script *script, struct request *request)
 		       (script->dialect == DIALECT_PRO || !qsub_find(script, 'l', "nodes"));
 	struct qsub_shape shape = qsub_shape_of(
 		qsub_resources(script), selects ? DIALECT_PRO : DIALECT_TORQUE, script->arena);
-	struct chunks chunks = shape_pieces(&shape, script->arena);
+	struct chunks chunks = qsub_shape_chunks(&shape, script->arena);
 
 	for (enum field field = FIELD_NODES; field <= FIELD_WHOLE_NODES; field++) {
 		request->lines[field] = resource_line(

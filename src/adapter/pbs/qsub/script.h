@@ -99,7 +99,7 @@ struct qsub_shape {
 struct qsub_shape qsub_shape_of(struct native resources, enum pbs_dialect dialect,
 				struct arena *arena);
 /* Its chunks; those that are packed are as one, with all the features of each. */
-struct chunks shape_pieces(const struct qsub_shape *shape, struct arena *arena);
+struct chunks qsub_shape_chunks(const struct qsub_shape *shape, struct arena *arena);
 /* What the script means to ask for, even in the other dialect's words. */
 struct request qsub_request(const struct qsub_script *script);
 /* Whether REQUEST says anything of its nodes. */

@@ -12,16 +12,16 @@ enum { MAX_ENTRY_BYTES = 8 << 20 };
 /* Torque's qstat takes options from the first, and writes to standard error for the second. */
 static const char *const unset_prefixes[] = {"PBS_QSTAT_", "PBSDEBUG", NULL};
 
-bool listing_use_pro(struct query *query, struct step *step)
+bool listing_use_pro(struct query *query, struct command_spec *command)
 {
-	(void)step;
+	(void)command;
 	((struct pbs_listing *)query->state)->dialect = DIALECT_PRO;
 	return false;
 }
 
-bool listing_use_torque(struct query *query, struct step *step)
+bool listing_use_torque(struct query *query, struct command_spec *command)
 {
-	(void)step;
+	(void)command;
 	((struct pbs_listing *)query->state)->dialect = DIALECT_TORQUE;
 	return false;
 }
@@ -31,22 +31,22 @@ const char *listing_unfolded(const struct query *query)
 	return ((const struct pbs_listing *)query->state)->dialect == DIALECT_TORQUE ? "-1" : "-w";
 }
 
-bool listing_plan(struct query *query, struct step *step, const char *words, const char *heading,
-		  entry_taker *take)
+bool listing_plan(struct query *query, struct command_spec *command, const char *words,
+		  const char *heading, entry_taker *take)
 {
 	struct pbs_listing *listing = query->state;
 
 	*listing =
 		(struct pbs_listing){.dialect = listing->dialect, .heading = heading, .take = take};
-	step_add_words(step, &query->scratch, words);
-	step->unset_prefixes = unset_prefixes;
-	step->deadline_ms = DEADLINE_MS;
+	command_add_words(command, &query->scratch, words);
+	command->unset_prefixes = unset_prefixes;
+	command->deadline_ms = DEADLINE_MS;
 	return true;
 }
 
-bool listing_plan_queues(struct query *query, struct step *step, entry_taker *take)
+bool listing_plan_queues(struct query *query, struct command_spec *command, entry_taker *take)
 {
-	return listing_plan(query, step,
+	return listing_plan(query, command,
 			    arena_printf(&query->scratch, "qstat -Qf %s", listing_unfolded(query)),
 			    "Queue:", take);
 }
@@ -188,11 +188,11 @@ static enum outcome explain(const struct pbs_listing *listing, const char *error
 	return strstr(error_text, "Unauthorized Request") ? OUTCOME_DENIED : OUTCOME_FAILED;
 }
 
-enum outcome listing_finish(struct query *query, const struct step_end *end, struct error *err)
+enum outcome listing_finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	const struct pbs_listing *listing = query->state;
 	struct arena *arena = &query->scratch;
-	struct step_end adjusted = *end;
+	struct command_end adjusted = *end;
 
 	if (!end_entry(query)) {
 		query->snapshot->bad_records++;
@@ -205,12 +205,12 @@ enum outcome listing_finish(struct query *query, const struct step_end *end, str
 		adjusted.error_text = "";
 	}
 	const char *own = arena_printf(arena, "%s: ", end->program);
-	const char *said = step_complaint(arena, &adjusted);
+	const char *said = command_error_line(arena, &adjusted);
 	bool from_program = text_after(said, own) != NULL;
 
 	adjusted.error_text = said = text_or(text_after(said, own), said);
 
-	enum outcome outcome = step_outcome(arena, &adjusted, err);
+	enum outcome outcome = command_outcome(arena, &adjusted, err);
 
 	/* A site's wrapper may print notices; PBS's own complaints start with the command. */
 	if (outcome == OUTCOME_COMPLETE && *said && (from_program || !listing->taken)) {
@@ -220,7 +220,7 @@ enum outcome listing_finish(struct query *query, const struct step_end *end, str
 	return outcome == OUTCOME_FAILED ? explain(listing, end->error_text, err) : outcome;
 }
 
-enum outcome listing_finish_optional(struct query *query, const struct step_end *end,
+enum outcome listing_finish_optional(struct query *query, const struct command_end *end,
 				     struct error *err)
 {
 	listing_finish(query, end, err);

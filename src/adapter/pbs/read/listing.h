@@ -30,21 +30,21 @@ struct pbs_listing {
 };
 
 /* Plans the blank-separated WORDS, to be read as entries. */
-bool listing_plan(struct query *query, struct step *step, const char *words, const char *heading,
-		  entry_taker *take);
-bool listing_plan_queues(struct query *query, struct step *step, entry_taker *take);
+bool listing_plan(struct query *query, struct command_spec *command, const char *words,
+		  const char *heading, entry_taker *take);
+bool listing_plan_queues(struct query *query, struct command_spec *command, entry_taker *take);
 /* The option that keeps qstat from folding its lines. */
 const char *listing_unfolded(const struct query *query);
 bool listing_record(struct query *query, char *line);
 /* An empty listing is complete only if the command exited 0 and had no complaint. */
-enum outcome listing_finish(struct query *query, const struct step_end *end, struct error *err);
+enum outcome listing_finish(struct query *query, const struct command_end *end, struct error *err);
 /* For a stage that only adds detail: its failure is no failure of the query. */
-enum outcome listing_finish_optional(struct query *query, const struct step_end *end,
+enum outcome listing_finish_optional(struct query *query, const struct command_end *end,
 				     struct error *err);
 
 /* Stages that run nothing. */
-bool listing_use_pro(struct query *query, struct step *step);
-bool listing_use_torque(struct query *query, struct step *step);
+bool listing_use_pro(struct query *query, struct command_spec *command);
+bool listing_use_torque(struct query *query, struct command_spec *command);
 
 /* Defines NAME, a reader for each dialect, from the stages that they share. */
 #define PBS_READERS(name, state, needs_settings, ...) \

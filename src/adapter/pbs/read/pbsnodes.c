@@ -263,13 +263,14 @@ static bool take_node(struct query *query, const char *name, struct native attri
 	return true;
 }
 
-static bool plan_nodes(struct query *query, struct step *step)
+static bool plan_nodes(struct query *query, struct command_spec *command)
 {
-	return listing_plan(query, step, "pbsnodes -a", "", take_node);
+	return listing_plan(query, command, "pbsnodes -a", "", take_node);
 }
 
 /* A server with no nodes says so on standard error, so silence is a fault. */
-static enum outcome finish_nodes(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_nodes(struct query *query, const struct command_end *end,
+				 struct error *err)
 {
 	enum outcome outcome = listing_finish(query, end, err);
 
@@ -325,9 +326,9 @@ static bool take_queue(struct query *query, const char *name, struct native attr
 	return true;
 }
 
-static bool plan_queues(struct query *query, struct step *step)
+static bool plan_queues(struct query *query, struct command_spec *command)
 {
-	return listing_plan_queues(query, step, take_queue);
+	return listing_plan_queues(query, command, take_queue);
 }
 
 /* A node also serves the routing queues that lead to it, which are added as they are found. */
@@ -342,7 +343,7 @@ static void add_routes(struct node_kind *kind, struct native routes, struct aren
 	}
 }
 
-static enum outcome finish_queues(struct query *query, const struct step_end *end,
+static enum outcome finish_queues(struct query *query, const struct command_end *end,
 				  struct error *err)
 {
 	const struct pbsnodes_state *state = query->state;
@@ -402,14 +403,16 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 }
 
 /* Torque's nodes do not tell how many of their GPUs, or how much memory, jobs were given. */
-static bool plan_jobs(struct query *query, struct step *step)
+static bool plan_jobs(struct query *query, struct command_spec *command)
 {
 	const struct pbsnodes_state *state = query->state;
 
-	return state->shares.count && listing_plan(query, step, "qstat -f -1", "Job Id:", take_job);
+	return state->shares.count &&
+	       listing_plan(query, command, "qstat -f -1", "Job Id:", take_job);
 }
 
-static enum outcome finish_jobs(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_jobs(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	const struct map *shares = &((const struct pbsnodes_state *)query->state)->shares;
 	enum outcome outcome = listing_finish_optional(query, end, err);

@@ -88,7 +88,7 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 {
 	struct qstat_state *state = query->state;
 	const char *owner = native_get(attributes, "Job_Owner");
-	const char *host = owner ? text_after(owner, query->viewer->name) : NULL;
+	const char *host = owner ? text_after(owner, query->user->name) : NULL;
 	bool is_own = host && (!*host || *host == '@');
 
 	if (owner && state->purpose != FOR_QUEUE && !is_own) {
@@ -126,15 +126,15 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 	return true;
 }
 
-static bool plan_qstat(struct query *query, struct step *step, const char *options,
+static bool plan_qstat(struct query *query, struct command_spec *command, const char *options,
 		       struct words ids)
 {
-	listing_plan(query, step,
+	listing_plan(query, command,
 		     arena_printf(&query->scratch, "qstat%s -f %s %s", history_option(query->state),
 				  options, listing_unfolded(query)),
 		     "Job Id:", take_job);
 	((struct pbs_listing *)query->state)->by_id = ids.count > 0;
-	words_add_all(&step->argv, &query->scratch, ids);
+	words_add_all(&command->argv, &query->scratch, ids);
 	return true;
 }
 
@@ -147,14 +147,14 @@ static bool narrows(const struct query *query)
 }
 
 /* OpenPBS's qstat prints a table for "-f -u". */
-static bool plan_select(struct query *query, struct step *step)
+static bool plan_select(struct query *query, struct command_spec *command)
 {
 	const struct qstat_state *state = query->state;
 
-	listing_plan(query, step,
+	listing_plan(query, command,
 		     arena_printf(&query->scratch, "qselect%s -u", history_option(state)), "",
 		     NULL);
-	words_add(&step->argv, &query->scratch, query->viewer->name);
+	words_add(&command->argv, &query->scratch, query->user->name);
 	return state->listing.dialect == DIALECT_PRO && narrows(query);
 }
 
@@ -173,7 +173,7 @@ static bool take_id(struct query *query, char *line)
 }
 
 /* If asking for one user's jobs fails and the server is reachable, all jobs are listed instead. */
-static enum outcome finish_narrowly(struct query *query, const struct step_end *end,
+static enum outcome finish_narrowly(struct query *query, const struct command_end *end,
 				    struct error *err, bool *answered)
 {
 	enum outcome outcome = listing_finish(query, end, err);
@@ -186,7 +186,7 @@ static enum outcome finish_narrowly(struct query *query, const struct step_end *
 	return OUTCOME_COMPLETE;
 }
 
-static enum outcome finish_select(struct query *query, const struct step_end *end,
+static enum outcome finish_select(struct query *query, const struct command_end *end,
 				  struct error *err)
 {
 	struct qstat_state *state = query->state;
@@ -196,21 +196,22 @@ static enum outcome finish_select(struct query *query, const struct step_end *en
 	return outcome;
 }
 
-static bool plan_own(struct query *query, struct step *step)
+static bool plan_own(struct query *query, struct command_spec *command)
 {
 	const struct qstat_state *state = query->state;
 
 	if (state->listing.dialect == DIALECT_PRO) {
 		return state->selected && !state->listed && state->ids.count <= MAX_IDS &&
-		       plan_qstat(query, step, "", state->ids);
+		       plan_qstat(query, command, "", state->ids);
 	}
-	plan_qstat(query, step, "", (struct words){0});
-	words_add(&step->argv, &query->scratch, "-u");
-	words_add(&step->argv, &query->scratch, query->viewer->name);
+	plan_qstat(query, command, "", (struct words){0});
+	words_add(&command->argv, &query->scratch, "-u");
+	words_add(&command->argv, &query->scratch, query->user->name);
 	return narrows(query);
 }
 
-static enum outcome finish_own(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_own(struct query *query, const struct command_end *end,
+			       struct error *err)
 {
 	struct qstat_state *state = query->state;
 	enum outcome outcome = finish_narrowly(query, end, err, &state->listed);
@@ -220,18 +221,18 @@ static enum outcome finish_own(struct query *query, const struct step_end *end, 
 	return outcome;
 }
 
-static bool plan_all(struct query *query, struct step *step)
+static bool plan_all(struct query *query, struct command_spec *command)
 {
 	const struct qstat_state *state = query->state;
 
-	return !state->listed && plan_qstat(query, step, "", (struct words){0});
+	return !state->listed && plan_qstat(query, command, "", (struct words){0});
 }
 
-static bool plan_tasks(struct query *query, struct step *step)
+static bool plan_tasks(struct query *query, struct command_spec *command)
 {
 	const struct qstat_state *state = query->state;
 
-	return state->array_ids.count && plan_qstat(query, step, "-t", state->array_ids);
+	return state->array_ids.count && plan_qstat(query, command, "-t", state->array_ids);
 }
 
 static int64_t index_of(const struct job *task)
@@ -315,13 +316,13 @@ static int64_t history_start_s(const struct query *query)
 }
 
 /* Runs nothing: makes the snapshot of what the other stages found. */
-static bool gather(struct query *query, struct step *step)
+static bool gather(struct query *query, struct command_spec *command)
 {
 	const struct qstat_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	struct job_list jobs = {0};
 
-	(void)step;
+	(void)command;
 	for (size_t i = 0; i < state->found.count; i++) {
 		struct job *job = state->found.items[i];
 		const struct opened_array *array = map_find(&state->arrays, job->id);
@@ -346,7 +347,7 @@ static bool gather(struct query *query, struct step *step)
 }
 
 /* Torque forgets a job as it ends, unless the server or its queue is told to keep it. */
-static enum outcome finish_history(struct query *query, const struct step_end *end,
+static enum outcome finish_history(struct query *query, const struct command_end *end,
 				   struct error *err)
 {
 	const struct qstat_state *state = query->state;
@@ -364,23 +365,23 @@ static enum outcome finish_history(struct query *query, const struct step_end *e
 	return outcome;
 }
 
-static bool for_own_queue(struct query *query, struct step *step)
+static bool for_own_queue(struct query *query, struct command_spec *command)
 {
-	(void)step;
+	(void)command;
 	((struct qstat_state *)query->state)->purpose = FOR_OWN_QUEUE;
 	return false;
 }
 
-static bool for_history(struct query *query, struct step *step)
+static bool for_history(struct query *query, struct command_spec *command)
 {
-	(void)step;
+	(void)command;
 	((struct qstat_state *)query->state)->purpose = FOR_HISTORY;
 	return false;
 }
 
-static bool for_usage(struct query *query, struct step *step)
+static bool for_usage(struct query *query, struct command_spec *command)
 {
-	(void)step;
+	(void)command;
 	((struct qstat_state *)query->state)->purpose = FOR_USAGE;
 	return false;
 }

@@ -31,12 +31,12 @@ static bool take_server(struct query *query, const char *name, struct native att
 	return true;
 }
 
-static bool plan_server(struct query *query, struct step *step)
+static bool plan_server(struct query *query, struct command_spec *command)
 {
-	return listing_plan(query, step, "qstat -Bf", "Server:", take_server);
+	return listing_plan(query, command, "qstat -Bf", "Server:", take_server);
 }
 
-static enum outcome finish_server(struct query *query, const struct step_end *end,
+static enum outcome finish_server(struct query *query, const struct command_end *end,
 				  struct error *err)
 {
 	enum outcome outcome = listing_finish(query, end, err);
@@ -49,12 +49,12 @@ static enum outcome finish_server(struct query *query, const struct step_end *en
 }
 
 /* Only qmgr lists the resources that a site has added. Not every site lets users run it. */
-static bool plan_resources(struct query *query, struct step *step)
+static bool plan_resources(struct query *query, struct command_spec *command)
 {
 	const struct pbs_listing *listing = query->state;
 
-	listing_plan(query, step, "qmgr -c", "", NULL);
-	words_add(&step->argv, &query->scratch, "print server");
+	listing_plan(query, command, "qmgr -c", "", NULL);
+	words_add(&command->argv, &query->scratch, "print server");
 	return listing->dialect == DIALECT_PRO;
 }
 
@@ -134,9 +134,9 @@ static bool take_queue(struct query *query, const char *name, struct native attr
 	return true;
 }
 
-static bool plan_queues(struct query *query, struct step *step)
+static bool plan_queues(struct query *query, struct command_spec *command)
 {
-	return listing_plan_queues(query, step, take_queue);
+	return listing_plan_queues(query, command, take_queue);
 }
 
 PBS_READERS(pbs_queues_readers, struct pbs_listing, true,

@@ -17,21 +17,22 @@ struct routing {
 	int tests;
 };
 
-static bool is_rejected(const struct trial *test)
+static bool is_rejected(const struct pbs_queue_test *test)
 {
 	return test->report.result.verdict > VERDICT_UNKNOWN;
 }
 
-static void preface_errors(struct trial *test, const char *sentence)
+static void preface_errors(struct pbs_queue_test *test, const char *sentence)
 {
 	assume_preface_errors(&test->report.result, sentence, test->report.arena);
 }
 
 /* The first destination that takes the job, or else the one that comes nearest. */
-static struct trial route(struct routing *routing, const struct queue *queue, int depth)
+static struct pbs_queue_test route(struct routing *routing, const struct queue *queue, int depth)
 {
-	struct trial own = queue_test_enter(routing->script, routing->request, queue, depth > 0);
-	struct trial nearest = own;
+	struct pbs_queue_test own =
+		queue_test_enter(routing->script, routing->request, queue, depth > 0);
+	struct pbs_queue_test nearest = own;
 
 	routing->tests++;
 	for (size_t i = 0; i < queue->moves_to.count && !is_rejected(&own); i++) {
@@ -44,7 +45,7 @@ static struct trial route(struct routing *routing, const struct queue *queue, in
 						       queue->moves_to.items[i]));
 			return own;
 		}
-		struct trial test = route(routing, next, depth + 1);
+		struct pbs_queue_test test = route(routing, next, depth + 1);
 
 		if (!is_rejected(&test)) {
 			return test;
@@ -56,7 +57,7 @@ static struct trial route(struct routing *routing, const struct queue *queue, in
 	return nearest;
 }
 
-static void note_assumed_memory(struct trial *test)
+static void note_assumed_memory(struct pbs_queue_test *test)
 {
 	const char *assumed = native_get(test->resources, "mem");
 
@@ -68,11 +69,11 @@ static void note_assumed_memory(struct trial *test)
 	}
 }
 
-static void try_to_start(struct trial *test)
+static void try_to_start(struct pbs_queue_test *test)
 {
 	struct report *report = &test->report;
 
-	trial_test_nodes(test, !test->script->input->skips_start);
+	queue_test_nodes(test, !test->script->input->skips_start);
 	note_assumed_memory(test);
 	queue_test_limits(test, false);
 	if (!test->queue->starts_jobs) {
@@ -82,9 +83,9 @@ static void try_to_start(struct trial *test)
 	}
 }
 
-static struct trial try_live(struct routing *routing, const struct queue *queue)
+static struct pbs_queue_test try_live(struct routing *routing, const struct queue *queue)
 {
-	struct trial test = route(routing, queue, 0);
+	struct pbs_queue_test test = route(routing, queue, 0);
 	bool pro = routing->script->dialect == DIALECT_PRO;
 
 	if (!is_rejected(&test) && !test.queue->moves_to.count) {
@@ -103,17 +104,17 @@ static struct trial try_live(struct routing *routing, const struct queue *queue)
 }
 
 /* QUEUE is NULL where the default is unpublished, and the job could then land in any. */
-static struct trial try_published(struct routing *routing, const struct queue *queue)
+static struct pbs_queue_test try_published(struct routing *routing, const struct queue *queue)
 {
 	static const struct queue nameless = {.starts_jobs = true};
 	const struct queue_list *queues = routing->facts->queues;
 	const struct queue *all = queues->count ? queues->items : &nameless;
 	size_t count = queue || !queues->count ? 1 : queues->count;
-	struct trial nearest = {0};
+	struct pbs_queue_test nearest = {0};
 
 	for (size_t i = 0; i < count; i++) {
-		struct trial test = queue_test_enter(routing->script, routing->request,
-						     queue ? queue : &all[i], false);
+		struct pbs_queue_test test = queue_test_enter(routing->script, routing->request,
+							      queue ? queue : &all[i], false);
 
 		try_to_start(&test);
 		if (i == 0 || assume_is_better(&test.report.result, &nearest.report.result)) {
@@ -266,7 +267,7 @@ static void warn_of_preemption(struct report *report, const struct qsub_script *
 	}
 }
 
-static void adopt(struct report *report, const struct trial *test)
+static void adopt(struct report *report, const struct pbs_queue_test *test)
 {
 	const struct check_result *own = &test->report.result;
 	struct check_result *whole = &report->result;
@@ -298,8 +299,8 @@ struct request pbs_check(enum pbs_dialect dialect, const struct check_input *inp
 	pbs_check_resources(&script);
 	check_dependency(&script);
 	if (find_queue(&script, &request, &queue) && !qsub_refuses(&script)) {
-		struct trial test = published || !queue ? try_published(&routing, queue)
-							: try_live(&routing, queue);
+		struct pbs_queue_test test = published || !queue ? try_published(&routing, queue)
+								 : try_live(&routing, queue);
 
 		adopt(report, &test);
 		warn_of_preemption(report, &script, &request, test.queue);

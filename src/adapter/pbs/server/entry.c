@@ -5,7 +5,8 @@
 #include "model/array_indexes.h"
 
 /* From the queue, or else from the server; NULL if neither sets it. */
-static const char *setting_of(const struct trial *test, const char *family, const char *name)
+static const char *setting_of(const struct pbs_queue_test *test, const char *family,
+			      const char *name)
 {
 	const struct settings *settings = test->facts->settings;
 
@@ -13,7 +14,7 @@ static const char *setting_of(const struct trial *test, const char *family, cons
 		       settings ? pbs_attribute(settings->native, family, name) : NULL);
 }
 
-static void add_default(struct trial *test, const char *name, bool from_maximum)
+static void add_default(struct pbs_queue_test *test, const char *name, bool from_maximum)
 {
 	const char *value = text_or(setting_of(test, "resources_default", name),
 				    from_maximum ? setting_of(test, "resources_max", name) : NULL);
@@ -23,7 +24,7 @@ static void add_default(struct trial *test, const char *name, bool from_maximum)
 	}
 }
 
-static void add_chunk_defaults(struct trial *test, struct chunk *chunk)
+static void add_chunk_defaults(struct pbs_queue_test *test, struct chunk *chunk)
 {
 	struct arena *arena = test->report.arena;
 	struct words features = pbs_queue_features(test->queue->native, arena);
@@ -44,7 +45,7 @@ static void add_chunk_defaults(struct trial *test, struct chunk *chunk)
 }
 
 /* For a job that names no nodes, OpenPBS takes a maximum with no default as what is asked for. */
-static void apply_defaults(struct trial *test)
+static void apply_defaults(struct pbs_queue_test *test)
 {
 	enum pbs_dialect dialect = test->script->dialect;
 	bool pro = dialect == DIALECT_PRO;
@@ -70,7 +71,7 @@ static void apply_defaults(struct trial *test)
 	}
 }
 
-int64_t queue_test_wall_s(const struct trial *test)
+int64_t queue_test_wall_s(const struct pbs_queue_test *test)
 {
 	return pbs_seconds(native_get(test->resources, "walltime"), test->script->dialect);
 }
@@ -83,7 +84,7 @@ static const char *group_of(const struct qsub_script *script)
 	return groups.count ? groups.items[0] : NULL;
 }
 
-void queue_test_limits(struct trial *test, bool at_submission)
+void queue_test_limits(struct pbs_queue_test *test, bool at_submission)
 {
 	const struct qsub_script *script = test->script;
 	struct chunk total = chunks_total(test->shape.chunks);
@@ -109,7 +110,7 @@ void queue_test_limits(struct trial *test, bool at_submission)
 
 		if (limit->at_submission == at_submission && !unasked) {
 			effective_limit_report(&test->report, limit, result);
-			if (result.kind == BREACHED) {
+			if (result.kind == LIMIT_EXCEEDED) {
 				report_raise(&test->report, at_submission ? VERDICT_REFUSED
 									  : VERDICT_NEVER_STARTS);
 			}
@@ -118,7 +119,7 @@ void queue_test_limits(struct trial *test, bool at_submission)
 }
 
 /* Such as cput and pmem, for which the model has no name. */
-static void test_other_maxima(struct trial *test)
+static void test_other_maxima(struct pbs_queue_test *test)
 {
 	const struct qsub_script *script = test->script;
 
@@ -143,7 +144,7 @@ static void test_other_maxima(struct trial *test)
 	}
 }
 
-static void test_array(struct trial *test)
+static void test_array(struct pbs_queue_test *test)
 {
 	const char *key =
 		test->script->dialect == DIALECT_PRO ? "max_array_size" : "max_job_array_size";
@@ -163,7 +164,7 @@ static void test_array(struct trial *test)
 	}
 }
 
-static void test_access(struct trial *test, bool routed)
+static void test_access(struct pbs_queue_test *test, bool routed)
 {
 	const struct qsub_script *script = test->script;
 	struct report *report = &test->report;
@@ -191,11 +192,12 @@ static void test_access(struct trial *test, bool routed)
 	}
 }
 
-struct trial queue_test_enter(const struct qsub_script *script, const struct request *request,
-			      const struct queue *queue, bool routed)
+struct pbs_queue_test queue_test_enter(const struct qsub_script *script,
+				       const struct request *request, const struct queue *queue,
+				       bool routed)
 {
-	struct trial test = {script, script->input->facts, queue,
-			     .report = report_new(script->arena)};
+	struct pbs_queue_test test = {script, script->input->facts, queue,
+				      .report = report_new(script->arena)};
 
 	test.report.request = request;
 	apply_defaults(&test);

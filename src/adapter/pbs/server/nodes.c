@@ -13,7 +13,7 @@
 enum nodes_counted { ALL_NODES, NOT_OFFLINE, IN_SERVICE, FREE_NOW };
 
 struct chunk_search {
-	const struct trial *trial;
+	const struct pbs_queue_test *trial;
 	struct chunks chunks;
 	bool one_each; /* no node takes two chunks */
 	enum nodes_counted counted;
@@ -38,7 +38,7 @@ static bool may_have_published(const struct node_kind *kind, const char *feature
 }
 
 /* A resource that no node reports may still be one that the scheduler does not place by. */
-static bool places_by(const struct trial *trial, const char *feature)
+static bool places_by(const struct pbs_queue_test *trial, const char *feature)
 {
 	const struct inventory *inventory = trial->facts->inventory;
 	const char *name = feature_name(feature, trial->report.arena);
@@ -51,7 +51,7 @@ static bool places_by(const struct trial *trial, const char *feature)
 	return reported && !pbs_list_has(NOT_OF_NODES ",host,vnode", name);
 }
 
-static bool has_feature(const struct trial *trial, const struct node_kind *kind,
+static bool has_feature(const struct pbs_queue_test *trial, const struct node_kind *kind,
 			const char *feature)
 {
 	return !places_by(trial, feature) ||
@@ -61,7 +61,7 @@ static bool has_feature(const struct trial *trial, const struct node_kind *kind,
 
 static bool serves(const struct chunk_search *search, const struct node_kind *kind)
 {
-	const struct trial *trial = search->trial;
+	const struct pbs_queue_test *trial = search->trial;
 
 	if (trial->script->dialect == DIALECT_TORQUE || facts_published(trial->facts)) {
 		return search->as_torque_checks || kind_in_queue(kind, trial->queue->name);
@@ -271,7 +271,7 @@ static bool fits(struct chunk_search search, enum nodes_counted counted)
 
 static const char *where_of(const struct chunk_search *search)
 {
-	const struct trial *trial = search->trial;
+	const struct pbs_queue_test *trial = search->trial;
 
 	return trial->queue->name && !search->as_torque_checks
 		       ? arena_printf(trial->report.arena, "queue %s", trial->queue->name)
@@ -408,11 +408,11 @@ static void note_idle_gpus(const struct chunk_search *search, struct report *rep
 	}
 }
 
-void trial_test_nodes(struct trial *test, bool with_start)
+void queue_test_nodes(struct pbs_queue_test *test, bool with_start)
 {
 	struct report *report = &test->report;
 	bool torque = test->script->dialect == DIALECT_TORQUE;
-	struct chunk_search search = {test, shape_pieces(&test->shape, report->arena),
+	struct chunk_search search = {test, qsub_shape_chunks(&test->shape, report->arena),
 				      test->shape.arrangement == PLACE_SCATTER,
 				      .at_best = ALL_ATTRIBUTES};
 

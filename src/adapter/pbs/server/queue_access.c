@@ -33,7 +33,7 @@ const char *pbs_setting(const struct facts *facts, const struct queue *queue, co
 static bool user_is_denied(struct native attributes, const struct facts *facts, struct arena *arena)
 {
 	return pbs_true(native_get(attributes, "acl_user_enable")) &&
-	       !list_admits(native_get(attributes, "acl_users"), facts->viewer->name, arena);
+	       !list_admits(native_get(attributes, "acl_users"), facts->user->name, arena);
 }
 
 /* Torque looks only at the group that the job runs under, which is the first by default. */
@@ -42,7 +42,7 @@ static struct admission admit_group(enum pbs_dialect dialect, const struct facts
 				    struct arena *arena)
 {
 	const char *list = native_get(queue->native, "acl_groups");
-	struct words own = facts->viewer->groups;
+	struct words own = facts->user->groups;
 	bool any =
 		dialect == DIALECT_PRO || pbs_true(pbs_setting(facts, queue, "acl_group_sloppy"));
 	const char *needs =
@@ -133,7 +133,7 @@ struct queue_access pbs_queue_access(enum pbs_dialect dialect, const struct fact
 	};
 
 	if (access.access != ACCESS_CLOSED) {
-		*ARENA_PUSH(arena, access.routes, access.route_count) =
+		*ARENA_PUSH(arena, access.routes, access.account_qos_count) =
 			(struct account_qos){.is_default = true, .has_default_qos = true};
 	}
 	if (!access.why && !queue->starts_jobs) {
@@ -257,7 +257,7 @@ static void add_entity_limits(struct limit_collector *all, const char *key, cons
 	const char *of_group = arena_printf(all->arena, "%s (group %s)", all->source,
 					    text_or(all->group, "limit"));
 	const struct tres_limit limits[] = {
-		{SCOPE_USER, resource, entity_limit(all, key, 'u', all->facts->viewer->name),
+		{SCOPE_USER, resource, entity_limit(all, key, 'u', all->facts->user->name),
 		 all->source},
 		{SCOPE_GROUP, resource, entity_limit(all, key, 'g', all->group), of_group},
 		{SCOPE_GROUP, resource, entity_limit(all, key, 'o', "PBS_ALL"), all->source},
@@ -277,7 +277,7 @@ static void add_attribute(struct limit_collector *all, const char *key, const ch
 		bool at_submission;
 	} plain[] = {
 		{"resources_max.", SCOPE_JOB, NULL, true},
-		{"resources_min.", SCOPE_JOB_LEAST, NULL, true},
+		{"resources_min.", SCOPE_JOB_MIN, NULL, true},
 		{"max_user_res.", SCOPE_USER, NULL, false},
 		{"max_user_queuable", SCOPE_USER, RESOURCE_QUEUED, true},
 		{"max_user_run", SCOPE_USER, RESOURCE_RUNNING, false},
@@ -333,7 +333,7 @@ struct effective_limits pbs_effective_limits(enum pbs_dialect dialect, const str
 					     const struct queue *queue, const char *group,
 					     struct arena *arena)
 {
-	struct words groups = facts->viewer->groups;
+	struct words groups = facts->user->groups;
 	struct limit_collector all = {
 		dialect, facts,
 		queue,	 text_or(group, groups.count ? groups.items[0] : NULL),
@@ -342,8 +342,8 @@ struct effective_limits pbs_effective_limits(enum pbs_dialect dialect, const str
 	if (facts_published(facts)) {
 		add_published(&all, RESOURCE_WALL, queue->max_wall_s);
 		add_published(&all, RESOURCE_NODE, queue->max_nodes);
-		for (size_t i = 0; i < queue->bounds.count; i++) {
-			add_limit(&all, queue->bounds.items[i], false);
+		for (size_t i = 0; i < queue->limits.count; i++) {
+			add_limit(&all, queue->limits.items[i], false);
 		}
 		return all.limits;
 	}

@@ -5,7 +5,7 @@
 #include "adapter/pbs/qsub/script.h"
 #include "check/effective_limit.h"
 
-struct trial {
+struct pbs_queue_test {
 	const struct qsub_script *script;
 	const struct facts *facts;
 	const struct queue *queue; /* nameless for the nodes of a site that publishes no queue */
@@ -42,14 +42,15 @@ int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
 void pbs_check_resources(struct qsub_script *script);
 
 /* The job with QUEUE's defaults, after all that the server tests as it comes in. */
-struct trial queue_test_enter(const struct qsub_script *script, const struct request *request,
-			      const struct queue *queue, bool routed);
+struct pbs_queue_test queue_test_enter(const struct qsub_script *script,
+				       const struct request *request, const struct queue *queue,
+				       bool routed);
 /* UNKNOWN if neither the job nor the queue sets one. */
-int64_t queue_test_wall_s(const struct trial *test);
+int64_t queue_test_wall_s(const struct pbs_queue_test *test);
 /* Those that qsub tests, or those that only the scheduler does. */
-void queue_test_limits(struct trial *test, bool at_submission);
+void queue_test_limits(struct pbs_queue_test *test, bool at_submission);
 /* Tests the job against the nodes, and with WITH_START against what is free now. */
-void trial_test_nodes(struct trial *test, bool with_start);
+void queue_test_nodes(struct pbs_queue_test *test, bool with_start);
 
 struct request pbs_check(enum pbs_dialect dialect, const struct check_input *input,
 			 struct report *report);

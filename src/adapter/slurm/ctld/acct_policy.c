@@ -85,7 +85,7 @@ static struct stage_result result_of(const struct effective_limit *limit,
 {
 	enum stage_effect effect = STAGE_PASSES;
 
-	if (outcome.kind == BREACHED) {
+	if (outcome.kind == LIMIT_EXCEEDED) {
 		effect = STAGE_PENDS;
 	} else if (outcome.kind == LIMIT_MUST_WAIT) {
 		effect = STAGE_WAITS;
@@ -124,7 +124,7 @@ struct stage_result slurm_check_submit_limits(struct job_test *test)
 		const struct effective_limit *limit = &test->limits.items[i];
 		struct limit_result outcome = slurm_test_at_submission(test, limit, input);
 
-		if (outcome.kind == BREACHED) {
+		if (outcome.kind == LIMIT_EXCEEDED) {
 			effective_limit_report(&test->report, limit, outcome);
 			test->settled[i] = true;
 			result = stage_worse(result,
@@ -180,7 +180,7 @@ int64_t slurm_policy_max_nodes(const struct job_test *test)
 			max = &of_group;
 		}
 		if (text_equal(tres->resource, RESOURCE_NODE) && tres->scope <= SCOPE_GROUP &&
-		    tres->scope != SCOPE_JOB_LEAST && tres->scope != SCOPE_NODE &&
+		    tres->scope != SCOPE_JOB_MIN && tres->scope != SCOPE_NODE &&
 		    (limit->qos || !misses_factor)) {
 			*max = min64(*max, tres->value);
 		}
@@ -196,7 +196,7 @@ bool slurm_exceeds_limits(const struct job_test *test, const struct allocation *
 		const struct effective_limit *limit = &test->limits.items[i];
 
 		if (!effective_limit_ignores_size(limit) &&
-		    test_start(test, limit, &tested).kind == BREACHED) {
+		    test_start(test, limit, &tested).kind == LIMIT_EXCEEDED) {
 			return true;
 		}
 	}

@@ -40,7 +40,7 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 			const struct effective_limit *limit = &test->limits.items[k];
 			struct limit_result outcome = slurm_test_at_submission(test, limit, input);
 
-			if (outcome.kind == BREACHED) {
+			if (outcome.kind == LIMIT_EXCEEDED) {
 				effective_limit_report(report, limit, outcome);
 				report_raise(report, VERDICT_REFUSED);
 			}
@@ -58,7 +58,7 @@ static bool may_exceed(const struct hetjob *hetjob, const struct job_test *test,
 			max = amount_add(max, slurm_max_counted(hetjob->components[i], limit));
 		}
 	}
-	return max > limit->bound.value && limit->bound.scope != SCOPE_JOB_LEAST &&
+	return max > limit->bound.value && limit->bound.scope != SCOPE_JOB_MIN &&
 	       !effective_limit_ignores_size(limit);
 }
 

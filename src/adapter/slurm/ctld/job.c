@@ -268,7 +268,7 @@ static void check_nice(const struct sbatch_job *job)
 {
 	const struct directive *nice = job->part->given[OPT_NICE];
 
-	if (nice && text_after(text_or(nice->value, ""), "-") && job->facts->viewer->uid != 0) {
+	if (nice && text_after(text_or(nice->value, ""), "-") && job->facts->user->uid != 0) {
 		script_propose(job->script,
 			       script_report(job->script, RULE_BAD_VALUE, nice,
 					     "Only an administrator may give a negative --nice."),

@@ -111,7 +111,7 @@ static bool names_account(const struct job_assoc *assoc, struct words names)
 	const struct policy *policy = assoc->facts->policy;
 	const char *name = assoc->account;
 
-	for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+	for (int depth = 0; name && depth < MAX_ACCOUNT_DEPTH; depth++) {
 		if (words_contain_nocase(names, name)) {
 			return true;
 		}
@@ -144,9 +144,9 @@ bool slurm_admits_qos(const struct job_assoc *assoc)
 	return !assoc->qos || !words_contain_nocase(list->deny, assoc->qos->name);
 }
 
-enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue)
+enum access slurm_admits_user(const struct facts *facts, const struct queue *queue)
 {
-	const struct user *user = facts->viewer;
+	const struct user *user = facts->user;
 
 	if (user->uid == 0) {
 		return ACCESS_OPEN;
@@ -235,7 +235,7 @@ static void add_account_qos(struct queue_access *out, const struct job_assoc *as
 	const char *qos = assoc->qos ? assoc->qos->name : NULL;
 
 	/* The entries of one account are together, except the default one, which is first. */
-	for (size_t i = out->route_count; i-- > 0;) {
+	for (size_t i = out->account_qos_count; i-- > 0;) {
 		if (!text_equal(out->routes[i].account, assoc->account)) {
 			if (i > 1) {
 				i = 1;
@@ -248,7 +248,7 @@ static void add_account_qos(struct queue_access *out, const struct job_assoc *as
 	    slurm_grants_qos(assoc) && slurm_admits_account(assoc) && slurm_admits_qos(assoc) &&
 	    !slurm_qos_has(assoc->qos, "RequiresReservation") &&
 	    !slurm_qos_is_for_partition(assoc->facts, assoc->qos)) {
-		*ARENA_PUSH(arena, out->routes, out->route_count) = (struct account_qos){
+		*ARENA_PUSH(arena, out->routes, out->account_qos_count) = (struct account_qos){
 			assoc->account, qos, is_default,
 			!qos || text_equal_nocase(qos, default_qos(assoc->member))};
 	}
@@ -317,7 +317,7 @@ static const char *why_closed(const struct facts *facts, const struct queue *que
 	if (!queue->accepts_jobs) {
 		return "accepts no new jobs";
 	}
-	if (slurm_admits_viewer(facts, queue) == ACCESS_OPEN) {
+	if (slurm_admits_user(facts, queue) == ACCESS_OPEN) {
 		return text_equal(native_get(queue->native, "ReqResv"), "YES")
 			       ? "only within a reservation"
 			       : NULL;
@@ -342,7 +342,7 @@ static struct queue_access published_access(const struct facts *facts, const str
 		.preemption = queue->preemption,
 	};
 
-	*ARENA_PUSH(arena, out.routes, out.route_count) =
+	*ARENA_PUSH(arena, out.routes, out.account_qos_count) =
 		(struct account_qos){NULL, NULL, true, true};
 	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
 					 RESOURCE_WALL);
@@ -368,7 +368,7 @@ struct queue_access slurm_queue_access(const struct facts *facts, const struct q
 	};
 
 	if (out.why) {
-		bool unsure = slurm_admits_viewer(facts, queue) == ACCESS_UNKNOWN;
+		bool unsure = slurm_admits_user(facts, queue) == ACCESS_UNKNOWN;
 
 		out.access = unsure && queue->accepts_jobs ? ACCESS_UNKNOWN : ACCESS_CLOSED;
 		return out;
@@ -379,7 +379,7 @@ struct queue_access slurm_queue_access(const struct facts *facts, const struct q
 		return out;
 	}
 	add_all_account_qos(&out, facts, queue, arena);
-	if (!out.route_count) {
+	if (!out.account_qos_count) {
 		out.access = ACCESS_CLOSED;
 		out.why = why_no_account_qos(facts, queue, arena);
 		return out;

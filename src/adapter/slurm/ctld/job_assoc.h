@@ -37,7 +37,7 @@ bool slurm_denies_on_limit(const struct job_assoc *assoc);
 bool slurm_grants_qos(const struct job_assoc *assoc);
 bool slurm_admits_account(const struct job_assoc *assoc);
 bool slurm_admits_qos(const struct job_assoc *assoc);
-enum access slurm_admits_viewer(const struct facts *facts, const struct queue *queue);
+enum access slurm_admits_user(const struct facts *facts, const struct queue *queue);
 /* What another job could do to this one. */
 enum preemption slurm_preemption(const struct job_assoc *assoc);
 struct queue_access slurm_queue_access(const struct facts *facts, const struct queue *queue,

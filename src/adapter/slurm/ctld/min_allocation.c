@@ -182,8 +182,8 @@ static int64_t max_shards(const struct facts *facts, const struct node_kind *kin
 	int64_t of_one_gpu = amount_parse(native_get(kind->native, "ShardsPerGPU")), total = 0;
 
 	for (size_t i = 0; i < kind->gres_count; i++) {
-		if (text_equal(kind->devices[i].name, "shard")) {
-			total = amount_add(total, kind->devices[i].count);
+		if (text_equal(kind->gres[i].name, "shard")) {
+			total = amount_add(total, kind->gres[i].count);
 		}
 	}
 	return !known(of_one_gpu) || slurm_setting_has(facts, "SelectTypeParameters",

@@ -34,7 +34,7 @@ static enum access user_access(const struct job_test *test)
 	const struct job_assoc *assoc = &test->in.assoc;
 
 	return facts_published(assoc->facts) ? ACCESS_OPEN
-					     : slurm_admits_viewer(assoc->facts, assoc->queue);
+					     : slurm_admits_user(assoc->facts, assoc->queue);
 }
 
 static void deny_group(struct job_test *test)
@@ -116,11 +116,11 @@ struct stage_result slurm_check_part_policy(struct job_test *test)
 struct stage_result slurm_check_part_bound(struct job_test *test, struct tres_limit tres,
 					   int64_t asked, enum slurm_error error)
 {
-	if (tres.scope == SCOPE_JOB_LEAST ? asked >= tres.value : asked <= tres.value) {
+	if (tres.scope == SCOPE_JOB_MIN ? asked >= tres.value : asked <= tres.value) {
 		return passes;
 	}
 	effective_limit_report(&test->report, &(struct effective_limit){.bound = tres},
-			       (struct limit_result){BREACHED, asked, tres.value});
+			       (struct limit_result){LIMIT_EXCEEDED, asked, tres.value});
 	return over_limit(test, error);
 }
 
@@ -152,7 +152,7 @@ static struct stage_result check_node_limits(struct job_test *test)
 
 	if (queue->min_nodes.kind == LIMIT_SET && !slurm_qos_has(qos, "PartitionMinNodes")) {
 		result = slurm_check_part_bound(test,
-						(struct tres_limit){SCOPE_JOB_LEAST, RESOURCE_NODE,
+						(struct tres_limit){SCOPE_JOB_MIN, RESOURCE_NODE,
 								    queue->min_nodes.value,
 								    queue->min_nodes.source},
 						test->asked.nodes, ERROR_INVALID_NODE_COUNT);
@@ -217,9 +217,8 @@ static bool covers_nodes(struct job_test *test, enum field field, int64_t count)
 
 	report_advise(&test->report, finding, "Ask for a %s for each node, or run it elsewhere.",
 		      noun);
-	finding->overage =
-		(struct overage){field == FIELD_GPUS ? RESOURCE_GPU : RESOURCE_CPU, SCOPE_JOB_LEAST,
-				 count, nodes, job_test_partition(test)};
+	finding->overage = (struct overage){field == FIELD_GPUS ? RESOURCE_GPU : RESOURCE_CPU,
+					    SCOPE_JOB_MIN, count, nodes, job_test_partition(test)};
 	return false;
 }
 

@@ -69,10 +69,10 @@ static void add_qos(struct limit_search *all, const struct qos *qos)
 {
 	static const struct assoc_usage unused = {0};
 	const struct job_assoc *assoc = all->assoc;
-	struct assoc_usage key = {.holder = OWNER_QOS, .qos = qos->name};
+	struct assoc_usage key = {.owner = OWNER_QOS, .qos = qos->name};
 	const struct assoc_usage *own = find_assoc_usage(assoc, key);
 
-	key.holder = OWNER_QOS_ACCOUNT;
+	key.owner = OWNER_QOS_ACCOUNT;
 	key.account = assoc->account;
 	const struct assoc_usage *by_account = find_assoc_usage(assoc, key);
 
@@ -80,8 +80,8 @@ static void add_qos(struct limit_search *all, const struct qos *qos)
 	if (own && !by_account) {
 		by_account = &unused;
 	}
-	for (size_t i = 0; i < qos->bounds.count; i++) {
-		const struct tres_limit *tres = &qos->bounds.items[i];
+	for (size_t i = 0; i < qos->limits.count; i++) {
+		const struct tres_limit *tres = &qos->limits.items[i];
 		bool per_account =
 			tres->scope == SCOPE_ACCOUNT || tres->scope == SCOPE_ACCOUNT_RUN_MINUTES;
 
@@ -154,19 +154,19 @@ static void add_associations(struct limit_search *all, double factor)
 {
 	const struct job_assoc *assoc = all->assoc;
 	const struct assoc_usage *mine =
-		find_assoc_usage(assoc, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
+		find_assoc_usage(assoc, (struct assoc_usage){.owner = OWNER_USER_ASSOC,
 							     .account = assoc->account,
-							     .user = assoc->facts->viewer->name,
+							     .user = assoc->facts->user->name,
 							     .queue = assoc->member->queue});
 	const struct account *account = policy_account(assoc->facts->policy, assoc->account);
 
-	add_association(all, assoc->member->bounds, mine, mine, factor);
+	add_association(all, assoc->member->limits, mine, mine, factor);
 	/* With PrivateData=users, sacctmgr shows only the user's own row (24.11 and 26.05). */
 	all->found.hidden_account = account ? NULL : assoc->account;
-	for (int depth = 0; account && depth < DEEPEST_ACCOUNT; depth++) {
-		struct assoc_usage key = {.holder = OWNER_ACCOUNT, .account = account->name};
+	for (int depth = 0; account && depth < MAX_ACCOUNT_DEPTH; depth++) {
+		struct assoc_usage key = {.owner = OWNER_ACCOUNT, .account = account->name};
 
-		add_association(all, account->bounds, find_assoc_usage(assoc, key), mine, factor);
+		add_association(all, account->limits, find_assoc_usage(assoc, key), mine, factor);
 		account = policy_account(assoc->facts->policy, account->parent);
 	}
 }
@@ -179,9 +179,9 @@ struct effective_limits slurm_effective_limits(const struct job_assoc *assoc, st
 	const struct qos *second = job_first ? assoc->queue_qos : assoc->qos;
 
 	if (facts_published(assoc->facts) && assoc->queue) {
-		for (size_t i = 0; i < assoc->queue->bounds.count; i++) {
+		for (size_t i = 0; i < assoc->queue->limits.count; i++) {
 			ARENA_PUSH(arena, all.found.items, all.found.count)->bound =
-				assoc->queue->bounds.items[i];
+				assoc->queue->limits.items[i];
 		}
 	}
 	if (!assoc->member ||
@@ -202,10 +202,10 @@ static void add_queue_limit(struct tres_limits *bounds, struct arena *arena, enu
 			    const char *resource, struct limit limit)
 {
 	const struct tres_limit *old = tres_limits_find(*bounds, scope, resource);
-	bool tighter = !old || (scope == SCOPE_JOB_LEAST ? limit.value > old->value
-							 : limit.value < old->value);
+	bool tighter = !old || (scope == SCOPE_JOB_MIN ? limit.value > old->value
+						       : limit.value < old->value);
 
-	if (limit.kind == LIMIT_SET && tighter && (scope != SCOPE_JOB_LEAST || limit.value > 1)) {
+	if (limit.kind == LIMIT_SET && tighter && (scope != SCOPE_JOB_MIN || limit.value > 1)) {
 		tres_limits_set(bounds, arena,
 				(struct tres_limit){scope, resource, limit.value, limit.source});
 	}
@@ -229,7 +229,7 @@ struct tres_limits slurm_limits(const struct facts *facts, const struct queue *q
 		add_queue_limit(&bounds, arena, SCOPE_JOB, RESOURCE_NODE, queue->max_nodes);
 	}
 	if (!slurm_qos_has(assoc.qos, "PartitionMinNodes")) {
-		add_queue_limit(&bounds, arena, SCOPE_JOB_LEAST, RESOURCE_NODE, queue->min_nodes);
+		add_queue_limit(&bounds, arena, SCOPE_JOB_MIN, RESOURCE_NODE, queue->min_nodes);
 	}
 	add_queue_limit(&bounds, arena, SCOPE_NODE, RESOURCE_CPU, queue->max_cpus_per_node);
 	return bounds;

@@ -148,7 +148,7 @@ static void report_doubts(const struct offline_test *test)
 	}
 	if (job->request->wall_s &&
 	    (!queue || (queue->max_wall_s.kind == LIMIT_UNKNOWN &&
-			!tres_limits_find(queue->bounds, SCOPE_JOB, RESOURCE_WALL)))) {
+			!tres_limits_find(queue->limits, SCOPE_JOB, RESOURCE_WALL)))) {
 		report_unpublished(report, FIELD_TIME,
 				   arena_printf(job->arena, "the time limit of %s", where));
 	}

@@ -75,7 +75,7 @@ static void check_access(struct part_test *test)
 
 	/* A job with one partition has been let in, whatever groups this login has. */
 	if (!text_equal(test->job->queue, assoc->queue->name) &&
-	    slurm_admits_viewer(assoc->facts, assoc->queue) == ACCESS_CLOSED) {
+	    slurm_admits_user(assoc->facts, assoc->queue) == ACCESS_CLOSED) {
 		report_closed(test, FIELD_QUEUE, "your groups");
 	}
 	/* An account that is hidden may be below one that is admitted. */
@@ -127,7 +127,7 @@ static void check_partition_time(struct part_test *test)
 	if (limit_exceeded(max, min_wall_s(test)) &&
 	    !slurm_qos_has(test->assoc.qos, "PartitionTimeLimit")) {
 		report_too_long(test, &limit,
-				(struct limit_result){BREACHED, test->wall_s, max.value});
+				(struct limit_result){LIMIT_EXCEEDED, test->wall_s, max.value});
 	}
 }
 
@@ -140,7 +140,7 @@ static void report_partition_limit(struct part_test *test, enum scope scope, con
 	effective_limit_report(
 		&test->report,
 		&(struct effective_limit){.bound = {scope, resource, allowed, source}},
-		(struct limit_result){BREACHED, asked, allowed});
+		(struct limit_result){LIMIT_EXCEEDED, asked, allowed});
 	report_raise(&test->report, VERDICT_NEVER_STARTS);
 }
 
@@ -166,7 +166,7 @@ static void check_partition_size(struct part_test *test, int64_t min_nodes)
 	if (confirmed && partition->min_nodes.kind == LIMIT_SET &&
 	    job->min_nodes < partition->min_nodes.value &&
 	    !slurm_qos_has(qos, "PartitionMinNodes")) {
-		report_partition_limit(test, SCOPE_JOB_LEAST, RESOURCE_NODE, job->min_nodes,
+		report_partition_limit(test, SCOPE_JOB_MIN, RESOURCE_NODE, job->min_nodes,
 				       partition->min_nodes.value);
 	}
 	if (confirmed && cap.per == MEMORY_PER_NODE && job->memory.bytes > cap.bytes) {
@@ -220,7 +220,7 @@ static bool always_exceeds(const struct part_test *test, const struct effective_
 			   const struct allocation *allocation)
 {
 	return test_limit(test, limit, allocation, renewal_of(test, limit) != NULL).kind ==
-	       BREACHED;
+	       LIMIT_EXCEEDED;
 }
 
 /*
@@ -240,7 +240,7 @@ static bool slurm_has_passed(const struct part_test *test, const struct effectiv
 
 	struct allocation asked = slurm_min_allocation(&bare, bare.job.min_nodes, NULL);
 
-	return limit->bound.scope != SCOPE_JOB_LEAST && always_exceeds(test, limit, &asked);
+	return limit->bound.scope != SCOPE_JOB_MIN && always_exceeds(test, limit, &asked);
 }
 
 /* Slurm turns percentages into counts once, by the nodes that there were then. */
@@ -257,7 +257,7 @@ static void check_limit(struct part_test *test, const struct effective_limit *li
 {
 	struct limit_result outcome = test_limit(test, limit, allocation, false);
 
-	if (outcome.kind != BREACHED) {
+	if (outcome.kind != LIMIT_EXCEEDED) {
 		return;
 	}
 	if (!always_exceeds(test, limit, allocation)) {
@@ -285,7 +285,7 @@ static bool best_case(const struct part_test *test, const struct effective_limit
 {
 	const struct pending_candidates *nodes = &test->nodes;
 
-	if (limit->bound.scope == SCOPE_JOB_LEAST) {
+	if (limit->bound.scope == SCOPE_JOB_MIN) {
 		const char *resource = limit->bound.resource;
 
 		*best = slurm_max_allocation(nodes);
@@ -307,7 +307,7 @@ static const struct effective_limit *limit_against(const struct part_test *test,
 	for (size_t i = 0; i < test->limits.count; i++) {
 		const struct effective_limit *limit = &test->limits.items[i];
 
-		if (!effective_limit_ignores_size(limit) && limit->bound.scope != SCOPE_JOB_LEAST &&
+		if (!effective_limit_ignores_size(limit) && limit->bound.scope != SCOPE_JOB_MIN &&
 		    best_case(test, limit, min_nodes, set, best) &&
 		    always_exceeds(test, limit, best)) {
 			return limit;

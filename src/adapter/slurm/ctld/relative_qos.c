@@ -54,7 +54,7 @@ static int64_t on_one_node(const struct node_kind *kind, const char *resource)
 		return UNKNOWN;
 	}
 	return amount_add(gres_named(kind->gpus, kind->gpu_count, gres),
-			  gres_named(kind->devices, kind->gres_count, gres));
+			  gres_named(kind->gres, kind->gres_count, gres));
 }
 
 /* Of PARTITION, or with NULL of the cluster. Nodes that are down count too. */

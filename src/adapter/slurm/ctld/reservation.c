@@ -104,7 +104,7 @@ static struct words account_and_parents(const struct sbatch_job *job)
 	const char *name = slurm_job_assoc(job->facts, NULL, job->request->account, NULL).account;
 	struct words names = {0};
 
-	while (name && names.count < DEEPEST_ACCOUNT) {
+	while (name && names.count < MAX_ACCOUNT_DEPTH) {
 		const struct account *account = policy_account(job->facts->policy, name);
 
 		words_add(&names, job->arena, name);
@@ -126,7 +126,7 @@ static struct words qos_of(const struct sbatch_job *job)
 /* The key of the list that shuts the job out; NULL if none is known to (_valid_job_access_resv). */
 static const char *closing_list(const struct sbatch_job *job, const struct reservation *reservation)
 {
-	const struct user *user = job->facts->viewer;
+	const struct user *user = job->facts->user;
 	struct arena *arena = job->arena;
 
 	if (!list_admits(reservation, "Users", words_split(arena, user->name, ","), arena)) {
@@ -151,7 +151,7 @@ static const char *closing_list(const struct sbatch_job *job, const struct reser
 static bool is_open_to(const struct sbatch_job *job, const struct reservation *reservation)
 {
 	return reservation->end_s > job->facts->now_s && !has_flag(reservation, "TIME_FLOAT") &&
-	       (job->facts->viewer->uid == 0 || !closing_list(job, reservation));
+	       (job->facts->user->uid == 0 || !closing_list(job, reservation));
 }
 
 /* Whether that rests on something that berth could not see. */
@@ -160,7 +160,7 @@ static bool access_is_unsure(const struct sbatch_job *job, const struct reservat
 	const struct policy *policy = job->facts->policy;
 	struct words accounts = policy ? account_and_parents(job) : (struct words){0};
 
-	return (field(reservation, "Groups") && !job->facts->viewer->groups.count) ||
+	return (field(reservation, "Groups") && !job->facts->user->groups.count) ||
 	       (field(reservation, "AllowedPartitions") && !job->request->queue) ||
 	       (field(reservation, "Accounts") &&
 		(!accounts.count || !policy_account(policy, accounts.items[0])));

@@ -69,7 +69,7 @@ static const char *tres_reason(const struct effective_limit *limit, struct arena
 		bool has_no_prefix;
 	} forms[SCOPE_COUNT] = {
 		[SCOPE_JOB] = {"Max", .after = "PerJob", "Cpu Node"},
-		[SCOPE_JOB_LEAST] = {"Min", .after = ""},
+		[SCOPE_JOB_MIN] = {"Min", .after = ""},
 		[SCOPE_NODE] = {"Max", .after = "PerNode"},
 		[SCOPE_USER] = {"Max", .after = "PerUser", "Cpu Node"},
 		[SCOPE_ACCOUNT] = {"Max", .after = "PerAccount", .has_no_prefix = true},
@@ -85,7 +85,7 @@ static const char *tres_reason(const struct effective_limit *limit, struct arena
 	enum scope scope = limit->bound.scope;
 	const char *tres = tres_word(limit), *prefix = limit->qos ? "QOS" : "Assoc";
 
-	if (scope == SCOPE_JOB_LEAST && text_equal(tres, "Cpu")) {
+	if (scope == SCOPE_JOB_MIN && text_equal(tres, "Cpu")) {
 		return "QOSMinCpuNotSatisfied";
 	}
 	return arena_printf(

@@ -122,7 +122,7 @@ static void cover_any_time(const struct check_input *input, const struct filteri
 		job->facts->policy && qos ? policy_qos(job->facts->policy, qos) : NULL;
 	struct limit max = limit_tighter(
 		assoc.queue ? assoc.queue->max_wall_s : NO_LIMIT,
-		own ? tres_limits_get(own->bounds, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
+		own ? tres_limits_get(own->limits, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
 
 	imposed.wall_s = max.value;
 	cost_widen(cost, max.kind == LIMIT_SET

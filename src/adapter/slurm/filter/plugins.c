@@ -65,8 +65,7 @@ static void apply_all_partitions(struct filtering *job)
 	for (size_t i = 0; i < queues->count; i++) {
 		const struct queue *queue = &queues->items[i];
 
-		if (queue->accepts_jobs &&
-		    slurm_admits_viewer(job->facts, queue) != ACCESS_CLOSED) {
+		if (queue->accepts_jobs && slurm_admits_user(job->facts, queue) != ACCESS_CLOSED) {
 			words_add(&names, job->arena, queue->name);
 		}
 	}

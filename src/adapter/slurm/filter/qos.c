@@ -8,10 +8,10 @@
 /* A site gives such a QOS to be swapped by its filter: no job can run under it. */
 static bool is_placeholder(const struct qos *qos)
 {
-	for (size_t i = 0; i < qos->bounds.count; i++) {
-		const struct tres_limit *tres = &qos->bounds.items[i];
+	for (size_t i = 0; i < qos->limits.count; i++) {
+		const struct tres_limit *tres = &qos->limits.items[i];
 
-		if (!tres->value && tres->scope != SCOPE_JOB_LEAST && tres->scope <= SCOPE_GROUP &&
+		if (!tres->value && tres->scope != SCOPE_JOB_MIN && tres->scope <= SCOPE_GROUP &&
 		    (text_equal(tres->resource, RESOURCE_CPU) ||
 		     text_equal(tres->resource, RESOURCE_NODE) ||
 		     text_equal(tres->resource, RESOURCE_RUNNING) ||
@@ -29,7 +29,7 @@ static bool is_sensible(const struct job_assoc *assoc, int64_t wall_s)
 
 	return qos && !is_placeholder(qos) && (!assoc->queue || slurm_admits_qos(assoc)) &&
 	       !slurm_qos_has(qos, "RequiresReservation") &&
-	       !limit_exceeded(tres_limits_get(qos->bounds, SCOPE_JOB, RESOURCE_WALL), wall_s);
+	       !limit_exceeded(tres_limits_get(qos->limits, SCOPE_JOB, RESOURCE_WALL), wall_s);
 }
 
 /* As "regular-long" is to "regular" or "regular-short". */
@@ -110,7 +110,7 @@ static bool may_have_had_no_time(const struct filtering *job, const struct job *
 	int64_t wall_s = earlier->wall_s.value;
 
 	if (queue_qos &&
-	    tres_limits_get(queue_qos->bounds, SCOPE_JOB, RESOURCE_WALL).value == wall_s) {
+	    tres_limits_get(queue_qos->limits, SCOPE_JOB, RESOURCE_WALL).value == wall_s) {
 		return true;
 	}
 	for (size_t i = 0; i < limits.count; i++) {
@@ -238,7 +238,7 @@ static bool has_chosen_qos(const struct job_assoc *asked)
 
 static int64_t max_wall_s(const struct filtering *job, const char *name)
 {
-	struct limit max = tres_limits_get(policy_qos(job->facts->policy, name)->bounds, SCOPE_JOB,
+	struct limit max = tres_limits_get(policy_qos(job->facts->policy, name)->limits, SCOPE_JOB,
 					   RESOURCE_WALL);
 
 	return max.kind == LIMIT_SET ? max.value : INT64_MAX;

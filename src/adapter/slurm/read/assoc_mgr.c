@@ -41,7 +41,7 @@ static bool list_accounts(const struct policy *policy, struct words *names, stru
 	for (size_t i = 0; i < policy->my_accounts.count; i++) {
 		const char *name = policy->my_accounts.items[i];
 
-		for (int depth = 0; name && depth < DEEPEST_ACCOUNT; depth++) {
+		for (int depth = 0; name && depth < MAX_ACCOUNT_DEPTH; depth++) {
 			const struct account *account = policy_account(policy, name);
 
 			if (!account) {
@@ -56,8 +56,8 @@ static bool list_accounts(const struct policy *policy, struct words *names, stru
 
 static bool has_shared_limit(const struct qos *qos)
 {
-	for (size_t i = 0; i < qos->bounds.count; i++) {
-		if (scope_is_shared(qos->bounds.items[i].scope)) {
+	for (size_t i = 0; i < qos->limits.count; i++) {
+		if (scope_is_shared(qos->limits.items[i].scope)) {
 			return true;
 		}
 	}
@@ -66,8 +66,8 @@ static bool has_shared_limit(const struct qos *qos)
 
 static bool could_apply(const struct query *query, const struct qos *qos)
 {
-	const struct policy *policy = query->earlier.policy;
-	const struct queue_list *queues = query->earlier.queues;
+	const struct policy *policy = query->prior.policy;
+	const struct queue_list *queues = query->prior.queues;
 
 	for (size_t i = 0; queues && i < queues->count; i++) {
 		if (text_equal_nocase(queues->items[i].qos, qos->name)) {
@@ -88,7 +88,7 @@ static bool could_apply(const struct query *query, const struct qos *qos)
 /* A QOS comes with a line for each user that it has had, so only those with a limit to count. */
 static struct words list_qos(struct query *query)
 {
-	const struct policy *policy = query->earlier.policy;
+	const struct policy *policy = query->prior.policy;
 	struct words names = {0};
 
 	for (size_t i = 0; i < policy->qos_count; i++) {
@@ -99,31 +99,32 @@ static struct words list_qos(struct query *query)
 	return names;
 }
 
-static void narrow(struct query *query, struct step *step, const char *key, struct words names)
+static void narrow(struct query *query, struct command_spec *command, const char *key,
+		   struct words names)
 {
 	const char *list = words_join(&query->scratch, names, ",");
 
 	if (*list && strlen(list) < LONGEST_LIST_BYTES) {
-		words_printf(&step->argv, &query->scratch, "%s=%s", key, list);
+		words_printf(&command->argv, &query->scratch, "%s=%s", key, list);
 	}
 }
 
 /* users= alone leaves every account and QOS in the reply (_assoc_passes_filter, 26.05). */
-static bool plan_controller(struct query *query, struct step *step)
+static bool plan_controller(struct query *query, struct command_spec *command)
 {
-	const struct policy *policy = query->earlier.policy;
+	const struct policy *policy = query->prior.policy;
 	struct words accounts = {0}, qos = policy ? list_qos(query) : (struct words){0};
 
-	slurm_plan(query, step, "scontrol --oneliner show assoc_mgr");
-	words_add(&step->argv, &query->scratch,
+	slurm_plan(query, command, "scontrol --oneliner show assoc_mgr");
+	words_add(&command->argv, &query->scratch,
 		  policy && !qos.count ? "flags=assoc" : "flags=assoc,qos");
-	words_printf(&step->argv, &query->scratch, "users=%s", query->viewer->name);
+	words_printf(&command->argv, &query->scratch, "users=%s", query->user->name);
 	if (policy && !policy->assoc_count) {
-		words_add(&step->argv, &query->scratch, "accounts=root");
+		words_add(&command->argv, &query->scratch, "accounts=root");
 	} else if (policy && list_accounts(policy, &accounts, &query->scratch)) {
-		narrow(query, step, "accounts", accounts);
+		narrow(query, command, "accounts", accounts);
 	}
-	narrow(query, step, "qos", qos);
+	narrow(query, command, "qos", qos);
 	return query->settings->keeps_accounts;
 }
 
@@ -193,11 +194,11 @@ static bool record_association(struct query *query, char *text)
 	if (!key.account || !native_get(pairs, "GrpTRESRunMins")) {
 		return false;
 	}
-	key.holder = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
-	if (key.user && !text_equal_nocase(key.user, query->viewer->name)) {
+	key.owner = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
+	if (key.user && !text_equal_nocase(key.user, query->user->name)) {
 		return true;
 	}
-	key.user = key.user ? query->viewer->name : NULL;
+	key.user = key.user ? query->user->name : NULL;
 	struct assoc_usage *record = enter_assoc_usage(query, key);
 
 	record->parent = bare_name(&query->snapshot->arena, native_get(pairs, "ParentAccount"));
@@ -210,12 +211,12 @@ static bool record_association(struct query *query, char *text)
 }
 
 /* A user is "1001" before 23.11, and "alice(1001)" since. */
-static bool is_user(const struct user *viewer, const char *name)
+static bool is_user(const struct user *user, const char *name)
 {
 	const char *number = strchr(name, '(');
 
 	number = number ? number + 1 : name;
-	return amount_scan(&number) == viewer->uid;
+	return amount_scan(&number) == user->uid;
 }
 
 /* Reads the blocks "NAME={...}" of TEXT that concern the user. */
@@ -231,16 +232,16 @@ static void read_blocks(struct query *query, const char *qos, char *text, enum u
 		const char *name = text_trim(text);
 		bool by_user = owner == OWNER_QOS;
 		struct assoc_usage key = {
-			.holder = owner, .qos = qos, .account = by_user ? NULL : name};
+			.owner = owner, .qos = qos, .account = by_user ? NULL : name};
 
 		text = inside;
 		strsep(&text, "}");
-		if (by_user ? is_user(query->viewer, name) : words_contain(*my_accounts, name)) {
+		if (by_user ? is_user(query->user, name) : words_contain(*my_accounts, name)) {
 			read_counters(enter_assoc_usage(query, key), &query->snapshot->arena,
 				      slurm_split_pairs(inside, storage));
 		} else if (!by_user) {
 			enter_assoc_usage(query,
-					  (struct assoc_usage){.holder = OWNER_QOS, .qos = qos})
+					  (struct assoc_usage){.owner = OWNER_QOS, .qos = qos})
 				->has_other_accounts = true;
 		}
 	}
@@ -270,7 +271,7 @@ static bool record_qos(struct query *query, char *text)
 		return false;
 	}
 	read_counters(
-		enter_assoc_usage(query, (struct assoc_usage){.holder = OWNER_QOS, .qos = name}),
+		enter_assoc_usage(query, (struct assoc_usage){.owner = OWNER_QOS, .qos = name}),
 		&query->snapshot->arena, pairs);
 	read_blocks(query, name, accounts, OWNER_QOS_ACCOUNT);
 	read_blocks(query, name, users, OWNER_QOS);

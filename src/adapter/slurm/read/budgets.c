@@ -47,17 +47,17 @@ static void add_accounts(const struct budget_context *context, struct budget_cha
 
 	do {
 		const struct assoc_usage *record = find_assoc_usage(
-			facts, (struct assoc_usage){.holder = OWNER_ACCOUNT, .account = name});
+			facts, (struct assoc_usage){.owner = OWNER_ACCOUNT, .account = name});
 		const struct account *account =
 			facts->policy ? policy_account(facts->policy, name) : NULL;
 
 		add_level(context, chain, arena_printf(context->arena, "account %s", name), record,
-			  account ? &account->bounds : NULL);
+			  account ? &account->limits : NULL);
 		name = account ? account->parent : NULL;
 		if (record) {
 			name = record->parent;
 		}
-	} while (name && chain->count < DEEPEST_ACCOUNT);
+	} while (name && chain->count < MAX_ACCOUNT_DEPTH);
 }
 
 static void add_own(const struct budget_context *context, struct budget_chain *chain,
@@ -65,15 +65,15 @@ static void add_own(const struct budget_context *context, struct budget_chain *c
 {
 	const struct facts *facts = context->facts;
 	const struct assoc_usage *record =
-		find_assoc_usage(facts, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
+		find_assoc_usage(facts, (struct assoc_usage){.owner = OWNER_USER_ASSOC,
 							     .account = account,
-							     .user = facts->viewer->name,
+							     .user = facts->user->name,
 							     .queue = queue});
 	const struct assoc *assoc =
 		facts->policy ? policy_assoc(facts->policy, account, queue) : NULL;
 
 	if (record || assoc) {
-		add_level(context, chain, "your own share", record, assoc ? &assoc->bounds : NULL);
+		add_level(context, chain, "your own share", record, assoc ? &assoc->limits : NULL);
 	}
 }
 
@@ -174,7 +174,7 @@ static bool counts_for(const struct budget_context *context, const struct queue 
 			slurm_job_assoc(facts, queue, context->accounts.items[i], NULL);
 
 		if (job_assoc.member && slurm_admits_account(&job_assoc)) {
-			return slurm_admits_viewer(facts, queue) != ACCESS_CLOSED;
+			return slurm_admits_user(facts, queue) != ACCESS_CLOSED;
 		}
 	}
 	return false;
@@ -184,8 +184,8 @@ static void add_qos_budgets(const struct budget_context *context, const struct q
 			    bool is_granted)
 {
 	const struct facts *facts = context->facts;
-	const struct assoc_usage *record = find_assoc_usage(
-		facts, (struct assoc_usage){.holder = OWNER_QOS, .qos = qos->name});
+	const struct assoc_usage *record =
+		find_assoc_usage(facts, (struct assoc_usage){.owner = OWNER_QOS, .qos = qos->name});
 	struct budget owner = {
 		.kind = BUDGET_QOS,
 		.name = qos->name,
@@ -207,7 +207,7 @@ static void add_qos_budgets(const struct budget_context *context, const struct q
 	}
 	if (is_mine) {
 		add_level(context, &chain, arena_printf(context->arena, "QOS %s", qos->name),
-			  record, &qos->bounds);
+			  record, &qos->limits);
 		add_budgets(context, owner, chain, 1);
 	}
 }
@@ -235,7 +235,7 @@ static void add_every_qos(const struct budget_context *context)
 		}
 	}
 	for (size_t i = 0; i < policy->qos_count; i++) {
-		if (has_budget(context->facts, policy->qos[i].bounds)) {
+		if (has_budget(context->facts, policy->qos[i].limits)) {
 			add_qos_budgets(context, &policy->qos[i], is_granted[i]);
 		}
 	}
@@ -252,7 +252,7 @@ static void add_association(const struct budget_context *context, const struct a
 	struct budget_chain chain = {0};
 
 	words_add(&owner.queues, context->arena, assoc->queue);
-	words_add(&owner.users, context->arena, context->facts->viewer->name);
+	words_add(&owner.users, context->arena, context->facts->user->name);
 	add_own(context, &chain, assoc->account, assoc->queue);
 	add_accounts(context, &chain, assoc->account);
 	add_budgets(context, owner, chain, 1);
@@ -349,9 +349,9 @@ static struct budget without_limit(const struct budget_context *context, struct 
 static bool is_default_account(const struct facts *facts, const char *account)
 {
 	const struct assoc_usage *mine =
-		find_assoc_usage(facts, (struct assoc_usage){.holder = OWNER_USER_ASSOC,
+		find_assoc_usage(facts, (struct assoc_usage){.owner = OWNER_USER_ASSOC,
 							     .account = account,
-							     .user = facts->viewer->name});
+							     .user = facts->user->name});
 
 	return (mine && mine->is_default) ||
 	       (facts->policy && text_equal(facts->policy->default_account, account));
@@ -380,9 +380,9 @@ static void add_account(const struct budget_context *context, const char *name,
 
 static struct words my_accounts(const struct facts *facts, struct arena *arena)
 {
-	struct words accounts =
-		facts->usage ? usage_accounts_of(facts->usage, facts->viewer->name, arena)
-			     : (struct words){0};
+	struct words accounts = facts->usage
+					? usage_accounts_of(facts->usage, facts->user->name, arena)
+					: (struct words){0};
 
 	return !accounts.count && facts->policy ? policy_my_accounts(facts->policy, arena)
 						: accounts;
@@ -432,7 +432,7 @@ bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget
 	for (size_t i = 0; policy && i < policy->assoc_count; i++) {
 		const struct assoc *assoc = &policy->assocs[i];
 
-		if (assoc->queue && has_budget(facts, assoc->bounds)) {
+		if (assoc->queue && has_budget(facts, assoc->limits)) {
 			add_association(&context, assoc);
 		}
 	}

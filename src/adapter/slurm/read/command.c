@@ -33,28 +33,28 @@ static const struct {
 	{"Access/permission denied", OUTCOME_DENIED, "the site hides this from users"},
 };
 
-void slurm_plan_query(struct step *step, struct arena *arena, const char *words)
+void slurm_plan_query(struct command_spec *command, struct arena *arena, const char *words)
 {
-	step_add_words(step, arena, words);
+	command_add_words(command, arena, words);
 	/*
 	 * Without the first, a long list of array tasks is cut. Without a zone, printing each time
 	 * costs a look at /etc/localtime.
 	 */
-	step->set_variables =
+	command->set_variables =
 		words_split(arena, "SLURM_BITSTR_LEN=0 SLURM_TIME_FORMAT=%s TZ=UTC0", " ");
-	step->unset_prefixes = unset_prefixes;
-	step->deadline_ms = DEADLINE_MS;
+	command->unset_prefixes = unset_prefixes;
+	command->deadline_ms = DEADLINE_MS;
 }
 
-bool slurm_plan(struct query *query, struct step *step, const char *words)
+bool slurm_plan(struct query *query, struct command_spec *command, const char *words)
 {
-	slurm_plan_query(step, &query->scratch, words);
+	slurm_plan_query(command, &query->scratch, words);
 	return true;
 }
 
-enum outcome slurm_finish(struct query *query, const struct step_end *end, struct error *err)
+enum outcome slurm_finish(struct query *query, const struct command_end *end, struct error *err)
 {
-	enum outcome outcome = step_outcome(&query->scratch, end, err);
+	enum outcome outcome = command_outcome(&query->scratch, end, err);
 
 	for (size_t i = 0; outcome != OUTCOME_COMPLETE && i < COUNT_OF(failures); i++) {
 		if (strstr(end->error_text, failures[i].sign)) {
@@ -65,13 +65,13 @@ enum outcome slurm_finish(struct query *query, const struct step_end *end, struc
 	return outcome;
 }
 
-enum outcome slurm_finish_nonempty(struct query *query, const struct step_end *end,
+enum outcome slurm_finish_nonempty(struct query *query, const struct command_end *end,
 				   struct error *err)
 {
 	enum outcome outcome = slurm_finish(query, end, err);
 
 	if (outcome == OUTCOME_COMPLETE && end->good_records == 0) {
-		const char *error_text = step_complaint(&query->scratch, end);
+		const char *error_text = command_error_line(&query->scratch, end);
 
 		error_format(err, "%s: %s", end->program,
 			     *error_text ? error_text : "printed nothing");

@@ -13,7 +13,7 @@ static bool is_revoked(const struct job *job)
 	return text_equal(job->native_state, "REVOKED");
 }
 
-bool slurm_plan_federation(struct query *query, struct step *step)
+bool slurm_plan_federation(struct query *query, struct command_spec *command)
 {
 	const struct job_list *jobs = &query->snapshot->jobs;
 	struct buf ids = {0};
@@ -28,10 +28,10 @@ bool slurm_plan_federation(struct query *query, struct step *step)
 	if (!ids.length) {
 		return false;
 	}
-	slurm_my_jobs_reader.stages[0].plan(query, step);
-	step->argv = words_without(&query->scratch, step->argv, "--local");
-	step_add_words(step, &query->scratch, "--federation --sibling --jobs");
-	words_add(&step->argv, &query->scratch, buf_finish(&ids, &query->scratch));
+	slurm_my_jobs_reader.stages[0].plan(query, command);
+	command->argv = words_without(&query->scratch, command->argv, "--local");
+	command_add_words(command, &query->scratch, "--federation --sibling --jobs");
+	words_add(&command->argv, &query->scratch, buf_finish(&ids, &query->scratch));
 	return true;
 }
 
@@ -70,7 +70,7 @@ static size_t keep_best(const struct map *best, struct job **jobs, size_t count)
 	return kept;
 }
 
-enum outcome slurm_finish_federation(struct query *query, const struct step_end *end,
+enum outcome slurm_finish_federation(struct query *query, const struct command_end *end,
 				     struct error *err)
 {
 	struct job_list *jobs = &query->snapshot->jobs;

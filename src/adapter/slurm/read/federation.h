@@ -8,8 +8,8 @@
 
 #include "run/query.h"
 
-bool slurm_plan_federation(struct query *query, struct step *step);
-enum outcome slurm_finish_federation(struct query *query, const struct step_end *end,
+bool slurm_plan_federation(struct query *query, struct command_spec *command);
+enum outcome slurm_finish_federation(struct query *query, const struct command_end *end,
 				     struct error *err);
 
 #endif

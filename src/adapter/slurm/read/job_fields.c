@@ -41,10 +41,10 @@ static const struct {
 	{"DEADLINE", JOB_FAILED, END_UNKNOWN},
 };
 
-bool slurm_plan_my_accounts(struct query *query, struct step *step)
+bool slurm_plan_my_accounts(struct query *query, struct command_spec *command)
 {
-	slurm_plan(query, step, "sacctmgr --noheader --parsable2 show assoc format=Account");
-	words_printf(&step->argv, &query->scratch, "users=%s", query->viewer->name);
+	slurm_plan(query, command, "sacctmgr --noheader --parsable2 show assoc format=Account");
+	words_printf(&command->argv, &query->scratch, "users=%s", query->user->name);
 	return query->settings->keeps_accounts;
 }
 
@@ -55,13 +55,13 @@ bool slurm_record_my_account(struct query *query, char *text)
 	return team_name_is_plain(text);
 }
 
-void slurm_plan_sacct(struct query *query, struct step *step, const char *options)
+void slurm_plan_sacct(struct query *query, struct command_spec *command, const char *options)
 {
 	struct job_reading *reading = query->state;
 	struct arena *arena = &query->scratch;
 	reading->separator = arena_printf(arena, "\x1e%s", query->token);
-	step->terminator = arena_printf(arena, "%s\n", reading->separator);
-	slurm_plan(query, step,
+	command->terminator = arena_printf(arena, "%s\n", reading->separator);
+	slurm_plan(query, command,
 		   arena_printf(arena, "sacct --noheader --parsable --duplicates --delimiter=%s %s",
 				reading->separator, options));
 }

@@ -20,10 +20,10 @@ struct job_reading {
 };
 
 /* A stage that finds the user's accounts. */
-bool slurm_plan_my_accounts(struct query *query, struct step *step);
+bool slurm_plan_my_accounts(struct query *query, struct command_spec *command);
 bool slurm_record_my_account(struct query *query, char *text);
 /* Plans sacct with the blank-separated OPTIONS, and marks that no job's name can forge. */
-void slurm_plan_sacct(struct query *query, struct step *step, const char *options);
+void slurm_plan_sacct(struct query *query, struct command_spec *command, const char *options);
 /* Reads sacct's TimelimitRaw. */
 struct limit slurm_read_raw_limit(const char *text);
 

@@ -24,7 +24,7 @@ static bool is_joined(const struct job *job)
 	return false;
 }
 
-bool slurm_plan_joined_tasks(struct query *query, struct step *step)
+bool slurm_plan_joined_tasks(struct query *query, struct command_spec *command)
 {
 	const struct job_list *jobs = &query->snapshot->jobs;
 	struct job_reading *reading = query->state;
@@ -41,11 +41,11 @@ bool slurm_plan_joined_tasks(struct query *query, struct step *step)
 		return false;
 	}
 	reading->first_task = jobs->count;
-	slurm_my_jobs_reader.stages[0].plan(query, step);
+	slurm_my_jobs_reader.stages[0].plan(query, command);
 	/* The ended tasks are known. */
-	step->argv = words_without(&query->scratch, step->argv, "--states=all");
-	step_add_words(step, &query->scratch, "--array --jobs");
-	words_add(&step->argv, &query->scratch, words_join(&query->scratch, arrays, ","));
+	command->argv = words_without(&query->scratch, command->argv, "--states=all");
+	command_add_words(command, &query->scratch, "--array --jobs");
+	words_add(&command->argv, &query->scratch, words_join(&query->scratch, arrays, ","));
 	return true;
 }
 
@@ -99,14 +99,14 @@ static struct record **gather(struct query *query, size_t first, struct map *arr
 	return records;
 }
 
-enum outcome slurm_finish_joined_tasks(struct query *query, const struct step_end *end,
+enum outcome slurm_finish_joined_tasks(struct query *query, const struct command_end *end,
 				       struct error *err)
 {
 	struct job_list *jobs = &query->snapshot->jobs;
 	size_t first = ((const struct job_reading *)query->state)->first_task, kept = 0, count = 0;
 	struct map arrays = {0};
 
-	if (step_outcome(&query->scratch, end, err) != OUTCOME_COMPLETE) {
+	if (command_outcome(&query->scratch, end, err) != OUTCOME_COMPLETE) {
 		jobs->count = first;
 		return OUTCOME_COMPLETE;
 	}

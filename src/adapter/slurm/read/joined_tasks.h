@@ -10,8 +10,8 @@
 
 #include "run/query.h"
 
-bool slurm_plan_joined_tasks(struct query *query, struct step *step);
-enum outcome slurm_finish_joined_tasks(struct query *query, const struct step_end *end,
+bool slurm_plan_joined_tasks(struct query *query, struct command_spec *command);
+enum outcome slurm_finish_joined_tasks(struct query *query, const struct command_end *end,
 				       struct error *err);
 
 #endif

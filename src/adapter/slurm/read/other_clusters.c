@@ -5,11 +5,12 @@
 
 #include <string.h>
 
-struct words slurm_add_cluster_flag(struct words argv, const char *sibling, struct arena *arena)
+struct words slurm_add_cluster_flag(struct words argv, const char *other_cluster,
+				    struct arena *arena)
 {
 	struct words programs = words_split(
 		arena, "sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare", " ");
-	const char *option = arena_printf(arena, "--clusters=%s", sibling);
+	const char *option = arena_printf(arena, "--clusters=%s", other_cluster);
 	bool has_flag = argv.count > 1 && text_after(argv.items[1], "--clusters=");
 	struct words flagged = {0};
 
@@ -22,10 +23,10 @@ struct words slurm_add_cluster_flag(struct words argv, const char *sibling, stru
 	return flagged;
 }
 
-static bool plan(struct query *query, struct step *step)
+static bool plan(struct query *query, struct command_spec *command)
 {
 	return slurm_plan(
-		query, step,
+		query, command,
 		"sacctmgr --noheader --parsable2 show clusters format=Cluster,ControlHost");
 }
 

@@ -20,7 +20,7 @@ enum { SUBMITTED = 5, ID, NUMBER, FIELD_TOTAL };
 /* Each window lies between two of these ages. */
 static const int64_t ages_s[] = {0, 3 * HOUR_S, 3 * DAY_S, (int64_t)HISTORY_DAYS *DAY_S};
 
-bool recent_jobs_plan(struct query *query, struct step *step)
+bool recent_jobs_plan(struct query *query, struct command_spec *command)
 {
 	const struct recent_jobs *recent = &((struct job_reading *)query->state)->recent;
 	struct arena *arena = &query->scratch;
@@ -28,12 +28,12 @@ bool recent_jobs_plan(struct query *query, struct step *step)
 	int64_t oldest_s = newest_s + ((ages_s[recent->window + 1] - newest_s) >> recent->halvings);
 
 	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - oldest_s;
-	slurm_plan_sacct(query, step,
+	slurm_plan_sacct(query, command,
 			 arena_printf(arena,
 				      "--allocations --format=" FIELDS " --starttime=now-%" PRId64
 				      " --endtime=now%+" PRId64,
 				      oldest_s, newest_s ? MINUTE_S - newest_s : (int64_t)HOUR_S));
-	words_printf(&step->argv, arena, "--user=%s", query->viewer->name);
+	words_printf(&command->argv, arena, "--user=%s", query->user->name);
 	return query->settings->keeps_accounts;
 }
 
@@ -97,7 +97,8 @@ bool recent_jobs_record(struct query *query, char *text)
 	return true;
 }
 
-enum outcome recent_jobs_finish(struct query *query, const struct step_end *end, struct error *err)
+enum outcome recent_jobs_finish(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	struct recent_jobs *recent = &((struct job_reading *)query->state)->recent;
 

@@ -22,9 +22,10 @@ struct recent_jobs {
 };
 
 /* The query's state must start with a struct job_reading. */
-bool recent_jobs_plan(struct query *query, struct step *step);
+bool recent_jobs_plan(struct query *query, struct command_spec *command);
 bool recent_jobs_record(struct query *query, char *text);
-enum outcome recent_jobs_finish(struct query *query, const struct step_end *end, struct error *err);
+enum outcome recent_jobs_finish(struct query *query, const struct command_end *end,
+				struct error *err);
 /* The ids of the sample, joined by commas. */
 const char *recent_jobs_ids(const struct recent_jobs *recent, struct arena *arena);
 

@@ -22,9 +22,10 @@ struct past_state {
 	struct map counted; /* the runs that an earlier call gave, by id and start */
 };
 
-static bool plan_privacy(struct query *query, struct step *step)
+static bool plan_privacy(struct query *query, struct command_spec *command)
 {
-	return slurm_plan(query, step, "sacctmgr show config") && query->settings->keeps_accounts;
+	return slurm_plan(query, command, "sacctmgr show config") &&
+	       query->settings->keeps_accounts;
 }
 
 /* The database has a PrivateData of its own, and just leaves out what that hides. */
@@ -39,10 +40,11 @@ static bool record_privacy(struct query *query, char *text)
 	return true;
 }
 
-static void add_list(struct query *query, struct step *step, const char *option, struct words list)
+static void add_list(struct query *query, struct command_spec *command, const char *option,
+		     struct words list)
 {
 	if (list.count) {
-		words_printf(&step->argv, &query->scratch, "%s=%s", option,
+		words_printf(&command->argv, &query->scratch, "%s=%s", option,
 			     words_join(&query->scratch, list, ","));
 	}
 }
@@ -53,8 +55,8 @@ static struct label run_key(const struct job *job)
 	return label_printf("%" PRId64 " %s", job->start_s, job->id);
 }
 
-static void plan_sacct(struct query *query, struct step *step, int64_t since_s, struct words users,
-		       struct words accounts)
+static void plan_sacct(struct query *query, struct command_spec *command, int64_t since_s,
+		       struct words users, struct words accounts)
 {
 	struct past_state *state = query->state;
 	struct job_list *jobs = &query->snapshot->jobs;
@@ -65,43 +67,44 @@ static void plan_sacct(struct query *query, struct step *step, int64_t since_s, 
 			->value = state;
 	}
 	jobs->since_s = since_s;
-	slurm_plan_sacct(query, step,
+	slurm_plan_sacct(query, command,
 			 arena_printf(arena, "--allocations --format=" FIELDS " %s%s",
 				      sacct_slice_options(query),
 				      users.count ? "" : " --allusers"));
-	add_list(query, step, "--user", users);
-	add_list(query, step, "--accounts", accounts);
+	add_list(query, command, "--user", users);
+	add_list(query, command, "--accounts", accounts);
 }
 
-static bool plan_past(struct query *query, struct step *step)
+static bool plan_past(struct query *query, struct command_spec *command)
 {
 	const struct past_state *state = query->state;
 
-	plan_sacct(query, step, date_midnight(query->snapshot->taken_ms / 1000, 1 - CHARTED_DAYS),
+	plan_sacct(query, command,
+		   date_midnight(query->snapshot->taken_ms / 1000, 1 - CHARTED_DAYS),
 		   (struct words){0}, state->reading.accounts);
 	return state->reading.accounts.count > 0;
 }
 
 /* sacct joins --user and --accounts by "and", so teams of both kinds take a call each. */
-static bool plan_teams(struct query *query, struct step *step)
+static bool plan_teams(struct query *query, struct command_spec *command)
 {
 	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
 	struct words all = {0};
 
-	plan_sacct(query, step, scope.since_s,
+	plan_sacct(query, command, scope.since_s,
 		   scope.any_user && !scope.any_account ? all : scope.users,
 		   scope.any_account ? all : scope.accounts);
 	return true;
 }
 
-static bool plan_team_accounts(struct query *query, struct step *step)
+static bool plan_team_accounts(struct query *query, struct command_spec *command)
 {
 	struct team_scope scope = teams_scope(&query->profile->teams, true, &query->scratch);
 
 	if (!scope.any_user || !scope.any_account) {
 		return false;
 	}
-	plan_sacct(query, step, scope.since_s, (struct words){0}, scope.accounts);
+	plan_sacct(query, command, scope.since_s, (struct words){0}, scope.accounts);
 	return true;
 }
 
@@ -130,7 +133,7 @@ static bool record_job(struct query *query, char *text)
 		return false;
 	}
 	state->saw_another_user =
-		state->saw_another_user || !text_equal_nocase(fields[USER], query->viewer->name);
+		state->saw_another_user || !text_equal_nocase(fields[USER], query->user->name);
 	if (!*fields[TRES] || !known(amount_parse(fields[START]))) { /* it never started */
 		return true;
 	}
@@ -156,7 +159,8 @@ static bool record_job(struct query *query, char *text)
 	return true;
 }
 
-static enum outcome finish_jobs(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_jobs(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	struct past_state *state = query->state;
 	enum outcome outcome = sacct_finish_slice(query, end, err);

@@ -60,32 +60,33 @@ struct history_state {
 	struct step_totals steps;
 };
 
-static void plan_sacct(struct query *query, struct step *step, const char *choice, bool with_paths)
+static void plan_sacct(struct query *query, struct command_spec *command, const char *choice,
+		       bool with_paths)
 {
 	struct facts facts = {.settings = query->settings};
 
 	slurm_plan_sacct(
-		query, step,
+		query, command,
 		arena_printf(&query->scratch, "--noconvert %s --format=" FIELDS "%s%s%s", choice,
 			     with_paths && slurm_since(&facts, 2108) ? ",SubmitLine" : "",
 			     with_paths && slurm_since(&facts, 2405) ? ",StdOut,StdErr" : "",
 			     with_paths && slurm_since(&facts, 2411) ? ",SLUID,Restarts" : ""));
 }
 
-static void plan_ended(struct query *query, struct step *step, bool with_paths)
+static void plan_ended(struct query *query, struct command_spec *command, bool with_paths)
 {
 	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
 	/* Without the states, a job that was cancelled while held is left out. */
-	plan_sacct(query, step,
+	plan_sacct(query, command,
 		   arena_printf(&query->scratch, "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO %s",
 				sacct_slice_options(query)),
 		   with_paths);
 }
 
-static bool plan_mine(struct query *query, struct step *step)
+static bool plan_mine(struct query *query, struct command_spec *command)
 {
-	plan_ended(query, step, true);
-	words_printf(&step->argv, &query->scratch, "--user=%s", query->viewer->name);
+	plan_ended(query, command, true);
+	words_printf(&command->argv, &query->scratch, "--user=%s", query->user->name);
 	if (!query->settings->keeps_accounts) {
 		query->snapshot->caveat = "this cluster keeps no accounting, so only the jobs that "
 					  "ended in the last minutes are known";
@@ -93,36 +94,36 @@ static bool plan_mine(struct query *query, struct step *step)
 	return query->settings->keeps_accounts;
 }
 
-static bool plan_sample(struct query *query, struct step *step)
+static bool plan_sample(struct query *query, struct command_spec *command)
 {
 	const struct history_state *state = query->state;
 
-	plan_sacct(query, step,
+	plan_sacct(query, command,
 		   arena_printf(&query->scratch, "--jobs=%s",
 				recent_jobs_ids(&state->reading.recent, &query->scratch)),
 		   true);
-	words_printf(&step->argv, &query->scratch, "--user=%s", query->viewer->name);
+	words_printf(&command->argv, &query->scratch, "--user=%s", query->user->name);
 	return state->reading.recent.count > 0;
 }
 
-static bool plan_team(struct query *query, struct step *step)
+static bool plan_team(struct query *query, struct command_spec *command)
 {
 	const struct history_state *state = query->state;
 	struct arena *arena = &query->scratch;
 	struct team_scope scope = teams_scope(&query->profile->teams, false, arena);
 
-	plan_ended(query, step, false);
+	plan_ended(query, command, false);
 	query->snapshot->jobs.hides_others = query->settings->hides_jobs;
 	if (scope.any_account && !scope.any_user) {
-		step_add_words(step, arena, "--user");
-		words_add(&step->argv, arena, words_join(arena, scope.users, ","));
+		command_add_words(command, arena, "--user");
+		words_add(&command->argv, arena, words_join(arena, scope.users, ","));
 		return query->settings->keeps_accounts;
 	}
 	for (size_t i = 0; i < state->reading.accounts.count; i++) {
 		words_add_unique(&scope.accounts, arena, state->reading.accounts.items[i]);
 	}
-	step_add_words(step, arena, "--allusers --accounts");
-	words_add(&step->argv, arena, words_join(arena, scope.accounts, ","));
+	command_add_words(command, arena, "--allusers --accounts");
+	words_add(&command->argv, arena, words_join(arena, scope.accounts, ","));
 	return query->settings->keeps_accounts && scope.accounts.count > 0;
 }
 

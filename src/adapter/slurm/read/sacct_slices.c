@@ -48,7 +48,7 @@ const char *sacct_slice_options(struct query *query)
 }
 
 /* ESLURM_DB_QUERY_TOO_WIDE, from _get_jobs_cond in slurmdbd's proc_req.c (22.05 to 26.05). */
-bool sacct_span_was_too_wide(const struct step_end *end)
+bool sacct_span_was_too_wide(const struct command_end *end)
 {
 	return strstr(end->error_text, "Too wide of a date range") != NULL;
 }
@@ -66,7 +66,8 @@ static bool narrow(struct sacct_slices *slices, int64_t whole_s)
 	return false;
 }
 
-enum outcome sacct_finish_slice(struct query *query, const struct step_end *end, struct error *err)
+enum outcome sacct_finish_slice(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	struct sacct_slices *slices = &((struct job_reading *)query->state)->slices;
 

@@ -18,7 +18,8 @@ struct sacct_slices {
 /* sacct's --starttime and --endtime for the next slice of the time since the list's since_s. */
 const char *sacct_slice_options(struct query *query);
 /* Has the stage repeated until the span is read. */
-enum outcome sacct_finish_slice(struct query *query, const struct step_end *end, struct error *err);
-bool sacct_span_was_too_wide(const struct step_end *end);
+enum outcome sacct_finish_slice(struct query *query, const struct command_end *end,
+				struct error *err);
+bool sacct_span_was_too_wide(const struct command_end *end);
 
 #endif

@@ -23,7 +23,7 @@ static const struct limit_column {
 } limit_columns[] = {
 	{"MaxWall", SCOPE_JOB, RESOURCE_WALL},
 	{"MaxTRES", SCOPE_JOB, NULL},
-	{"MinTRES", SCOPE_JOB_LEAST, NULL},
+	{"MinTRES", SCOPE_JOB_MIN, NULL},
 	{"MaxTRESPerNode", SCOPE_NODE, NULL},
 	{"MaxTRESMins", SCOPE_JOB_MINUTES, NULL},
 	{"MaxTRESPU", SCOPE_USER, NULL},
@@ -75,49 +75,49 @@ static struct tres_limits read_tres_limits(struct arena *arena, struct native ro
 }
 
 /* Without accounting there are no accounts and no QOS: the empty policy is the true one. */
-static bool plan_sacctmgr(struct query *query, struct step *step, const char *words)
+static bool plan_sacctmgr(struct query *query, struct command_spec *command, const char *words)
 {
 	struct sacctmgr_state *state = query->state;
 
 	state->table.titles = (struct words){0};
-	slurm_plan(query, step, "sacctmgr --parsable2 show");
-	step_add_words(step, &query->scratch, words);
+	slurm_plan(query, command, "sacctmgr --parsable2 show");
+	command_add_words(command, &query->scratch, words);
 	return query->settings->keeps_accounts;
 }
 
-static void add_condition(struct query *query, struct step *step, const char *key,
+static void add_condition(struct query *query, struct command_spec *command, const char *key,
 			  const char *value)
 {
-	words_printf(&step->argv, &query->scratch, "%s=%s", key, text_or(value, ""));
+	words_printf(&command->argv, &query->scratch, "%s=%s", key, text_or(value, ""));
 }
 
-static bool plan_qos(struct query *query, struct step *step)
+static bool plan_qos(struct query *query, struct command_spec *command)
 {
-	return plan_sacctmgr(query, step, "qos format=" QOS_COLUMNS);
+	return plan_sacctmgr(query, command, "qos format=" QOS_COLUMNS);
 }
 
 /* A release that lacks one of the columns still has its own choice of them. */
-static bool plan_plain_qos(struct query *query, struct step *step)
+static bool plan_plain_qos(struct query *query, struct command_spec *command)
 {
 	const struct sacctmgr_state *state = query->state;
 
-	return state->lacks_a_column && plan_sacctmgr(query, step, "qos");
+	return state->lacks_a_column && plan_sacctmgr(query, command, "qos");
 }
 
-static bool plan_assocs(struct query *query, struct step *step)
+static bool plan_assocs(struct query *query, struct command_spec *command)
 {
 	bool wanted =
-		plan_sacctmgr(query, step,
+		plan_sacctmgr(query, command,
 			      "user withassoc format=DefaultAccount,Account,User,Partition,QOS,"
 			      "DefaultQOS," ASSOCIATION_COLUMNS);
 
-	add_condition(query, step, "name", query->viewer->name);
-	add_condition(query, step, "cluster", query->settings->cluster);
+	add_condition(query, command, "name", query->user->name);
+	add_condition(query, command, "cluster", query->settings->cluster);
 	return wanted;
 }
 
 /* A user's row shows neither the account's parent nor its Grp limits. */
-static bool plan_accounts(struct query *query, struct step *step)
+static bool plan_accounts(struct query *query, struct command_spec *command)
 {
 	struct sacctmgr_state *state = query->state;
 	struct words mine = query->snapshot->policy.my_accounts;
@@ -130,10 +130,10 @@ static bool plan_accounts(struct query *query, struct step *step)
 			     .count = state->accounts.count - state->asked};
 
 	state->asked = state->accounts.count;
-	plan_sacctmgr(query, step,
+	plan_sacctmgr(query, command,
 		      "assoc user= format=Account,ParentName,User," ASSOCIATION_COLUMNS);
-	add_condition(query, step, "cluster", query->settings->cluster);
-	add_condition(query, step, "account", words_join(&query->scratch, next, ","));
+	add_condition(query, command, "cluster", query->settings->cluster);
+	add_condition(query, command, "account", words_join(&query->scratch, next, ","));
 	return mine.count > 0;
 }
 
@@ -152,7 +152,7 @@ bool slurm_take_qos(struct query *query, struct native row)
 	qos.usage_factor = amount_scan_real(&factor);
 	qos.flags = words_split(arena, native_get(row, "Flags"), ",");
 	qos.preempts = words_split(arena, native_get(row, "Preempt"), ",");
-	qos.bounds = read_tres_limits(arena, row, arena_printf(arena, "QOS %s", qos.name));
+	qos.limits = read_tres_limits(arena, row, arena_printf(arena, "QOS %s", qos.name));
 	for (size_t i = 0; i < row.count; i++) {
 		if (*row.items[i].value) {
 			native_add(&qos.native, arena, row.items[i].key, row.items[i].value);
@@ -177,9 +177,9 @@ bool slurm_take_assoc(struct query *query, struct native row)
 	assoc.queue = keep(query, row, "Partition");
 	assoc.qos_names = words_split(arena, native_get(row, "QOS"), ",");
 	assoc.default_qos = keep(query, row, "Def QOS");
-	assoc.bounds = read_tres_limits(
+	assoc.limits = read_tres_limits(
 		arena, row,
-		arena_printf(arena, "user %s in account %s", query->viewer->name, assoc.account));
+		arena_printf(arena, "user %s in account %s", query->user->name, assoc.account));
 	policy_add_assoc(policy, arena, assoc);
 	return true;
 }
@@ -195,7 +195,7 @@ bool slurm_take_account(struct query *query, struct native row)
 
 	account.name = keep(query, row, "Account");
 	account.parent = text_or(keep(query, row, "ParentName"), keep(query, row, "Par Name"));
-	account.bounds =
+	account.limits =
 		read_tres_limits(arena, row, arena_printf(arena, "account %s", account.name));
 	policy_add_account(&query->snapshot->policy, arena, account);
 	return true;
@@ -216,7 +216,8 @@ static bool record_account(struct query *query, char *text)
 	return slurm_read_row(query, text, "Account", slurm_take_account);
 }
 
-static enum outcome finish_qos(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_qos(struct query *query, const struct command_end *end,
+			       struct error *err)
 {
 	struct sacctmgr_state *state = query->state;
 
@@ -225,7 +226,7 @@ static enum outcome finish_qos(struct query *query, const struct step_end *end, 
 }
 
 /* sacctmgr cannot list the accounts above one, so it is asked for a level at a time. */
-static enum outcome finish_accounts(struct query *query, const struct step_end *end,
+static enum outcome finish_accounts(struct query *query, const struct command_end *end,
 				    struct error *err)
 {
 	struct sacctmgr_state *state = query->state;
@@ -243,7 +244,7 @@ static enum outcome finish_accounts(struct query *query, const struct step_end *
 		return OUTCOME_COMPLETE;
 	}
 	query->repeats_stage =
-		state->accounts.count > state->asked && state->levels < DEEPEST_ACCOUNT;
+		state->accounts.count > state->asked && state->levels < MAX_ACCOUNT_DEPTH;
 	return slurm_finish_nonempty(query, end, err);
 }
 

@@ -10,9 +10,9 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool plan(struct query *query, struct step *step)
+static bool plan(struct query *query, struct command_spec *command)
 {
-	return slurm_plan(query, step, "scontrol show config");
+	return slurm_plan(query, command, "scontrol show config");
 }
 
 static bool record(struct query *query, char *text)
@@ -70,7 +70,7 @@ void slurm_take_settings(struct query *query)
 	read_decay(settings, &query->snapshot->arena);
 }
 
-static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	enum outcome outcome = slurm_finish(query, end, err);
 

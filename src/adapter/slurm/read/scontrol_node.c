@@ -43,20 +43,20 @@ struct scontrol_node_state {
 	struct map kinds, states;
 };
 
-static bool plan(struct query *query, struct step *step)
+static bool plan(struct query *query, struct command_spec *command)
 {
-	return slurm_plan(query, step, "scontrol --all --details --oneliner show node");
+	return slurm_plan(query, command, "scontrol --all --details --oneliner show node");
 }
 
 static void add_gres(struct node_kind *kind, struct arena *arena, const struct slurm_gres *gres)
 {
 	bool is_gpu = strcmp(gres->name, RESOURCE_GPU) == 0;
-	struct gres **devices = is_gpu ? &kind->gpus : &kind->devices;
+	struct gres **list = is_gpu ? &kind->gpus : &kind->gres;
 	size_t *count = is_gpu ? &kind->gpu_count : &kind->gres_count;
 	const char *type = slurm_text(gres->type);
 
 	for (size_t i = 0; i < *count; i++) { /* a type is listed again for each socket */
-		struct gres *resource = &(*devices)[i];
+		struct gres *resource = &(*list)[i];
 
 		if (text_equal(resource->name, gres->name) && text_equal(resource->type, type)) {
 			resource->count = amount_add(resource->count, gres->count);
@@ -64,7 +64,7 @@ static void add_gres(struct node_kind *kind, struct arena *arena, const struct s
 		}
 	}
 	if (gres->count > 0) {
-		*ARENA_PUSH(arena, *devices, *count) = (struct gres){
+		*ARENA_PUSH(arena, *list, *count) = (struct gres){
 			arena_strdup(arena, gres->name), arena_strdup(arena, type), gres->count};
 	}
 }
@@ -280,7 +280,7 @@ static void read_use(struct node *node, struct arena *arena, struct native pairs
 	node->gres_used = arena_alloc(arena, kind->gres_count * sizeof *node->gres_used);
 	for (size_t i = 0; i < kind->gres_count; i++) {
 		node->gres_used[i] = gres_used || node->cpus_used == 0
-					     ? count_gres_used(&kind->devices[i], gres_used)
+					     ? count_gres_used(&kind->gres[i], gres_used)
 					     : UNKNOWN;
 	}
 }

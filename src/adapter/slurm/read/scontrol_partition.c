@@ -9,14 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool plan_partitions(struct query *query, struct step *step)
+static bool plan_partitions(struct query *query, struct command_spec *command)
 {
-	return slurm_plan(query, step, "scontrol --all --oneliner show partition");
+	return slurm_plan(query, command, "scontrol --all --oneliner show partition");
 }
 
-static bool plan_reservations(struct query *query, struct step *step)
+static bool plan_reservations(struct query *query, struct command_spec *command)
 {
-	return slurm_plan(query, step, "scontrol --oneliner show reservation");
+	return slurm_plan(query, command, "scontrol --oneliner show reservation");
 }
 
 /* A reservation of cores has two pairs for each of its nodes. */
@@ -153,7 +153,7 @@ static bool record_reservation(struct query *query, char *text)
 }
 
 /* The partitions are worth having without them. */
-static enum outcome finish_reservations(struct query *query, const struct step_end *end,
+static enum outcome finish_reservations(struct query *query, const struct command_end *end,
 					struct error *err)
 {
 	query->snapshot->queues.reservations_known =

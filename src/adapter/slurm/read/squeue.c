@@ -106,28 +106,28 @@ struct squeue_state {
 	struct map reasons;
 };
 
-static void plan_squeue(struct query *query, struct step *step, size_t field_count,
+static void plan_squeue(struct query *query, struct command_spec *command, size_t field_count,
 			size_t gres_count)
 {
 	struct job_reading *reading = query->state;
 	struct buf format = {0};
 
-	slurm_plan(query, step, "squeue --noheader --all --sort=i"); /* the cheapest order */
+	slurm_plan(query, command, "squeue --noheader --all --sort=i"); /* the cheapest order */
 	/* --local saves an RPC, but would hide the rest of a federation that is shown as one. */
 	if (!query->settings ||
 	    !slurm_list_has(native_get(query->settings->native, "FederationParameters"),
 			    "fed_display")) {
-		step_add_words(step, &query->scratch, "--local");
+		command_add_words(command, &query->scratch, "--local");
 	}
 	reading->separator = arena_printf(&query->scratch, "\x1f%s", query->token);
-	step->terminator = arena_printf(&query->scratch, "\x1e%s\n", query->token);
+	command->terminator = arena_printf(&query->scratch, "\x1e%s\n", query->token);
 	for (size_t i = 0; i < field_count + gres_count; i++) {
 		buf_printf(&format, "%s%s%s:", i ? reading->separator : "", i ? "," : "",
 			   field_names[i < field_count ? i : gres_fields[i - field_count]]);
 	}
 	buf_printf(&format, "\x1e%s", query->token);
-	words_add(&step->argv, &query->scratch, "-O");
-	words_add(&step->argv, &query->scratch, buf_finish(&format, &query->scratch));
+	words_add(&command->argv, &query->scratch, "-O");
+	words_add(&command->argv, &query->scratch, buf_finish(&format, &query->scratch));
 }
 
 /* Whether tres-alloc counts every GPU and shard. By default, it counts none. */
@@ -141,18 +141,18 @@ static bool accounts_for_gres(const struct settings *settings)
 	       (!slurm_list_has(types, SLURM_SHARD) || slurm_list_has(tres, "gres/shard"));
 }
 
-static bool plan_all(struct query *query, struct step *step)
+static bool plan_all(struct query *query, struct command_spec *command)
 {
-	plan_squeue(query, step, NUMBER,
+	plan_squeue(query, command, NUMBER,
 		    accounts_for_gres(query->settings) ? 0 : COUNT_OF(gres_fields));
 	return true;
 }
 
 /* slurmctld filters only by a single user, and sends ended jobs in any case. */
-static bool plan_mine(struct query *query, struct step *step)
+static bool plan_mine(struct query *query, struct command_spec *command)
 {
-	plan_squeue(query, step, JOB_FIELD_COUNT, 0);
-	step_add_words(step, &query->scratch, "--states=all --me");
+	plan_squeue(query, command, JOB_FIELD_COUNT, 0);
+	command_add_words(command, &query->scratch, "--states=all --me");
 	return true;
 }
 
@@ -397,7 +397,7 @@ static const char *find_error(struct arena *arena, const char *error_text)
 	return NULL;
 }
 
-static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	enum outcome outcome = slurm_finish(query, end, err);
 	const char *error = find_error(&query->scratch, end->error_text);

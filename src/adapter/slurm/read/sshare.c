@@ -8,27 +8,27 @@ enum { MAX_COUNTS = 128 };
 /* Empty if the user is in none; NULL if that is unknown. */
 static const char *own_accounts(struct query *query)
 {
-	const struct earlier *earlier = &query->earlier;
+	const struct prior_facts *prior = &query->prior;
 
-	if (!earlier->usage && !earlier->policy) {
+	if (!prior->usage && !prior->policy) {
 		return NULL;
 	}
-	return words_join(&query->scratch,
-			  earlier->usage ? usage_accounts_of(earlier->usage, query->viewer->name,
-							     &query->scratch)
-					 : earlier->policy->my_accounts,
-			  ",");
+	return words_join(
+		&query->scratch,
+		prior->usage ? usage_accounts_of(prior->usage, query->user->name, &query->scratch)
+			     : prior->policy->my_accounts,
+		",");
 }
 
-static bool plan(struct query *query, struct step *step)
+static bool plan(struct query *query, struct command_spec *command)
 {
 	const char *accounts = own_accounts(query);
 
-	slurm_plan(query, step,
+	slurm_plan(query, command,
 		   "sshare --parsable2 --all --partition "
 		   "--format=Account,User,Partition,GrpTRESRaw,TRESRunMins");
-	words_add(&step->argv, &query->scratch, accounts ? "--accounts" : "--users");
-	words_add(&step->argv, &query->scratch, accounts ? accounts : query->viewer->name);
+	words_add(&command->argv, &query->scratch, accounts ? "--accounts" : "--users");
+	words_add(&command->argv, &query->scratch, accounts ? accounts : query->user->name);
 	return query->settings->keeps_accounts && (!accounts || *accounts);
 }
 
@@ -57,7 +57,7 @@ static bool take_row(struct query *query, struct native row)
 	struct tres_limit counts[MAX_COUNTS];
 	struct tres_limits used = {counts, 0};
 
-	key.holder = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
+	key.owner = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
 	add_counts(&used, arena, SCOPE_GROUP_MINUTES, native_get(row, "GrpTRESRaw"));
 	add_counts(&used, arena, SCOPE_GROUP_RUN_MINUTES, native_get(row, "TRESRunMins"));
 	used.items = arena_copy(arena, counts, used.count * sizeof *counts);
@@ -71,7 +71,7 @@ static bool record(struct query *query, char *text)
 }
 
 /* The accounts' own figures stand without it; sshare needs the multifactor priority plugin. */
-static enum outcome finish(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	if (end->how == ENDED_UNRECORDED) { /* the user was in no account */
 		return OUTCOME_COMPLETE;

@@ -18,31 +18,33 @@ static const char *job_path(int api, const char *job, struct arena *arena)
 			    rest_escape(slurm_spell_job_id(job, arena), arena));
 }
 
-void rest_plan_action(const struct action *action, struct arena *arena, struct step *step)
+void rest_plan_action(const struct action *action, struct arena *arena,
+		      struct command_spec *command)
 {
 	int api = rest_api(action->facts->settings);
 	struct error err;
 
-	step->is_request = true;
-	step->deadline_ms = SILENCE_MS;
-	words_add(&step->argv, arena, action->kind == ACTION_CANCEL ? "DELETE" : "POST");
+	command->is_request = true;
+	command->deadline_ms = SILENCE_MS;
+	words_add(&command->argv, arena, action->kind == ACTION_CANCEL ? "DELETE" : "POST");
 	if (!api) {
-		step->refusal = "slurmrestd has not answered, so its version is not known";
+		command->refusal = "slurmrestd has not answered, so its version is not known";
 	} else if (action->kind == ACTION_SUBMIT) {
-		words_add(&step->argv, arena, job_path(api, "submit", arena));
-		step->body = rest_submission(action, api, arena, &err);
-		step->refusal = step->body ? NULL : arena_strdup(arena, err.text);
+		words_add(&command->argv, arena, job_path(api, "submit", arena));
+		command->body = rest_submission(action, api, arena, &err);
+		command->refusal = command->body ? NULL : arena_strdup(arena, err.text);
 	} else if (action->kind == ACTION_CANCEL) {
 		for (size_t i = 0; i < action->jobs.count; i++) {
-			words_add(&step->argv, arena, job_path(api, action->jobs.items[i], arena));
+			words_add(&command->argv, arena,
+				  job_path(api, action->jobs.items[i], arena));
 		}
 	} else {
-		step->refusal = "over REST, berth only submits and cancels; use --ssh";
+		command->refusal = "over REST, berth only submits and cancels; use --ssh";
 	}
 }
 
 /* A gateway's error page says nothing of what became of the request behind it. */
-static struct action_result failed(const struct step_end *end, const json_t *reply,
+static struct action_result failed(const struct command_end *end, const json_t *reply,
 				   struct arena *arena)
 {
 	const char *errors = rest_remarks(reply, "errors", arena);
@@ -65,7 +67,7 @@ static struct action_result failed(const struct step_end *end, const json_t *rep
 	return result;
 }
 
-static struct action_result finish_submission(const char *output, const struct step_end *end,
+static struct action_result finish_submission(const char *output, const struct command_end *end,
 					      struct arena *arena)
 {
 	json_t *reply = rest_parse(output);
@@ -109,7 +111,7 @@ static const char *objection(const json_t *reply, struct arena *arena)
 }
 
 static struct action_result finish_cancelling(struct words jobs, const char *output,
-					      const struct step_end *end, struct arena *arena)
+					      const struct command_end *end, struct arena *arena)
 {
 	struct action_result result = {ACTION_DONE};
 	char *replies = arena_strdup(arena, output);
@@ -142,7 +144,7 @@ static struct action_result finish_cancelling(struct words jobs, const char *out
 }
 
 struct action_result rest_finish_action(const struct action *action, const char *output,
-					const struct step_end *end, struct arena *arena)
+					const struct command_end *end, struct arena *arena)
 {
 	return action->kind == ACTION_CANCEL ? finish_cancelling(action->jobs, output, end, arena)
 					     : finish_submission(output, end, arena);

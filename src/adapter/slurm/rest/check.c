@@ -49,7 +49,7 @@ static const char *gres_names(const struct inventory *inventory, struct arena *a
 	words_add(&names, arena, RESOURCE_GPU);
 	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
 		for (size_t k = 0; k < inventory->kinds[i]->gres_count; k++) {
-			words_add_unique(&names, arena, inventory->kinds[i]->devices[k].name);
+			words_add_unique(&names, arena, inventory->kinds[i]->gres[k].name);
 		}
 	}
 	return words_join(arena, names, ",");

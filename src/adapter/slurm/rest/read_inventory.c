@@ -91,10 +91,10 @@ static const struct rest_field reservation_fields[] = {
 	{0},
 };
 
-static bool plan_nodes(struct query *query, struct step *step)
+static bool plan_nodes(struct query *query, struct command_spec *command)
 {
 	query->state = arena_alloc(&query->scratch, slurm_nodes_reader.state_size);
-	return rest_plan(query, step, "slurm", "nodes");
+	return rest_plan(query, command, "slurm", "nodes");
 }
 
 /* As "IDLE+DRAIN". */
@@ -131,9 +131,9 @@ static bool record_node(struct query *query, char *text)
 	return rest_record(query, text, take_node);
 }
 
-static bool plan_partitions(struct query *query, struct step *step)
+static bool plan_partitions(struct query *query, struct command_spec *command)
 {
-	return rest_plan(query, step, "slurm", "partitions");
+	return rest_plan(query, command, "slurm", "partitions");
 }
 
 static const char *preempt_mode(const struct settings *settings, const json_t *record,
@@ -173,9 +173,9 @@ static bool record_partition(struct query *query, char *text)
 	return rest_record(query, text, take_partition);
 }
 
-static bool plan_reservations(struct query *query, struct step *step)
+static bool plan_reservations(struct query *query, struct command_spec *command)
 {
-	return rest_plan(query, step, "slurm", "reservations");
+	return rest_plan(query, command, "slurm", "reservations");
 }
 
 static bool take_reservation(struct query *query, const json_t *record, struct arena *arena)
@@ -202,7 +202,7 @@ static bool record_reservation(struct query *query, char *text)
 }
 
 /* The partitions are still useful if this fails. */
-static enum outcome finish_reservations(struct query *query, const struct step_end *end,
+static enum outcome finish_reservations(struct query *query, const struct command_end *end,
 					struct error *err)
 {
 	query->snapshot->queues.reservations_known =

@@ -69,10 +69,10 @@ static const struct rest_field own_fields[] = {
 	"COMPLETED,CANCELLED,FAILED,TIMEOUT,NODE_FAIL,PREEMPTED,BOOT_FAIL,DEADLINE,OUT_OF_MEMORY," \
 	"REVOKED"
 
-static bool plan(struct query *query, struct step *step)
+static bool plan(struct query *query, struct command_spec *command)
 {
 	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
-	return rest_plan(query, step, "slurm", "jobs");
+	return rest_plan(query, command, "slurm", "jobs");
 }
 
 /* In 26.05, v0.0.45 does not say which jobs are --exclusive. v0.0.44 does, if it is offered. */
@@ -81,14 +81,15 @@ static bool asks_older_version(const struct query *query)
 	return rest_api(query->settings) == CONF_API && !query->repeats;
 }
 
-static bool plan_mine(struct query *query, struct step *step)
+static bool plan_mine(struct query *query, struct command_spec *command)
 {
 	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
-	return rest_plan_in(rest_api(query->settings) - asks_older_version(query), query, step,
+	return rest_plan_in(rest_api(query->settings) - asks_older_version(query), query, command,
 			    "slurm", "jobs");
 }
 
-static enum outcome finish_mine(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_mine(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	query->repeats_stage = asks_older_version(query) && rest_is_not_found(end);
 	return query->repeats_stage ? OUTCOME_COMPLETE : rest_finish(query, end, err);
@@ -193,8 +194,8 @@ static bool take_mine(struct query *query, const json_t *record, struct arena *a
 {
 	const char *user = rest_text(record, "user_name", arena);
 
-	return text_equal(user, query->viewer->name) ? take(query, record, true, arena)
-						     : user != NULL;
+	return text_equal(user, query->user->name) ? take(query, record, true, arena)
+						   : user != NULL;
 }
 
 static bool record_any(struct query *query, char *text)

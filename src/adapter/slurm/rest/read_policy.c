@@ -72,9 +72,9 @@ static const struct rest_field association_fields[] = {
 	{0},
 };
 
-static bool plan_qos(struct query *query, struct step *step)
+static bool plan_qos(struct query *query, struct command_spec *command)
 {
-	return rest_plan(query, step, "slurmdb", "qos") && query->settings->keeps_accounts;
+	return rest_plan(query, command, "slurmdb", "qos") && query->settings->keeps_accounts;
 }
 
 static bool take_qos(struct query *query, const json_t *record, struct arena *arena)
@@ -106,22 +106,22 @@ struct rest_limits_state {
 };
 
 /* Before v0.0.40, a user's association does not say which accounts lie above it. */
-static bool plan_associations(struct query *query, struct step *step)
+static bool plan_associations(struct query *query, struct command_spec *command)
 {
-	rest_plan(query, step, "slurmdb", "associations");
+	rest_plan(query, command, "slurmdb", "associations");
 	if (rest_api(query->settings) >= SHARES_API) {
-		rest_add_parameter(step, &query->scratch, "user", query->viewer->name);
+		rest_add_parameter(command, &query->scratch, "user", query->user->name);
 	}
 	return query->settings->keeps_accounts;
 }
 
 /* The server has no way to leave out those accounts' users. */
-static bool plan_accounts(struct query *query, struct step *step)
+static bool plan_accounts(struct query *query, struct command_spec *command)
 {
 	const struct rest_limits_state *state = query->state;
 
-	rest_plan(query, step, "slurmdb", "associations");
-	rest_add_parameter(step, &query->scratch, "account",
+	rest_plan(query, command, "slurmdb", "associations");
+	rest_add_parameter(command, &query->scratch, "account",
 			   words_join(&query->scratch, state->accounts, ","));
 	return state->accounts.count && !query->snapshot->policy.account_count;
 }
@@ -145,7 +145,7 @@ static bool take_association(struct query *query, const json_t *record, struct a
 	const char *user = rest_text(record, "user", arena);
 
 	if (!text_equal(rest_text(record, "cluster", arena), query->settings->cluster) ||
-	    (user && !text_equal_nocase(user, query->viewer->name))) {
+	    (user && !text_equal_nocase(user, query->user->name))) {
 		return true;
 	}
 	struct native row = rest_respell(record, association_fields, arena);
@@ -175,7 +175,7 @@ static bool record_account(struct query *query, char *text)
 	return rest_record(query, text, take_account);
 }
 
-static enum outcome finish_associations(struct query *query, const struct step_end *end,
+static enum outcome finish_associations(struct query *query, const struct command_end *end,
 					struct error *err)
 {
 	enum outcome outcome = rest_finish(query, end, err);
@@ -189,12 +189,13 @@ static enum outcome finish_associations(struct query *query, const struct step_e
 	return outcome;
 }
 
-static bool plan_shares(struct query *query, struct step *step)
+static bool plan_shares(struct query *query, struct command_spec *command)
 {
-	rest_plan(query, step, "slurm", "shares");
+	rest_plan(query, command, "slurm", "shares");
 	if (rest_api(query->settings) < SHARES_API) {
-		step->refusal = "this slurmrestd does not report usage, which needs Slurm 23.11; "
-				"--ssh can read it";
+		command->refusal =
+			"this slurmrestd does not report usage, which needs Slurm 23.11; "
+			"--ssh can read it";
 	}
 	return query->settings->keeps_accounts;
 }
@@ -235,7 +236,7 @@ static bool take_share(struct query *query, const json_t *record, struct arena *
 	struct assoc_usage *entry =
 		usage_enter(usage, kept,
 			    (struct assoc_usage){
-				    .holder = is_user ? OWNER_USER_ASSOC : OWNER_ACCOUNT,
+				    .owner = is_user ? OWNER_USER_ASSOC : OWNER_ACCOUNT,
 				    .account = is_user ? parent : name,
 				    .user = is_user ? name : NULL,
 				    .queue = rest_text(record, "partition", arena),

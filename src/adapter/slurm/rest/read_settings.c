@@ -14,13 +14,13 @@ struct settings_state {
 	struct words clusters, its_clusters;
 };
 
-static bool plan_ping(struct query *query, struct step *step)
+static bool plan_ping(struct query *query, struct command_spec *command)
 {
 	struct settings_state *state = query->state;
 
-	rest_plan_in(NEWEST_API - state->tried++, query, step, "slurm", "ping");
-	step->json_list = "pings";
-	step->deadline_ms = PING_SILENCE_MS;
+	rest_plan_in(NEWEST_API - state->tried++, query, command, "slurm", "ping");
+	command->json_list = "pings";
+	command->deadline_ms = PING_SILENCE_MS;
 	return !rest_api(&query->snapshot->settings);
 }
 
@@ -55,7 +55,8 @@ static void read_meta(struct query *query, const json_t *reply, int api)
 	native_add(&settings->native, arena, API_SETTING, label_printf("%d", api).text);
 }
 
-static enum outcome finish_ping(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_ping(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	const struct settings_state *state = query->state;
 	int api = NEWEST_API + 1 - state->tried;
@@ -76,12 +77,12 @@ static enum outcome finish_ping(struct query *query, const struct step_end *end,
 }
 
 /* Before v0.0.40, only the accounting database has the cluster's name. */
-static bool plan_clusters(struct query *query, struct step *step)
+static bool plan_clusters(struct query *query, struct command_spec *command)
 {
 	const struct settings *settings = &query->snapshot->settings;
 
-	rest_plan_in(rest_api(settings), query, step, "slurmdb", "clusters");
-	step->deadline_ms = PING_SILENCE_MS;
+	rest_plan_in(rest_api(settings), query, command, "slurmdb", "clusters");
+	command->deadline_ms = PING_SILENCE_MS;
 	return !settings->cluster && settings->keeps_accounts;
 }
 
@@ -106,7 +107,7 @@ static bool record_cluster(struct query *query, char *text)
 }
 
 /* The other sources work without the cluster's name. */
-static enum outcome finish_clusters(struct query *query, const struct step_end *end,
+static enum outcome finish_clusters(struct query *query, const struct command_end *end,
 				    struct error *err)
 {
 	const struct settings_state *state = query->state;
@@ -118,11 +119,11 @@ static enum outcome finish_clusters(struct query *query, const struct step_end *
 	return OUTCOME_COMPLETE;
 }
 
-static bool plan_conf(struct query *query, struct step *step)
+static bool plan_conf(struct query *query, struct command_spec *command)
 {
 	int api = rest_api(&query->snapshot->settings);
 
-	return rest_plan_in(api, query, step, "slurm", "conf") && api >= CONF_API;
+	return rest_plan_in(api, query, command, "slurm", "conf") && api >= CONF_API;
 }
 
 /* The reply has no list, so all of it comes as the envelope. */
@@ -181,7 +182,8 @@ static void take_conf(struct query *query, const json_t *conf)
 }
 
 /* Without it, a script is checked as on the older versions. */
-static enum outcome finish_conf(struct query *query, const struct step_end *end, struct error *err)
+static enum outcome finish_conf(struct query *query, const struct command_end *end,
+				struct error *err)
 {
 	json_t *reply = rest_parse(end->envelope);
 

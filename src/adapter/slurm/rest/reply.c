@@ -18,20 +18,22 @@ int rest_api(const struct settings *settings)
 			: 0;
 }
 
-bool rest_plan_in(int api, struct query *query, struct step *step, const char *service,
+bool rest_plan_in(int api, struct query *query, struct command_spec *command, const char *service,
 		  const char *resource)
 {
-	step_add_words(step, &query->scratch,
-		       arena_printf(&query->scratch, "GET /%s/v0.0.%d/%s", service, api, resource));
-	step->is_request = true;
-	step->json_list = resource;
-	step->deadline_ms = SILENCE_MS;
+	command_add_words(
+		command, &query->scratch,
+		arena_printf(&query->scratch, "GET /%s/v0.0.%d/%s", service, api, resource));
+	command->is_request = true;
+	command->json_list = resource;
+	command->deadline_ms = SILENCE_MS;
 	return true;
 }
 
-bool rest_plan(struct query *query, struct step *step, const char *service, const char *resource)
+bool rest_plan(struct query *query, struct command_spec *command, const char *service,
+	       const char *resource)
 {
-	return rest_plan_in(rest_api(query->settings), query, step, service, resource);
+	return rest_plan_in(rest_api(query->settings), query, command, service, resource);
 }
 
 const char *rest_escape(const char *text, struct arena *arena)
@@ -48,15 +50,16 @@ const char *rest_escape(const char *text, struct arena *arena)
 	return buf_finish(&escaped, arena);
 }
 
-void rest_add_parameter(struct step *step, struct arena *arena, const char *key, const char *value)
+void rest_add_parameter(struct command_spec *command, struct arena *arena, const char *key,
+			const char *value)
 {
-	const char **path = &step->argv.items[1];
+	const char **path = &command->argv.items[1];
 
 	*path = arena_printf(arena, "%s%c%s=%s", *path, strchr(*path, '?') ? '&' : '?', key,
 			     rest_escape(value, arena));
 }
 
-bool rest_is_not_found(const struct step_end *end)
+bool rest_is_not_found(const struct command_end *end)
 {
 	return end->how == ENDED_EXITED && end->status == HTTP_NOT_FOUND;
 }
@@ -134,17 +137,17 @@ static enum outcome failure(int status, const char *errors, struct error *err)
 	return strstr(errors, "Unable to contact") ? OUTCOME_UNREACHABLE : OUTCOME_FAILED;
 }
 
-enum outcome rest_outcome(const struct step_end *end, const json_t *reply, struct arena *arena,
+enum outcome rest_outcome(const struct command_end *end, const json_t *reply, struct arena *arena,
 			  struct error *err)
 {
 	const char *errors = rest_remarks(reply, "errors", arena);
-	struct step_end named = *end;
+	struct command_end named = *end;
 
 	named.program = "slurmrestd";
 	if (end->how == ENDED_EXITED && (end->status || errors)) {
 		return failure(end->status, errors, err);
 	}
-	enum outcome outcome = step_outcome(arena, &named, err);
+	enum outcome outcome = command_outcome(arena, &named, err);
 
 	if (end->how == ENDED_EXITED && end->cut_short) {
 		error_format(err, "the reply from slurmrestd was cut short");
@@ -155,7 +158,7 @@ enum outcome rest_outcome(const struct step_end *end, const json_t *reply, struc
 	return outcome;
 }
 
-enum outcome rest_finish(struct query *query, const struct step_end *end, struct error *err)
+enum outcome rest_finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	json_t *reply = rest_parse(end->envelope);
 	enum outcome outcome = rest_outcome(end, reply, &query->scratch, err);

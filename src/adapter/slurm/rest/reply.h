@@ -27,18 +27,20 @@ enum {
 /* 0 if SETTINGS is NULL. */
 int rest_api(const struct settings *settings);
 /* Plans a GET from SERVICE, which is "slurm" or "slurmdb", of the list of RESOURCE. Always true. */
-bool rest_plan(struct query *query, struct step *step, const char *service, const char *resource);
+bool rest_plan(struct query *query, struct command_spec *command, const char *service,
+	       const char *resource);
 /* The same, where the version is not yet among the settings. */
-bool rest_plan_in(int api, struct query *query, struct step *step, const char *service,
+bool rest_plan_in(int api, struct query *query, struct command_spec *command, const char *service,
 		  const char *resource);
 /* Adds KEY=VALUE to the query string of the planned GET. */
-void rest_add_parameter(struct step *step, struct arena *arena, const char *key, const char *value);
+void rest_add_parameter(struct command_spec *command, struct arena *arena, const char *key,
+			const char *value);
 /* TEXT as part of a URL. */
 const char *rest_escape(const char *text, struct arena *arena);
-bool rest_is_not_found(const struct step_end *end);
-enum outcome rest_finish(struct query *query, const struct step_end *end, struct error *err);
+bool rest_is_not_found(const struct command_end *end);
+enum outcome rest_finish(struct query *query, const struct command_end *end, struct error *err);
 /* The outcome from END and the errors in REPLY, which may be NULL; not from its records. */
-enum outcome rest_outcome(const struct step_end *end, const json_t *reply, struct arena *arena,
+enum outcome rest_outcome(const struct command_end *end, const json_t *reply, struct arena *arena,
 			  struct error *err);
 
 /* NULL unless TEXT is an object. */

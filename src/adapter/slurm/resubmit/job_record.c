@@ -38,17 +38,18 @@ int64_t slurm_recorded_amount(const struct job_origin *origin, const char *resou
 }
 
 /* The number of an array's last task is also that of the whole array. */
-static enum query_plan plan(struct step *step, struct arena *arena, const char *words,
+static enum query_plan plan(struct command_spec *command, struct arena *arena, const char *words,
 			    const struct job *job)
 {
-	slurm_plan_query(step, arena, words);
-	words_add(&step->argv, arena, job->tasks > 1 ? slurm_job_number(job) : job->id);
+	slurm_plan_query(command, arena, words);
+	words_add(&command->argv, arena, job->tasks > 1 ? slurm_job_number(job) : job->id);
 	return PLAN_MADE;
 }
 
-static enum query_plan plan_queue(const struct job *job, struct arena *arena, struct step *step)
+static enum query_plan plan_queue(const struct job *job, struct arena *arena,
+				  struct command_spec *command)
 {
-	return plan(step, arena,
+	return plan(command, arena,
 		    arena_printf(arena,
 				 "squeue --noheader --states=all --Format=%s:" MARK " --jobs",
 				 words_join(arena, words_split(arena, SQUEUE_FIELDS, " "),
@@ -57,7 +58,7 @@ static enum query_plan plan_queue(const struct job *job, struct arena *arena, st
 }
 
 static enum query_plan plan_database(const struct facts *facts, const struct job *job,
-				     struct arena *arena, struct step *step)
+				     struct arena *arena, struct command_spec *command)
 {
 	struct words fields = words_split(arena, SACCT_KEYS, " ");
 
@@ -65,7 +66,7 @@ static enum query_plan plan_database(const struct facts *facts, const struct job
 		fields.count -= slurm_since(facts, 2108) ? 2 : 3;
 	}
 	return plan(
-		step, arena,
+		command, arena,
 		arena_printf(arena,
 			     "sacct --noheader --parsable --allocations --duplicates --noconvert "
 			     "--delimiter=" MARK " --format=%s --jobs",
@@ -75,7 +76,7 @@ static enum query_plan plan_database(const struct facts *facts, const struct job
 
 enum query_plan slurm_plan_origin_query(const struct facts *facts, const struct job *job,
 					const struct job_origin *origin, int attempt,
-					struct arena *arena, struct step *step)
+					struct arena *arena, struct command_spec *command)
 {
 	bool in_controller = native_get(origin->record, "Command") != NULL;
 	bool has_database = !facts->settings || facts->settings->keeps_accounts;
@@ -84,24 +85,24 @@ enum query_plan slurm_plan_origin_query(const struct facts *facts, const struct 
 
 	switch (attempt) {
 	case ASK_QUEUE:
-		return plan_queue(job, arena, step);
+		return plan_queue(job, arena, command);
 	case ASK_CONTROLLER_SCRIPT:
 		if (origin->script || !in_controller) {
 			return PLAN_SKIPPED;
 		}
-		slurm_plan_query(step, arena,
+		slurm_plan_query(command, arena,
 				 arena_printf(arena, "scontrol write batch_script %s -",
 					      slurm_job_number(job)));
 		return PLAN_MADE;
 	case ASK_DATABASE:
-		return has_database ? plan_database(facts, job, arena, step) : PLAN_SKIPPED;
+		return has_database ? plan_database(facts, job, arena, command) : PLAN_SKIPPED;
 	case ASK_CONTROLLER_LINE: /* scontrol shows it from 25.11 on */
 		return lacks_line && in_controller && slurm_since(facts, 2511)
-			       ? plan(step, arena, "scontrol show job", job)
+			       ? plan(command, arena, "scontrol show job", job)
 			       : PLAN_SKIPPED;
 	case ASK_DATABASE_SCRIPT: /* with AccountingStoreFlags=job_script */
 		return !origin->script && database_answers
-			       ? plan(step, arena, "sacct --batch-script --jobs", job)
+			       ? plan(command, arena, "sacct --batch-script --jobs", job)
 			       : PLAN_SKIPPED;
 	default:
 		break;
@@ -111,9 +112,9 @@ enum query_plan slurm_plan_origin_query(const struct facts *facts, const struct 
 		return PLAN_NONE_LEFT;
 	}
 	if ((attempt - ASK_AGAIN) % 2) {
-		return plan_database(facts, job, arena, step);
+		return plan_database(facts, job, arena, command);
 	}
-	slurm_plan_query(step, arena, "sleep 1");
+	slurm_plan_query(command, arena, "sleep 1");
 	return PLAN_MADE;
 }
 

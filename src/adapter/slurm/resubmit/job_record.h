@@ -19,7 +19,7 @@ int64_t slurm_recorded_amount(const struct job_origin *origin, const char *resou
 /* Members of the table of job_ops. */
 enum query_plan slurm_plan_origin_query(const struct facts *facts, const struct job *job,
 					const struct job_origin *origin, int attempt,
-					struct arena *arena, struct step *step);
+					struct arena *arena, struct command_spec *command);
 void slurm_read_origin_reply(const struct job *job, int attempt, const char *output,
 			     struct job_origin *origin, struct arena *arena);
 

@@ -66,7 +66,7 @@ void script_read_defaults(struct script *script)
 	}
 	/* The plugin goes by the password database. */
 	const char *home =
-		text_or(input->facts->viewer->home, text_variable(input->environment, "HOME"));
+		text_or(input->facts->user->home, text_variable(input->environment, "HOME"));
 	const struct files *files = home && input->files_are_sure ? input->files : NULL;
 	const char *path =
 		arena_printf(script->arena, "%s%s", text_or(home, ""), &DEFAULTS_FILE[1]);

@@ -186,7 +186,7 @@ static bool check_expansion(const struct script *script, const struct directive 
 static const char *with_names(const struct script *script, const char *path)
 {
 	const struct directive *job_name = script_find(script, 0, OPTION(OPT_JOB_NAME));
-	const struct user *user = script->input->facts->viewer;
+	const struct user *user = script->input->facts->user;
 	const char *const names[][2] = {
 		{"%u", user && user->name ? user->name : "%u"},
 		{"%x", job_name && job_name->value ? job_name->value : "%x"}};
@@ -279,10 +279,10 @@ static bool names_this_cluster(const struct script *script, const struct directi
 static void check_effect(const struct script *script, const struct directive *directive)
 {
 	const struct sbatch_option *option = directive->option;
-	const struct user *viewer = script->input->facts->viewer;
+	const struct user *user = script->input->facts->user;
 	struct finding *finding;
 
-	if (option->flags & OPTION_FOR_ADMINS && viewer && viewer->uid != 0) {
+	if (option->flags & OPTION_FOR_ADMINS && user && user->uid != 0) {
 		script_propose(script,
 			       script_report(script, RULE_BAD_VALUE, directive,
 					     "Only an administrator may give --%s.", option->name),

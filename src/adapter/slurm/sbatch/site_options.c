@@ -14,12 +14,12 @@ enum { DEADLINE_MS = 3000, MAX_INDENT = 8, MAX_KEYS = 2000 };
 static const char *const shapes[] = {
 	[SHOWS_NO_VALUE] = "", [SHOWS_VALUE] = "=", [SHOWS_OPTIONAL_VALUE] = "[=]"};
 
-bool site_options_plan(struct query *query, struct step *step)
+bool site_options_plan(struct query *query, struct command_spec *command)
 {
-	slurm_plan(query, step, "sbatch --help");
+	slurm_plan(query, command, "sbatch --help");
 	/* spank_print_options cuts a name to fit this. */
-	words_add(&step->set_variables, &query->scratch, "COLUMNS=80");
-	step->deadline_ms = DEADLINE_MS;
+	words_add(&command->set_variables, &query->scratch, "COLUMNS=80");
+	command->deadline_ms = DEADLINE_MS;
 	return true;
 }
 
@@ -64,14 +64,15 @@ bool site_options_record(struct query *query, char *text)
 	return true;
 }
 
-enum outcome site_options_finish(struct query *query, const struct step_end *end, struct error *err)
+enum outcome site_options_finish(struct query *query, const struct command_end *end,
+				 struct error *err)
 {
 	struct native *native = &query->snapshot->settings.native;
 	const bool *has_heading = query->state; /* a site's wrapper may print its own help */
 	struct error ignored;
 
 	(void)err;
-	if (step_outcome(&query->scratch, end, &ignored) == OUTCOME_COMPLETE && *has_heading &&
+	if (command_outcome(&query->scratch, end, &ignored) == OUTCOME_COMPLETE && *has_heading &&
 	    native->count <= MAX_KEYS) {
 		native_add(native, &query->snapshot->arena, KNOWN_KEY, "");
 	}

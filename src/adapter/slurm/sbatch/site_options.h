@@ -9,9 +9,9 @@
 
 /* The stage of the settings' reader that runs it. It never fails the source. */
 #define SITE_OPTIONS_STATE_SIZE sizeof(bool)
-bool site_options_plan(struct query *query, struct step *step);
+bool site_options_plan(struct query *query, struct command_spec *command);
 bool site_options_record(struct query *query, char *text);
-enum outcome site_options_finish(struct query *query, const struct step_end *end,
+enum outcome site_options_finish(struct query *query, const struct command_end *end,
 				 struct error *err);
 
 /* What the help shows after a name. A plugin words that itself, so it may leave a value out. */

@@ -114,8 +114,8 @@ struct words sbatch_exported_names(const char *export, struct arena *arena)
 	return names;
 }
 
-struct words sbatch_shaping_variables(const char *script, char *const *environment,
-				      struct arena *arena)
+struct words sbatch_relevant_variables(const char *script, char *const *environment,
+				       struct arena *arena)
 {
 	struct script read = script_of_text(script, arena);
 	const struct directive *directive = script_find(&read, 0, sbatch_option_by_name("export"));

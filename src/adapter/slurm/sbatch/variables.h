@@ -17,7 +17,7 @@ struct words script_input_variables(const char *script, struct arena *arena);
 /* Those that a value of --export, which may be NULL, takes from the shell by name. */
 struct words sbatch_exported_names(const char *export, struct arena *arena);
 /* The entries of ENVIRONMENT that act as options, or that SCRIPT reads or exports by name. */
-struct words sbatch_shaping_variables(const char *script, char *const *environment,
-				      struct arena *arena);
+struct words sbatch_relevant_variables(const char *script, char *const *environment,
+				       struct arena *arena);
 
 #endif

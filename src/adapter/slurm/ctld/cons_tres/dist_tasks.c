@@ -216,7 +216,7 @@ static void give_all_gres(struct allocation *out, const struct job_resources *re
 	}
 	for (size_t i = shares ? kind->gpu_count : 0; i < kind->gpu_count + kind->gres_count; i++) {
 		const struct gres *own =
-			i < kind->gpu_count ? &kind->gpus[i] : &kind->devices[i - kind->gpu_count];
+			i < kind->gpu_count ? &kind->gpus[i] : &kind->gres[i - kind->gpu_count];
 
 		if (shares || !gres_is_shared(own->name)) {
 			allocation_add_tres(out, own->name, own->type,

@@ -31,8 +31,8 @@ int64_t kind_gres(const struct node_kind *kind, const struct gres_request *gres)
 		return kind_gpus(kind, gres->type);
 	}
 	for (size_t i = 0; i < kind->gres_count; i++) {
-		if (gres_matches(&kind->devices[i], gres)) {
-			count = amount_add(count, kind->devices[i].count);
+		if (gres_matches(&kind->gres[i], gres)) {
+			count = amount_add(count, kind->gres[i].count);
 		}
 	}
 	if (!gres->from_one_gpu || count <= 0) {

@@ -8,7 +8,7 @@ static int64_t free_gres(const struct node *node, const struct gres_request *gre
 
 	if (!gres_is_gpu(gres)) {
 		for (size_t i = 0; i < node->kind->gres_count; i++) {
-			if (gres_matches(&node->kind->devices[i], gres)) {
+			if (gres_matches(&node->kind->gres[i], gres)) {
 				count += max64(node_free_gres(node, i), 0);
 			}
 		}

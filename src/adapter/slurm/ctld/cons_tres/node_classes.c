@@ -32,7 +32,7 @@ static bool are_alike(const struct job_resources *resources, const struct node_a
 	return (!resources->whole_nodes && !resources->gres_count) ||
 	       (x->gpu_count == y->gpu_count && x->gres_count == y->gres_count &&
 		same_gres(x->gpus, y->gpus, x->gpu_count) &&
-		same_gres(x->devices, y->devices, x->gres_count));
+		same_gres(x->gres, y->gres, x->gres_count));
 }
 
 /* Whether the job's allocation depends on how much memory a node has. */
