@@ -50,7 +50,7 @@ static void add_account_qos_names(struct name_collector *collector,
 	const char *account = text_or(collector->request->account, NULL);
 
 	for (size_t i = 0; i < access->account_qos_count; i++) {
-		const struct account_qos *route = &access->routes[i];
+		const struct account_qos *route = &access->account_qos[i];
 
 		if (collector->field == FIELD_ACCOUNT) {
 			add_name(collector, route->account);

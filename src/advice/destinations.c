@@ -155,7 +155,7 @@ static void add_account_qos(struct finder *finder, struct destination first,
 	size_t count = 0, account_rank = 0;
 
 	for (size_t i = 0; i < access->account_qos_count; i++) {
-		const struct account_qos *route = &access->routes[i];
+		const struct account_qos *route = &access->account_qos[i];
 
 		if (in_own_account(finder, route) == of_own_account && is_allowed(finder, route)) {
 			account_rank += !of_own_account &&
@@ -174,8 +174,8 @@ static void add_account_qos(struct finder *finder, struct destination first,
 		}
 		place.route = *rated[i].route;
 		place.has_account_qos = true;
-		place.is_preemptible =
-			rated[i].route == access->routes && access->preemption != PREEMPT_NEVER;
+		place.is_preemptible = rated[i].route == access->account_qos &&
+				       access->preemption != PREEMPT_NEVER;
 		place.is_doubtful = first.is_doubtful || rated[i].is_too_short;
 		place.usage_factor = rated[i].usage_factor;
 		place.account_rank = rated[i].account_rank;

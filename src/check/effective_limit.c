@@ -4,7 +4,7 @@
 
 static bool is(const struct effective_limit *limit, const char *resource)
 {
-	return text_equal(limit->bound.resource, resource);
+	return text_equal(limit->limit.resource, resource);
 }
 
 bool scope_is_shared(enum scope scope)
@@ -26,14 +26,14 @@ static int64_t amount_counted(const struct effective_limit *limit, const struct 
 	if (effective_limit_ignores_size(limit)) {
 		return is(limit, RESOURCE_QUEUED) ? input->jobs : 1;
 	}
-	int64_t amount = allocation_amount(input->allocation, limit->bound.resource);
+	int64_t amount = allocation_amount(input->allocation, limit->limit.resource);
 
-	if (limit->bound.scope == SCOPE_NODE) {
+	if (limit->limit.scope == SCOPE_NODE) {
 		int64_t unit = is(limit, RESOURCE_MEMORY) ? MIB : 1;
 
 		return amount / unit / max64(input->allocation->nodes, 1) * unit;
 	}
-	if (limit->bound.scope >= SCOPE_JOB_MINUTES) {
+	if (limit->limit.scope >= SCOPE_JOB_MINUTES) {
 		return amount_multiply(
 			amount, input->wall_s == INT64_MAX ? INT64_MAX : input->wall_s / MINUTE_S);
 	}
@@ -80,13 +80,13 @@ struct limit_result effective_limit_test(const struct effective_limit *limit,
 {
 	struct limit_result outcome = {
 		LIMIT_WITHIN, amount_add(amount_counted(limit, input), input->other_components),
-		limit->bound.value};
+		limit->limit.value};
 	bool queued = is(limit, RESOURCE_QUEUED);
 	int64_t used = input->alone && !queued ? 0 : limit->used;
 
-	if (limit->bound.scope == SCOPE_GROUP_MINUTES) {
+	if (limit->limit.scope == SCOPE_GROUP_MINUTES) {
 		outcome.kind = test_budget(limit, input, &outcome);
-	} else if (limit->bound.scope == SCOPE_JOB_MIN) {
+	} else if (limit->limit.scope == SCOPE_JOB_MIN) {
 		outcome.kind = outcome.asked < outcome.allowed ? LIMIT_EXCEEDED : LIMIT_WITHIN;
 	} else if (queued) {
 		outcome.allowed = max64(outcome.allowed - max64(used, 0), 0);
@@ -133,7 +133,7 @@ enum field field_for_resource(const struct report *report, const char *resource)
 /* AMOUNT of what LIMIT counts, in words. */
 static struct label phrase(const struct effective_limit *limit, int64_t amount)
 {
-	const struct tres_limit *tres = &limit->bound;
+	const struct tres_limit *tres = &limit->limit;
 
 	if (amount == INT64_MAX) {
 		return label_printf("unlimited time");
@@ -184,7 +184,7 @@ static const char *scope_phrase(enum scope scope)
 static const char *budget_state(struct arena *arena, const struct effective_limit *limit,
 				int64_t unspent)
 {
-	const struct tres_limit *tres = &limit->bound;
+	const struct tres_limit *tres = &limit->limit;
 	int64_t reserved = reserved_of(limit);
 
 	if (reserved && known(limit->used) && unspent == max64(tres->value - limit->used, 0)) {
@@ -240,7 +240,7 @@ static struct finding *report_budget(struct report *report, const struct effecti
 static struct finding *report_job_count(struct report *report, const struct effective_limit *limit,
 					struct limit_result outcome)
 {
-	const struct tres_limit *tres = &limit->bound;
+	const struct tres_limit *tres = &limit->limit;
 	bool queued = is(limit, RESOURCE_QUEUED);
 	struct finding *finding = report_add(
 		report, RULE_JOB_COUNT_LIMIT, outcome.asked > 1 ? FIELD_ARRAY : FIELD_NONE,
@@ -265,7 +265,7 @@ static struct finding *report_job_count(struct report *report, const struct effe
 static struct finding *report_size(struct report *report, const struct effective_limit *limit,
 				   struct limit_result outcome)
 {
-	const struct tres_limit *tres = &limit->bound;
+	const struct tres_limit *tres = &limit->limit;
 	bool min = tres->scope == SCOPE_JOB_MIN, wall = is(limit, RESOURCE_WALL);
 	enum field field = wall || tres->scope >= SCOPE_JOB_MINUTES
 				   ? FIELD_TIME
@@ -290,7 +290,7 @@ static struct finding *report_size(struct report *report, const struct effective
 void effective_limit_report(struct report *report, const struct effective_limit *limit,
 			    struct limit_result outcome)
 {
-	const struct tres_limit *tres = &limit->bound;
+	const struct tres_limit *tres = &limit->limit;
 	struct finding *finding = NULL;
 
 	if (outcome.kind == LIMIT_WITHIN || outcome.kind == LIMIT_USAGE_HIDDEN) {

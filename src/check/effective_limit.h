@@ -7,7 +7,7 @@
 #include "model/policy.h"
 
 struct effective_limit {
-	struct tres_limit bound;
+	struct tres_limit limit;
 	int64_t used;		/* 0 where the scope is one job; UNKNOWN if hidden */
 	int64_t reserved;	/* of a budget, what running jobs may yet use */
 	bool at_submission;	/* the scheduler also tests it before it accepts a job */

@@ -171,7 +171,7 @@ static bool read_option(struct invocation *call, int argc, char **argv, int *at,
 		value = argv[++*at];
 	}
 	*ARENA_PUSH(&call->arena, call->options, call->option_count) =
-		(struct given_option){spec, text_or(value, "")};
+		(struct parsed_option){spec, text_or(value, "")};
 	return true;
 }
 
@@ -195,7 +195,7 @@ bool arguments_parse(struct invocation *call, int argc, char **argv, struct erro
 			words_add(&call->operands, &call->arena, word);
 		} else if (text_equal(word, "help")) {
 			*ARENA_PUSH(&call->arena, call->options, call->option_count) =
-				(struct given_option){&help, ""};
+				(struct parsed_option){&help, ""};
 		} else {
 			call->command = command_find(word, &call->arena, err);
 			if (!call->command) {
@@ -206,7 +206,7 @@ bool arguments_parse(struct invocation *call, int argc, char **argv, struct erro
 	return true;
 }
 
-static bool is_named(const struct given_option *given, const char *name)
+static bool is_named(const struct parsed_option *given, const char *name)
 {
 	const char *rest = text_after(given->spec->name, name);
 

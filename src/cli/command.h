@@ -14,7 +14,7 @@ struct option_spec {
 	const char *help;  /* NULL hides it */
 };
 
-struct given_option {
+struct parsed_option {
 	const struct option_spec *spec;
 	const char *value;
 };
@@ -24,7 +24,7 @@ struct rules;
 struct invocation {
 	const struct command *command; /* NULL for the dashboard */
 	struct arena arena;
-	struct given_option *options;
+	struct parsed_option *options;
 	size_t option_count;
 	struct words operands;
 	struct words rest; /* what followed "--" */

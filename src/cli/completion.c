@@ -163,7 +163,7 @@ static void complete(struct completer *completer, int argc, char **argv)
 	line[argc - 1] = is_joined ? argv[argc - 1] : marker;
 
 	bool parsed = arguments_parse(call, argc, line, &err);
-	const struct given_option *last =
+	const struct parsed_option *last =
 		call->option_count ? &call->options[call->option_count - 1] : NULL;
 
 	if (call->rest.count) {

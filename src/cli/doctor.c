@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "inventory/sites/survey.h"
+#include "inventory/sites/live_profile.h"
 #include "session/transport.h"
 
 enum health { HEALTH_OK, HEALTH_NOTE, HEALTH_FAILED };

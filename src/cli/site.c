@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "inventory/sites/live_profile.h"
 #include "inventory/sites/profile_file.h"
-#include "inventory/sites/survey.h"
 
 #include <string.h>
 

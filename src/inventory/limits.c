@@ -75,7 +75,7 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 		open_queues += effective.access != ACCESS_CLOSED;
 		for (size_t j = 0;
 		     effective.access != ACCESS_CLOSED && j < effective.account_qos_count; j++) {
-			const struct account_qos *account_qos = &effective.routes[j];
+			const struct account_qos *account_qos = &effective.account_qos[j];
 
 			if ((!account || text_equal_nocase(account_qos->account, account)) &&
 			    (!qos || text_equal_nocase(account_qos->qos, qos))) {

@@ -102,7 +102,7 @@ static void read_answers(const struct input *input)
 	}
 }
 
-static void read_siblings(const struct input *input)
+static void read_other_clusters(const struct input *input)
 {
 	struct fetch_params params = {.reader = input->subject};
 	struct transcript transcript;
@@ -134,5 +134,5 @@ static void add_scene(const char *name, struct cluster *cluster)
 void fuzz_set_up(void)
 {
 	scenes_open(add_scene);
-	fuzz_add("siblings", read_siblings, adapter_find("slurm")->other_clusters);
+	fuzz_add("siblings", read_other_clusters, adapter_find("slurm")->other_clusters);
 }

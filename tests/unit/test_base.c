@@ -172,7 +172,7 @@ static void a_typo_finds_its_word_and_nonsense_none(void **state)
 	assert_null(words_nearest(words, "xyzzy"));
 }
 
-static const char *complaint_about(const char *yaml)
+static const char *error_about(const char *yaml)
 {
 	struct document doc;
 	struct error err = {""};
@@ -186,29 +186,27 @@ static const char *complaint_about(const char *yaml)
 
 static void yaml_faults_name_their_line_and_cause(void **state)
 {
-	assert_string_equal(complaint_about("\xef\xbb\xbf"
-					    "format: 1\r\nname: x\r\n"),
+	assert_string_equal(error_about("\xef\xbb\xbf"
+					"format: 1\r\nname: x\r\n"),
 			    "");
-	assert_string_equal(complaint_about("format: 1\nnmae: x\n"),
+	assert_string_equal(error_about("format: 1\nnmae: x\n"),
 			    "f.yaml:2: unknown key 'nmae'; did you mean name?");
-	assert_string_equal(complaint_about("format: 1\nname: a\nname: b\n"),
+	assert_string_equal(error_about("format: 1\nname: a\nname: b\n"),
 			    "f.yaml:3: 'name' is given twice");
-	assert_string_equal(complaint_about("format: 1\nname: [a]\n"),
+	assert_string_equal(error_about("format: 1\nname: [a]\n"),
 			    "f.yaml:2: 'name' must be a single value");
-	assert_contains(complaint_about("format: 2\n"), "f.yaml:1: format 2 needs a newer berth");
-	assert_contains(complaint_about("format: 1\nname:\n\t- x\n"),
+	assert_contains(error_about("format: 2\n"), "f.yaml:1: format 2 needs a newer berth");
+	assert_contains(error_about("format: 1\nname:\n\t- x\n"),
 			"f.yaml:3: not valid YAML: it has a tab");
-	assert_contains(complaint_about("format:\xc2\xa0"
-					"1\nname: x\n"),
+	assert_contains(error_about("format:\xc2\xa0"
+				    "1\nname: x\n"),
 			"f.yaml:1: not valid YAML: it has a no-break space");
-	assert_contains(complaint_about("format: 1\nname:\xc2\xa0x\n"),
+	assert_contains(error_about("format: 1\nname:\xc2\xa0x\n"),
 			"f.yaml:2: not valid YAML: it has a no-break space");
-	assert_contains(complaint_about(""), "'format: 1' is missing");
-	assert_contains(complaint_about("format: 1\n\nname: caf\xe9\n"),
-			"f.yaml:3: not valid YAML");
-	assert_contains(
-		complaint_about("format: 1\nname: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[["),
-		"nested more than");
+	assert_contains(error_about(""), "'format: 1' is missing");
+	assert_contains(error_about("format: 1\n\nname: caf\xe9\n"), "f.yaml:3: not valid YAML");
+	assert_contains(error_about("format: 1\nname: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[["),
+			"nested more than");
 }
 
 static void fill_cell(const void *rows, size_t row, size_t column, struct cell *cell)

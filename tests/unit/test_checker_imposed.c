@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static struct check_result judged_with(const char *site, const char *options,
-				       struct imposed imposed)
+static struct check_result checked_with(const char *site, const char *options,
+					struct imposed imposed)
 {
 	struct checker checker = recorded_checker(site);
 	const char *script = script_with(options);
@@ -22,7 +22,7 @@ static struct check_result judged_with(const char *site, const char *options,
 
 static void a_filters_names_replace_the_scripts(void **state)
 {
-	struct check_result job = judged_with(
+	struct check_result job = checked_with(
 		"zaratan", "-p nowhere -A nobody -q none -t 60",
 		(struct imposed){.queue = "debug,bigmem", .account = "team1", .qos = "high"});
 
@@ -36,10 +36,10 @@ static void a_filters_names_replace_the_scripts(void **state)
 static void a_filters_time_and_sharing_set_the_price(void **state)
 {
 	struct check_result whole =
-		judged_with("zaratan", "-t 5-0",
-			    (struct imposed){.wall_s = HOUR_S, .sharing = SHARING_WHOLE_NODES});
-	struct check_result shared = judged_with("zaratan", "-t 60 --exclusive",
-						 (struct imposed){.sharing = SHARING_SHARED_NODES});
+		checked_with("zaratan", "-t 5-0",
+			     (struct imposed){.wall_s = HOUR_S, .sharing = SHARING_WHOLE_NODES});
+	struct check_result shared = checked_with(
+		"zaratan", "-t 60 --exclusive", (struct imposed){.sharing = SHARING_SHARED_NODES});
 
 	(void)state;
 	assert_int_equal(whole.verdict, VERDICT_RUNS);
@@ -53,7 +53,7 @@ static struct check_result accepted(const char *site, const char *options, const
 	struct dry_run dry_run = {
 		.outcome = DRY_RUN_ACCEPTED, .queue = queue, .nodes = nodes, .cpus = cpus};
 
-	return judged_with(site, options, (struct imposed){.accepted = &dry_run});
+	return checked_with(site, options, (struct imposed){.accepted = &dry_run});
 }
 
 static const char *filtered(const char *site)

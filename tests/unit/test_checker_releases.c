@@ -17,8 +17,8 @@ static struct checker quirks_on(const char *release, const char *change)
 			       release, change)));
 }
 
-static struct check_result judged_after(const struct checker *checker, const char *options,
-					const struct dry_run *dry_run)
+static struct check_result checked_after(const struct checker *checker, const char *options,
+					 const struct dry_run *dry_run)
 {
 	const char *script =
 		script_with(words_join(&test_arena, words_split(&test_arena, options, ";"), "\n"));
@@ -74,10 +74,10 @@ static void follows_release(const char *release, size_t column)
 		struct words row = words_split(&test_arena, lines.items[i], "\t");
 		struct words cell = words_split(&test_arena, row.items[column], " ");
 		struct dry_run dry_run = dry_run_of(cell);
-		struct check_result said = judged_after(&checker, row.items[0], NULL);
+		struct check_result said = checked_after(&checker, row.items[0], NULL);
 
 		if (said.needs_dry_run) {
-			said = judged_after(&checker, row.items[0], &dry_run);
+			said = checked_after(&checker, row.items[0], &dry_run);
 		}
 		count++;
 		if (said.verdict == VERDICT_UNKNOWN) {
@@ -124,9 +124,9 @@ static void only_guesses_need_a_dry_run(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(plain); i++) {
-		assert_false(judged_after(&measured, plain[i], NULL).needs_dry_run);
-		assert_true(judged_after(&later, plain[i], NULL).needs_dry_run);
-		assert_true(judged_after(&measured, guessed[i], NULL).needs_dry_run);
+		assert_false(checked_after(&measured, plain[i], NULL).needs_dry_run);
+		assert_true(checked_after(&later, plain[i], NULL).needs_dry_run);
+		assert_true(checked_after(&measured, guessed[i], NULL).needs_dry_run);
 	}
 }
 
@@ -150,10 +150,10 @@ static void a_verdict_comes_with_slurms_own_reason(void **state)
 	(void)state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		assert_string_equal(
-			text_or(judged_after(&checker, cases[i].options, NULL).reason, "none"),
+			text_or(checked_after(&checker, cases[i].options, NULL).reason, "none"),
 			cases[i].reason);
 	}
-	assert_null(judged_after(&checker, "-c 2", NULL).reason);
+	assert_null(checked_after(&checker, "-c 2", NULL).reason);
 }
 
 /* As measured on the partition sock of the lab modern. */
@@ -164,9 +164,9 @@ static void max_cpus_per_socket_bounds_a_node_but_not_a_whole_one(void **state)
 				   "MaxCPUsPerSocket=4&/' queues.txt");
 
 	(void)state;
-	assert_int_equal(judged_after(&checker, "-c 8", NULL).verdict, VERDICT_RUNS);
-	assert_int_equal(judged_after(&checker, "-c 9", NULL).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged_after(&checker, "--exclusive", NULL).cost.max_msu, 16000);
+	assert_int_equal(checked_after(&checker, "-c 8", NULL).verdict, VERDICT_RUNS);
+	assert_int_equal(checked_after(&checker, "-c 9", NULL).verdict, VERDICT_REFUSED);
+	assert_int_equal(checked_after(&checker, "--exclusive", NULL).cost.max_msu, 16000);
 }
 
 /* Its first part gets 8 or 16 CPUs, and the account may run 1,000 CPU-minutes at a time. */
@@ -176,9 +176,9 @@ static void parts_that_fit_a_limit_only_on_small_nodes_are_unknown(void **state)
 	const char *parts = "-A side -p unlike --exclusive;hetjob;-p plain -c 2 -t 10";
 
 	(void)state;
-	assert_int_equal(judged_after(&checker, text("-t 100 %s", parts), NULL).verdict,
+	assert_int_equal(checked_after(&checker, text("-t 100 %s", parts), NULL).verdict,
 			 VERDICT_UNKNOWN);
-	assert_int_equal(judged_after(&checker, text("-t 50 %s", parts), NULL).verdict,
+	assert_int_equal(checked_after(&checker, text("-t 50 %s", parts), NULL).verdict,
 			 VERDICT_RUNS);
 }
 
@@ -187,12 +187,12 @@ static void a_list_of_qos_that_would_set_the_time_is_unknown(void **state)
 	struct checker checker =
 		quirks_on("26.05", "sed -i '/^PartitionName=free/s/=01:00:00/=NONE/' queues.txt");
 	struct check_result open =
-		judged_after(&checker, "-p free -A uncapped -q brief,normal", NULL);
+		checked_after(&checker, "-p free -A uncapped -q brief,normal", NULL);
 
 	(void)state;
 	assert_int_equal(open.verdict, VERDICT_UNKNOWN);
 	assert_false(open.cost.known);
-	assert_int_equal(judged_after(&checker, "-p free -q brief,normal -t 20", NULL).verdict,
+	assert_int_equal(checked_after(&checker, "-p free -q brief,normal -t 20", NULL).verdict,
 			 VERDICT_RUNS);
 }
 
@@ -204,7 +204,7 @@ static void a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks(void **state)
 				   "'/^PartitionName=gpu/{s/DefCpuPerGPU=4/DefCpuPerGPU=2/;s/"
 				   "MaxMemPerNode=UNLIMITED/MaxMemPerCPU=3000/}' queues.txt");
 	struct check_result job =
-		judged_after(&checker, "-p gpu -N 1 --gres=gpu:3 --mem=12000", NULL);
+		checked_after(&checker, "-p gpu -N 1 --gres=gpu:3 --mem=12000", NULL);
 
 	(void)state;
 	assert_int_equal(job.cost.min_msu, (6 + 3 * 100) * 1000);
@@ -217,9 +217,9 @@ static void a_segment_larger_than_the_job_is_refused_before_26_05(void **state)
 	struct checker older = quirks_on("24.11", blocks), newer = quirks_on("26.05", blocks);
 
 	(void)state;
-	assert_int_equal(judged_after(&older, "-N 1 --segment=2", NULL).verdict, VERDICT_REFUSED);
-	assert_int_equal(judged_after(&older, "-N 2 --segment=2", NULL).verdict, VERDICT_RUNS);
-	assert_int_equal(judged_after(&newer, "-N 1 --segment=2", NULL).verdict, VERDICT_RUNS);
+	assert_int_equal(checked_after(&older, "-N 1 --segment=2", NULL).verdict, VERDICT_REFUSED);
+	assert_int_equal(checked_after(&older, "-N 2 --segment=2", NULL).verdict, VERDICT_RUNS);
+	assert_int_equal(checked_after(&newer, "-N 1 --segment=2", NULL).verdict, VERDICT_RUNS);
 }
 
 int main(void)

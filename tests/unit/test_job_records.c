@@ -1,5 +1,5 @@
 /* Slurm's words about one job, and a log's bytes. The records are made up, in the real format. */
-#include "adapter/slurm/read/reasons.h"
+#include "adapter/slurm/common/reasons.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 #include "jobs/history.h"

@@ -108,14 +108,14 @@ static const char *resaved(const char *output)
 static const struct quota *read_sample(const char *const *row, bool named, bool resave)
 {
 	const char *output = sample(row[FILE_NAME]);
-	bool is_complaint = strstr(row[FILE_NAME], ".stderr") != NULL;
+	bool is_error_line = strstr(row[FILE_NAME], ".stderr") != NULL;
 	enum quota_source source = source_of(row[FILE_NAME]);
 	struct fetch_result result =
 		read_report(named || source == FROM_STATVFS ? source : FROM_ANY,
-			    is_complaint ? ""
-			    : resave	 ? resaved(output)
-					 : output,
-			    (int)max64(amount_parse(row[EXIT]), 0), is_complaint ? output : "");
+			    is_error_line ? ""
+			    : resave	  ? resaved(output)
+					  : output,
+			    (int)max64(amount_parse(row[EXIT]), 0), is_error_line ? output : "");
 
 	if (text_equal(row[VOLUME], "-")) {
 		assert_int_equal(result.outcome, OUTCOME_FAILED);

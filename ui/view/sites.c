@@ -12,7 +12,7 @@ struct picker {
 	struct arena arena; /* of the sites */
 	struct site_rows sites;
 	struct filter_box needs;
-	bool has_siblings;
+	bool has_other_clusters;
 	struct list list;
 	int scroll;
 	enum tab from;
@@ -109,12 +109,12 @@ static bool read_rows(struct app *app, struct picker *self)
 }
 
 /* The scheduler's other clusters arrive later; the cursor stays on its row. */
-static void add_siblings(struct app *app, struct picker *self)
+static void add_other_clusters(struct app *app, struct picker *self)
 {
 	size_t cursor = self->list.cursor, count = self->sites.count;
 	bool has_transport = self->sites.items[cursor].transport != NULL;
 
-	self->has_siblings = true;
+	self->has_other_clusters = true;
 	if (!read_rows(app, self)) {
 		return;
 	}
@@ -127,8 +127,8 @@ static unsigned update(struct app *app, void *state)
 {
 	struct picker *self = state;
 
-	if (!self->has_siblings && cluster_find_other_clusters(app->cluster)) {
-		add_siblings(app, self);
+	if (!self->has_other_clusters && cluster_find_other_clusters(app->cluster)) {
+		add_other_clusters(app, self);
 	}
 	if (view_cache_renew(app, &self->answers, self + 1)) {
 		ask(app, self);

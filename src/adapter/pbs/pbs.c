@@ -78,7 +78,7 @@ static struct tres_limits limits(enum pbs_dialect dialect, const struct facts *f
 	struct tres_limits tres = {0};
 
 	for (size_t i = 0; i < limits.count; i++) {
-		*ARENA_PUSH(arena, tres.items, tres.count) = limits.items[i].bound;
+		*ARENA_PUSH(arena, tres.items, tres.count) = limits.items[i].limit;
 	}
 	return tres;
 }

@@ -3,7 +3,7 @@
 #define BERTH_ADAPTER_PBS_PBS_H
 
 #include "adapter/adapter.h"
-#include "adapter/pbs/read/values.h"
+#include "adapter/pbs/common/values.h"
 
 extern const struct adapter pbs_adapter, torque_adapter;
 

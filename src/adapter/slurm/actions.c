@@ -1,7 +1,7 @@
 /* sbatch, scancel and scontrol. */
 #include "adapter/action_end.h"
+#include "adapter/slurm/common/command.h"
 #include "adapter/slurm/dry_run.h"
-#include "adapter/slurm/read/command.h"
 #include "adapter/slurm/sbatch/options.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
@@ -186,7 +186,7 @@ struct action_result slurm_finish_action(const struct action *action, const char
 	}
 	struct action_result result = {
 		.job_id = find_job_id(arena, output),
-		.message = slurm_tidy_complaint(words_split(arena, end->error_text, "\r\n"), arena),
+		.message = slurm_tidy_error(words_split(arena, end->error_text, "\r\n"), arena),
 	};
 
 	if (!result.job_id) {

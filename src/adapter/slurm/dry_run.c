@@ -68,7 +68,7 @@ void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct
 	}
 }
 
-const char *slurm_tidy_complaint(struct words lines, struct arena *arena)
+const char *slurm_tidy_error(struct words lines, struct arena *arena)
 {
 	static const char *const prefixes[] = {
 		"sbatch: ", "srun: ", "error: ", "Batch job submission failed: ",
@@ -134,7 +134,7 @@ struct dry_run slurm_finish_dry_run(const char *output, const struct command_end
 			words_add(&said, arena, lines.items[i]);
 		}
 	}
-	answer.message = slurm_tidy_complaint(said, arena);
+	answer.message = slurm_tidy_error(said, arena);
 	if (end->how != ENDED_EXITED || (end->status && !answer.message)) {
 		command_outcome(arena, end, &err);
 		return (struct dry_run){.message = arena_strdup(arena, err.text)};

@@ -12,6 +12,6 @@ void slurm_plan_dry_run(const struct action *action, struct arena *arena,
 struct dry_run slurm_finish_dry_run(const char *output, const struct command_end *end,
 				    struct arena *arena);
 /* What sbatch or srun said, on one line and without their prefixes; NULL if it said nothing. */
-const char *slurm_tidy_complaint(struct words lines, struct arena *arena);
+const char *slurm_tidy_error(struct words lines, struct arena *arena);
 
 #endif

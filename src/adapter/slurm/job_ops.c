@@ -1,9 +1,9 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
-#include "adapter/slurm/conf.h"
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/resubmit/job_record.h"
 #include "adapter/slurm/resubmit/restate.h"
-#include "adapter/slurm/sbatch/variables.h"
+#include "adapter/slurm/resubmit/variables.h"
 #include "adapter/slurm/slurm.h"
 #include "base/hostlist.h"
 #include "base/text.h"

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "inventory/capacity.h"
-#include "inventory/sites/survey.h"
+#include "inventory/sites/live_profile.h"
 
 struct profile_diff {
 	struct arena *arena;

@@ -3,7 +3,7 @@
 #include "base/document.h"
 #include "base/hostlist.h"
 #include "base/text.h"
-#include "inventory/sites/survey.h"
+#include "inventory/sites/live_profile.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -96,7 +96,7 @@ struct ad {
 	struct attribute *items; /* sorted */
 	size_t count;
 	const struct ad *base; /* has what this one lacks; or NULL */
-	bool is_partial;       /* what it lacks may exist all the same */
+	bool is_partial;       /* what it lacks may exist anyway */
 };
 
 /* Where names are sought: in AD, in the ads around it, and then in the other side of a match. */

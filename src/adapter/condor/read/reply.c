@@ -34,7 +34,7 @@ bool condor_plan(struct query *query, struct command_spec *command, const char *
 }
 
 /* The first line that a command printed on standard error, which gives the cause. */
-static const char *condor_complaint(const char *error_text, struct arena *arena)
+static const char *condor_error_line(const char *error_text, struct arena *arena)
 {
 	struct words lines = words_split(arena, error_text, "\r\n");
 
@@ -45,7 +45,7 @@ enum outcome condor_finish(struct query *query, const struct command_end *end, s
 {
 	struct command_end brief = *end;
 
-	brief.error_text = condor_complaint(end->error_text, &query->scratch);
+	brief.error_text = condor_error_line(end->error_text, &query->scratch);
 	enum outcome outcome = command_outcome(&query->scratch, &brief, err);
 
 	for (size_t i = 0; outcome == OUTCOME_FAILED && i < COUNT_OF(failures); i++) {
@@ -196,7 +196,7 @@ enum outcome condor_finish_ads(struct query *query, const struct command_end *en
 	framed.cut_short = stream->is_open;
 	framed.good_records -= framed.good_records && !stream->is_open; /* the closing bracket */
 	enum outcome outcome = condor_finish(query, &framed, err);
-	const char *error_text = condor_complaint(end->error_text, &query->scratch);
+	const char *error_text = condor_error_line(end->error_text, &query->scratch);
 
 	/* With nothing to list they print nothing, so a complaint is the only sign of trouble. */
 	if (outcome == OUTCOME_COMPLETE && *error_text) {

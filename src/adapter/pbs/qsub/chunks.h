@@ -2,7 +2,7 @@
 #ifndef BERTH_ADAPTER_PBS_QSUB_CHUNKS_H
 #define BERTH_ADAPTER_PBS_QSUB_CHUNKS_H
 
-#include "adapter/pbs/read/values.h"
+#include "adapter/pbs/common/values.h"
 #include "base/error.h"
 #include "model/node.h"
 

@@ -5,7 +5,7 @@
 #ifndef BERTH_ADAPTER_PBS_READ_LISTING_H
 #define BERTH_ADAPTER_PBS_READ_LISTING_H
 
-#include "adapter/pbs/read/values.h"
+#include "adapter/pbs/common/values.h"
 #include "run/query.h"
 
 /* What a client says when it does not reach the server. */

@@ -106,7 +106,7 @@ void queue_test_limits(struct pbs_queue_test *test, bool at_submission)
 	     limit && limit < limits.items + limits.count; limit++) {
 		struct limit_result result = effective_limit_test(limit, &input);
 		/* A least time or memory binds only a job that has some. */
-		bool unasked = !result.asked && !text_equal(limit->bound.resource, RESOURCE_GPU);
+		bool unasked = !result.asked && !text_equal(limit->limit.resource, RESOURCE_GPU);
 
 		if (limit->at_submission == at_submission && !unasked) {
 			effective_limit_report(&test->report, limit, result);

@@ -133,7 +133,7 @@ struct queue_access pbs_queue_access(enum pbs_dialect dialect, const struct fact
 	};
 
 	if (access.access != ACCESS_CLOSED) {
-		*ARENA_PUSH(arena, access.routes, access.account_qos_count) =
+		*ARENA_PUSH(arena, access.account_qos, access.account_qos_count) =
 			(struct account_qos){.is_default = true, .has_default_qos = true};
 	}
 	if (!access.why && !queue->starts_jobs) {
@@ -222,7 +222,7 @@ static void add_limit(struct limit_collector *all, struct tres_limit limit, bool
 	if (limit.resource && known(limit.value)) {
 		*ARENA_PUSH(all->arena, all->limits.items, all->limits.count) =
 			(struct effective_limit){
-				.bound = limit,
+				.limit = limit,
 				.used = limit.scope < SCOPE_USER
 						? 0
 						: pbs_in_use(all->facts, all->queue, NULL, &limit),

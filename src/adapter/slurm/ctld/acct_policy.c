@@ -23,11 +23,11 @@ static struct allocation as_tested(const struct job_test *test, const struct all
 /* The time that counts against limits when the job is about to start. */
 static int64_t counted_wall_s(const struct job_test *test, const struct effective_limit *limit)
 {
-	bool of_time = text_equal(limit->bound.resource, RESOURCE_WALL);
+	bool of_time = text_equal(limit->limit.resource, RESOURCE_WALL);
 	int64_t wall_s = test->wall_s;
 
 	if (of_time && test->wall_is_derived) {
-		wall_s = min64(wall_s, limit->bound.value);
+		wall_s = min64(wall_s, limit->limit.value);
 	} else if (!of_time && test->in.job->min_wall_s) {
 		wall_s = min64(wall_s, test->in.job->min_wall_s);
 	} else if (!of_time && test->wall_is_open) {
@@ -42,7 +42,7 @@ static bool counts_against(const struct job_test *test, const struct effective_l
 		return limit->qos == test->in.assoc.qos || limit->qos == test->in.assoc.queue_qos;
 	}
 	for (size_t i = 0; i < test->limits.count; i++) {
-		if (text_equal(test->limits.items[i].bound.source, limit->bound.source)) {
+		if (text_equal(test->limits.items[i].limit.source, limit->limit.source)) {
 			return true;
 		}
 	}
@@ -58,21 +58,21 @@ static struct limit_result test_start(const struct job_test *test,
 		.allocation = tested,
 		.wall_s = counted_wall_s(test, limit),
 		.jobs = test->in.job->array_tasks,
-		.alone = qos && qos->usage_factor == 0 && limit->bound.scope >= SCOPE_JOB_MINUTES &&
+		.alone = qos && qos->usage_factor == 0 && limit->limit.scope >= SCOPE_JOB_MINUTES &&
 			 !effective_limit_ignores_size(limit),
 		.prepaid =
 			slurm_setting_has(test->in.job->facts, "AccountingStorageEnforce", "safe"),
 	};
 
 	for (size_t i = 0;
-	     test->in.hetjob && scope_is_shared(limit->bound.scope) && i < test->in.hetjob->count;
+	     test->in.hetjob && scope_is_shared(limit->limit.scope) && i < test->in.hetjob->count;
 	     i++) {
 		const struct job_test *earlier = test->in.hetjob->components[i];
 		struct limit_input other = {&earlier->given, counted_wall_s(earlier, limit),
 					    .jobs = 1};
 
 		if (counts_against(earlier, limit) &&
-		    !text_equal(limit->bound.resource, RESOURCE_WALL)) {
+		    !text_equal(limit->limit.resource, RESOURCE_WALL)) {
 			input.other_components = amount_add(
 				input.other_components, effective_limit_test(limit, &other).asked);
 		}
@@ -97,7 +97,7 @@ struct limit_result slurm_test_at_submission(const struct job_test *test,
 					     const struct effective_limit *limit,
 					     struct limit_input input)
 {
-	const char *resource = limit->bound.resource;
+	const char *resource = limit->limit.resource;
 
 	input.alone = input.prepaid = true;
 	if (text_equal(resource, RESOURCE_QUEUED) ||
@@ -142,7 +142,7 @@ struct stage_result slurm_check_pre_select(struct job_test *test)
 	for (size_t i = 0; i < test->limits.count; i++) {
 		const struct effective_limit *limit = &test->limits.items[i];
 		bool at_submission_only =
-			test->in.is_later_qos && text_equal(limit->bound.resource, RESOURCE_QUEUED);
+			test->in.is_later_qos && text_equal(limit->limit.resource, RESOURCE_QUEUED);
 
 		if (!test->settled[i] && effective_limit_ignores_size(limit) &&
 		    !at_submission_only) {
@@ -173,7 +173,7 @@ int64_t slurm_policy_max_nodes(const struct job_test *test)
 
 	for (size_t i = 0; i < test->limits.count; i++) {
 		const struct effective_limit *limit = &test->limits.items[i];
-		const struct tres_limit *tres = &limit->bound;
+		const struct tres_limit *tres = &limit->limit;
 		int64_t *max = limit->qos ? &of_qos : &of_association;
 
 		if (tres->scope == SCOPE_GROUP) {
@@ -285,7 +285,7 @@ struct stage_result slurm_check_post_select(struct job_test *test)
 		}
 		struct limit_result outcome = test_start(test, limit, &tested);
 
-		if (limit->bound.scope == SCOPE_GROUP_MINUTES &&
+		if (limit->limit.scope == SCOPE_GROUP_MINUTES &&
 		    (outcome.kind == LIMIT_WITHIN || outcome.kind == LIMIT_BUDGET_RUNS_OUT ||
 		     outcome.kind == LIMIT_BUDGET_RESERVED)) {
 			outcome = test_spending(test, limit, &given);

@@ -33,10 +33,10 @@ static int64_t left_msu(const struct pricing *pricing, struct currency currency)
 	for (size_t i = 0; i < pricing->limits.count; i++) {
 		const struct effective_limit *limit = &pricing->limits.items[i];
 
-		if (limit->bound.scope == SCOPE_GROUP_MINUTES &&
-		    text_equal(limit->bound.resource, currency.resource)) {
+		if (limit->limit.scope == SCOPE_GROUP_MINUTES &&
+		    text_equal(limit->limit.resource, currency.resource)) {
 			left = min64(left,
-				     amount_subtract(limit->bound.value,
+				     amount_subtract(limit->limit.value,
 						     amount_add(limit->used, limit->reserved)));
 		}
 	}

@@ -1,6 +1,6 @@
 /* Some sites' pages give features to --gres, joined by colons: "--gres=il:a100". */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/job.h"
-#include "adapter/slurm/read/values.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Every way to ask for GPUs and other generic resources, and how they must agree. */
 #include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "adapter/slurm/launch.h"
+#include "adapter/slurm/sbatch/launch.h"
 #include "base/text.h"
 
 #include <inttypes.h>

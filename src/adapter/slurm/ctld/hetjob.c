@@ -29,7 +29,7 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 		struct limit_input input = {&sum, .wall_s = hetjob->components[0]->wall_s};
 
 		for (size_t k = 0; k < hetjob->count; k++) {
-			if (hetjob->components[k]->in.assoc.member == test->in.assoc.member) {
+			if (hetjob->components[k]->in.assoc.assoc == test->in.assoc.assoc) {
 				add_allocation(&sum, &hetjob->components[k]->asked);
 				input.jobs++;
 			}
@@ -54,11 +54,11 @@ static bool may_exceed(const struct hetjob *hetjob, const struct job_test *test,
 	int64_t max = 0;
 
 	for (size_t i = 0; i < hetjob->count; i++) {
-		if (hetjob->components[i] == test || scope_is_shared(limit->bound.scope)) {
+		if (hetjob->components[i] == test || scope_is_shared(limit->limit.scope)) {
 			max = amount_add(max, slurm_max_counted(hetjob->components[i], limit));
 		}
 	}
-	return max > limit->bound.value && limit->bound.scope != SCOPE_JOB_MIN &&
+	return max > limit->limit.value && limit->limit.scope != SCOPE_JOB_MIN &&
 	       !effective_limit_ignores_size(limit);
 }
 
@@ -76,7 +76,7 @@ void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report)
 					   "On some of the nodes that its components could get, "
 					   "the job is over a limit of %s, and berth cannot tell "
 					   "which Slurm would pick.",
-					   limit->bound.source)
+					   limit->limit.source)
 					->fix = "Name the nodes' features, or ask for less.";
 				report_raise(report, VERDICT_UNKNOWN);
 			}
@@ -128,7 +128,7 @@ bool hetjob_components_compete(const struct job_test *test)
 
 	for (size_t i = 0; i < hetjob->count; i++) {
 		if (hetjob->components[i]->in.assoc.qos != test->in.assoc.qos ||
-		    hetjob->components[i]->in.assoc.member != test->in.assoc.member) {
+		    hetjob->components[i]->in.assoc.assoc != test->in.assoc.assoc) {
 			return true;
 		}
 	}

@@ -1,7 +1,7 @@
 #include "adapter/slurm/ctld/job.h"
 
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "adapter/slurm/read/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

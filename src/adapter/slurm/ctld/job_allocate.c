@@ -306,7 +306,7 @@ static void check_listed_associations(const struct attempts *all)
 	struct report *report = all->job->script->report;
 
 	for (size_t i = 0; all->queue_count > 1 && !all->was_accepted && i < all->count; i++) {
-		const struct assoc *user_assoc = all->tests[i].in.assoc.member;
+		const struct assoc *user_assoc = all->tests[i].in.assoc.assoc;
 
 		if (user_assoc && user_assoc->queue) {
 			report_add(report, RULE_QUEUE_ACCESS, FIELD_QUEUE,

@@ -1,8 +1,8 @@
 #include "adapter/slurm/ctld/job_assoc.h"
 
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/relative_qos.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "adapter/slurm/read/values.h"
 #include "base/map.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -79,13 +79,13 @@ struct job_assoc slurm_job_assoc(const struct facts *facts, const struct queue *
 	}
 	const char *queue_name = queue ? queue->name : NULL;
 
-	assoc.member = policy_assoc(policy, text_or(account, policy->default_account), queue_name);
-	if (!assoc.member && facts->settings && !facts->settings->enforces_accounts) {
-		assoc.member = policy_assoc(policy, policy->default_account, queue_name);
+	assoc.assoc = policy_assoc(policy, text_or(account, policy->default_account), queue_name);
+	if (!assoc.assoc && facts->settings && !facts->settings->enforces_accounts) {
+		assoc.assoc = policy_assoc(policy, policy->default_account, queue_name);
 	}
 	assoc.account =
-		assoc.member ? assoc.member->account : text_or(account, policy->default_account);
-	assoc.qos = policy_qos(policy, text_or(qos, default_qos(assoc.member)));
+		assoc.assoc ? assoc.assoc->account : text_or(account, policy->default_account);
+	assoc.qos = policy_qos(policy, text_or(qos, default_qos(assoc.assoc)));
 	assoc.queue_qos = queue && queue->qos ? policy_qos(policy, queue->qos) : NULL;
 	return assoc;
 }
@@ -93,16 +93,16 @@ struct job_assoc slurm_job_assoc(const struct facts *facts, const struct queue *
 /* For a job with no QOS, the limits are tested at submission (_acct_policy_validate). */
 bool slurm_denies_on_limit(const struct job_assoc *assoc)
 {
-	return (assoc->member && !assoc->qos && !assoc->queue_qos) ||
+	return (assoc->assoc && !assoc->qos && !assoc->queue_qos) ||
 	       slurm_qos_has(assoc->qos, "DenyOnLimit") ||
 	       slurm_qos_has(assoc->queue_qos, "DenyOnLimit");
 }
 
 bool slurm_grants_qos(const struct job_assoc *assoc)
 {
-	return !assoc->member ||
+	return !assoc->assoc ||
 	       !slurm_setting_has(assoc->facts, "AccountingStorageEnforce", "qos") ||
-	       (assoc->qos && words_contain_nocase(assoc->member->qos_names, assoc->qos->name));
+	       (assoc->qos && words_contain_nocase(assoc->assoc->qos_names, assoc->qos->name));
 }
 
 /* From 23.02 a partition's lists cover the accounts below those that they name. */
@@ -236,21 +236,21 @@ static void add_account_qos(struct queue_access *out, const struct job_assoc *as
 
 	/* The entries of one account are together, except the default one, which is first. */
 	for (size_t i = out->account_qos_count; i-- > 0;) {
-		if (!text_equal(out->routes[i].account, assoc->account)) {
+		if (!text_equal(out->account_qos[i].account, assoc->account)) {
 			if (i > 1) {
 				i = 1;
 			}
-		} else if (text_equal(out->routes[i].qos, qos)) {
+		} else if (text_equal(out->account_qos[i].qos, qos)) {
 			return;
 		}
 	}
-	if ((assoc->member || !assoc->facts->settings->enforces_accounts) &&
+	if ((assoc->assoc || !assoc->facts->settings->enforces_accounts) &&
 	    slurm_grants_qos(assoc) && slurm_admits_account(assoc) && slurm_admits_qos(assoc) &&
 	    !slurm_qos_has(assoc->qos, "RequiresReservation") &&
 	    !slurm_qos_is_for_partition(assoc->facts, assoc->qos)) {
-		*ARENA_PUSH(arena, out->routes, out->account_qos_count) = (struct account_qos){
+		*ARENA_PUSH(arena, out->account_qos, out->account_qos_count) = (struct account_qos){
 			assoc->account, qos, is_default,
-			!qos || text_equal_nocase(qos, default_qos(assoc->member))};
+			!qos || text_equal_nocase(qos, default_qos(assoc->assoc))};
 	}
 }
 
@@ -265,7 +265,7 @@ __attribute__((nonnull)) static void add_all_account_qos(struct queue_access *ou
 	add_account_qos(out, &plain, true, arena);
 	for (size_t i = 0; i < accounts.count; i++) {
 		struct job_assoc assoc = slurm_job_assoc(facts, queue, accounts.items[i], NULL);
-		const struct assoc *user_assoc = assoc.member;
+		const struct assoc *user_assoc = assoc.assoc;
 
 		if (!text_equal_nocase(assoc.account, accounts.items[i]) ||
 		    !slurm_admits_account(&assoc)) {
@@ -342,10 +342,10 @@ static struct queue_access published_access(const struct facts *facts, const str
 		.preemption = queue->preemption,
 	};
 
-	*ARENA_PUSH(arena, out.routes, out.account_qos_count) =
+	*ARENA_PUSH(arena, out.account_qos, out.account_qos_count) =
 		(struct account_qos){NULL, NULL, true, true};
-	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
-					 RESOURCE_WALL);
+	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.account_qos, arena),
+					 SCOPE_JOB, RESOURCE_WALL);
 	if (out.max_wall_s.kind != LIMIT_SET) {
 		out.max_wall_s = queue->max_wall_s;
 	}
@@ -384,11 +384,11 @@ struct queue_access slurm_queue_access(const struct facts *facts, const struct q
 		out.why = why_no_account_qos(facts, queue, arena);
 		return out;
 	}
-	assoc = slurm_job_assoc(facts, queue, out.routes->account, out.routes->qos);
+	assoc = slurm_job_assoc(facts, queue, out.account_qos->account, out.account_qos->qos);
 	out.access = ACCESS_OPEN;
-	out.why = out.routes->is_default ? NULL : what_it_needs(facts, out.routes, arena);
+	out.why = out.account_qos->is_default ? NULL : what_it_needs(facts, out.account_qos, arena);
 	out.preemption = slurm_preemption(&assoc);
-	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.routes, arena), SCOPE_JOB,
-					 RESOURCE_WALL);
+	out.max_wall_s = tres_limits_get(slurm_limits(facts, queue, out.account_qos, arena),
+					 SCOPE_JOB, RESOURCE_WALL);
 	return out;
 }

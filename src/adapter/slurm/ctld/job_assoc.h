@@ -3,7 +3,7 @@
 #define BERTH_ADAPTER_SLURM_CTLD_JOB_ASSOC_H
 
 #include "adapter/rules.h"
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "check/effective_limit.h"
 #include "check/published.h"
 
@@ -13,7 +13,7 @@ struct job_assoc {
 	const struct queue *queue;
 	const char *account;
 	const char *asked_qos; /* as the job names it; NULL for the default */
-	const struct assoc *member;
+	const struct assoc *assoc;
 	const struct qos *qos;
 	const struct qos *queue_qos;
 };

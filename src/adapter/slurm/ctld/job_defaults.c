@@ -1,7 +1,7 @@
 /* What a job comes to in a partition, once its defaults and the cluster's are applied. */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/job_test.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "adapter/slurm/read/values.h"
 #include "base/text.h"
 
 /* Slurm caps a job at this many nodes where nothing else does. */
@@ -187,7 +187,7 @@ static int64_t derived_wall_s(const struct job_test *test)
 
 	for (size_t i = 0; i < test->limits.count; i++) {
 		const struct effective_limit *limit = &test->limits.items[i];
-		const struct tres_limit *tres = &limit->bound;
+		const struct tres_limit *tres = &limit->limit;
 		int64_t amount = allocation_amount(&test->asked, tres->resource);
 
 		if (text_equal(tres->resource, RESOURCE_WALL)) {

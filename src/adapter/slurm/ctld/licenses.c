@@ -1,6 +1,6 @@
 #include "adapter/slurm/ctld/licenses.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -120,7 +120,7 @@ struct stage_result slurm_check_memory_limit(struct job_test *test)
 	if (cap.per != MEMORY_PER_NODE) {
 		return (struct stage_result){0};
 	}
-	return slurm_check_part_bound(
+	return slurm_check_part_limit(
 		test,
 		(struct tres_limit){SCOPE_NODE, RESOURCE_MEMORY, cap.bytes,
 				    job_test_partition(test)},

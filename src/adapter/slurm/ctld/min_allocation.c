@@ -1,11 +1,11 @@
 #include "adapter/slurm/ctld/min_allocation.h"
 
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
+#include "adapter/slurm/common/tres_billing.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/cons_tres/job_resources.h"
 #include "adapter/slurm/ctld/constraint.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "adapter/slurm/ctld/tres_billing.h"
-#include "adapter/slurm/read/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

@@ -5,7 +5,7 @@
 #ifndef BERTH_ADAPTER_SLURM_CTLD_MIN_ALLOCATION_H
 #define BERTH_ADAPTER_SLURM_CTLD_MIN_ALLOCATION_H
 
-#include "adapter/slurm/pending.h"
+#include "adapter/slurm/ctld/pending.h"
 #include "check/allocation.h"
 #include "model/snapshot.h"
 

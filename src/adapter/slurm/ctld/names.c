@@ -1,10 +1,10 @@
 /* The names in a job: does the cluster know them, and may the user use them? */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/ctld/licenses.h"
 #include "adapter/slurm/ctld/relative_qos.h"
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/unmodelled_settings.h"
-#include "adapter/slurm/read/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 
@@ -215,7 +215,7 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 	if (!facts->policy || !facts->settings || !facts->settings->keeps_accounts) {
 		return true;
 	}
-	if (!assoc->member && facts->settings->enforces_accounts) {
+	if (!assoc->assoc && facts->settings->enforces_accounts) {
 		report_account(job, assoc);
 		return false;
 	}
@@ -248,9 +248,8 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 					       job->arena,
 					       "There is no QOS '%s', so the job runs with no QOS.",
 					       qos)),
-				OPT_QOS,
-				assoc->member ? assoc->member->qos_names : (struct words){0}, qos,
-				offset);
+				OPT_QOS, assoc->assoc ? assoc->assoc->qos_names : (struct words){0},
+				qos, offset);
 		}
 		return true;
 	}
@@ -259,7 +258,7 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 		       assoc->qos ? arena_printf(job->arena, "Account %s may not use QOS %s.",
 						 assoc->account, qos)
 				  : arena_printf(job->arena, "There is no QOS '%s'.", qos)),
-		OPT_QOS, assoc->member ? assoc->member->qos_names : (struct words){0}, qos, offset);
+		OPT_QOS, assoc->assoc ? assoc->assoc->qos_names : (struct words){0}, qos, offset);
 	return false;
 }
 

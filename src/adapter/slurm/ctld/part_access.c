@@ -99,7 +99,7 @@ struct stage_result slurm_check_part_policy(struct job_test *test)
 		deny_group(test);
 		result = over_limit(test, ERROR_MISSING_PARTITION_GROUP);
 	}
-	if (!test->in.identified || !assoc->facts->policy || !assoc->member) {
+	if (!test->in.identified || !assoc->facts->policy || !assoc->assoc) {
 		return result;
 	}
 	if (!slurm_admits_account(assoc)) {
@@ -113,13 +113,13 @@ struct stage_result slurm_check_part_policy(struct job_test *test)
 	return result;
 }
 
-struct stage_result slurm_check_part_bound(struct job_test *test, struct tres_limit tres,
+struct stage_result slurm_check_part_limit(struct job_test *test, struct tres_limit tres,
 					   int64_t asked, enum slurm_error error)
 {
 	if (tres.scope == SCOPE_JOB_MIN ? asked >= tres.value : asked <= tres.value) {
 		return passes;
 	}
-	effective_limit_report(&test->report, &(struct effective_limit){.bound = tres},
+	effective_limit_report(&test->report, &(struct effective_limit){.limit = tres},
 			       (struct limit_result){LIMIT_EXCEEDED, asked, tres.value});
 	return over_limit(test, error);
 }
@@ -151,7 +151,7 @@ static struct stage_result check_node_limits(struct job_test *test)
 	struct stage_result result = passes;
 
 	if (queue->min_nodes.kind == LIMIT_SET && !slurm_qos_has(qos, "PartitionMinNodes")) {
-		result = slurm_check_part_bound(test,
+		result = slurm_check_part_limit(test,
 						(struct tres_limit){SCOPE_JOB_MIN, RESOURCE_NODE,
 								    queue->min_nodes.value,
 								    queue->min_nodes.source},
@@ -162,7 +162,7 @@ static struct stage_result check_node_limits(struct job_test *test)
 		struct tres_limit tres = {SCOPE_JOB, RESOURCE_NODE, queue->max_nodes.value,
 					  queue->max_nodes.source};
 
-		result = stage_worse(result, slurm_check_part_bound(test, tres,
+		result = stage_worse(result, slurm_check_part_limit(test, tres,
 								    max64(test->asked.nodes, max),
 								    ERROR_INVALID_NODE_COUNT));
 	}
@@ -182,7 +182,7 @@ static struct stage_result check_time_limit(struct job_test *test)
 		/* Until the backfill scheduler shortens it. */
 		return (struct stage_result){STAGE_WAITS, .error = ERROR_INVALID_TIME_LIMIT};
 	}
-	return slurm_check_part_bound(
+	return slurm_check_part_limit(
 		test, (struct tres_limit){SCOPE_JOB, RESOURCE_WALL, max.value, max.source},
 		test->wall_s, ERROR_INVALID_TIME_LIMIT);
 }

@@ -14,8 +14,8 @@ static bool among(const struct effective_limit *items, size_t count, enum scope 
 		  const char *resource)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (items[i].bound.scope == scope &&
-		    text_equal(items[i].bound.resource, resource)) {
+		if (items[i].limit.scope == scope &&
+		    text_equal(items[i].limit.resource, resource)) {
 			return true;
 		}
 	}
@@ -39,7 +39,7 @@ static struct effective_limit *add(struct limit_search *all, struct tres_limit t
 {
 	struct effective_limit *limit = ARENA_PUSH(all->arena, all->found.items, all->found.count);
 
-	limit->bound = tres;
+	limit->limit = tres;
 	limit->at_submission = true;
 	limit->minutes_per_su = all->assoc->facts->minutes_per_su;
 	if (scope_is_shared(tres.scope)) {
@@ -89,7 +89,7 @@ static void add_qos(struct limit_search *all, const struct qos *qos)
 			continue;
 		}
 		struct tres_limit absolute =
-			slurm_absolute_bound(assoc->facts, qos, *tres, all->arena);
+			slurm_absolute_limit(assoc->facts, qos, *tres, all->arena);
 
 		if (!known(absolute.value)) {
 			all->found.unread = arena_printf(
@@ -157,10 +157,10 @@ static void add_associations(struct limit_search *all, double factor)
 		find_assoc_usage(assoc, (struct assoc_usage){.owner = OWNER_USER_ASSOC,
 							     .account = assoc->account,
 							     .user = assoc->facts->user->name,
-							     .queue = assoc->member->queue});
+							     .queue = assoc->assoc->queue});
 	const struct account *account = policy_account(assoc->facts->policy, assoc->account);
 
-	add_association(all, assoc->member->limits, mine, mine, factor);
+	add_association(all, assoc->assoc->limits, mine, mine, factor);
 	/* With PrivateData=users, sacctmgr shows only the user's own row (24.11 and 26.05). */
 	all->found.hidden_account = account ? NULL : assoc->account;
 	for (int depth = 0; account && depth < MAX_ACCOUNT_DEPTH; depth++) {
@@ -180,12 +180,11 @@ struct effective_limits slurm_effective_limits(const struct job_assoc *assoc, st
 
 	if (facts_published(assoc->facts) && assoc->queue) {
 		for (size_t i = 0; i < assoc->queue->limits.count; i++) {
-			ARENA_PUSH(arena, all.found.items, all.found.count)->bound =
+			ARENA_PUSH(arena, all.found.items, all.found.count)->limit =
 				assoc->queue->limits.items[i];
 		}
 	}
-	if (!assoc->member ||
-	    (assoc->facts->settings && !assoc->facts->settings->enforces_limits)) {
+	if (!assoc->assoc || (assoc->facts->settings && !assoc->facts->settings->enforces_limits)) {
 		return all.found;
 	}
 	if (first) {
@@ -220,7 +219,7 @@ struct tres_limits slurm_limits(const struct facts *facts, const struct queue *q
 	struct tres_limits bounds = {0};
 
 	for (size_t i = 0; i < limits.count; i++) {
-		*ARENA_PUSH(arena, bounds.items, bounds.count) = limits.items[i].bound;
+		*ARENA_PUSH(arena, bounds.items, bounds.count) = limits.items[i].limit;
 	}
 	if (!slurm_qos_has(assoc.qos, "PartitionTimeLimit")) {
 		add_queue_limit(&bounds, arena, SCOPE_JOB, RESOURCE_WALL, queue->max_wall_s);
@@ -248,7 +247,7 @@ int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
 	int64_t used = UNKNOWN;
 
 	for (size_t i = 0; i < limits.count; i++) {
-		const struct tres_limit *other = &limits.items[i].bound;
+		const struct tres_limit *other = &limits.items[i].limit;
 
 		if (other->scope == tres->scope && text_equal(other->resource, tres->resource) &&
 		    text_equal(other->source, tres->source)) {

@@ -4,10 +4,10 @@
  */
 #include "adapter/slurm/ctld/queued.h"
 
+#include "adapter/slurm/common/reasons.h"
 #include "adapter/slurm/ctld/job_assoc.h"
 #include "adapter/slurm/ctld/min_allocation.h"
 #include "adapter/slurm/ctld/reservation.h"
-#include "adapter/slurm/read/reasons.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 
@@ -79,12 +79,12 @@ static void check_access(struct part_test *test)
 		report_closed(test, FIELD_QUEUE, "your groups");
 	}
 	/* An account that is hidden may be below one that is admitted. */
-	if (assoc->member && policy_account(assoc->facts->policy, assoc->account) &&
+	if (assoc->assoc && policy_account(assoc->facts->policy, assoc->account) &&
 	    !slurm_admits_account(assoc)) {
 		report_closed(test, FIELD_ACCOUNT,
 			      arena_printf(arena, "account %s", assoc->account));
 	}
-	if (assoc->member && assoc->qos && !slurm_admits_qos(assoc)) {
+	if (assoc->assoc && assoc->qos && !slurm_admits_qos(assoc)) {
 		report_closed(test, FIELD_QOS, arena_printf(arena, "QOS %s", assoc->qos->name));
 	}
 }
@@ -98,7 +98,7 @@ static void check_association(struct part_test *test)
 	if (!assoc->facts->policy || !assoc->facts->settings->enforces_accounts) {
 		return;
 	}
-	if (text_equal(job->reason, "InvalidAccount") && !assoc->member) {
+	if (text_equal(job->reason, "InvalidAccount") && !assoc->assoc) {
 		report_add(&test->report, RULE_BAD_ACCOUNT, FIELD_ACCOUNT,
 			   "You are not a member of account %s.", text_or(job->account, "?"))
 			->fix = "Use another account.";
@@ -122,7 +122,7 @@ static int64_t min_wall_s(const struct part_test *test)
 static void check_partition_time(struct part_test *test)
 {
 	struct limit max = test->assoc.queue->max_wall_s;
-	struct effective_limit limit = {.bound = {SCOPE_JOB, RESOURCE_WALL, max.value, max.source}};
+	struct effective_limit limit = {.limit = {SCOPE_JOB, RESOURCE_WALL, max.value, max.source}};
 
 	if (limit_exceeded(max, min_wall_s(test)) &&
 	    !slurm_qos_has(test->assoc.qos, "PartitionTimeLimit")) {
@@ -139,7 +139,7 @@ static void report_partition_limit(struct part_test *test, enum scope scope, con
 
 	effective_limit_report(
 		&test->report,
-		&(struct effective_limit){.bound = {scope, resource, allowed, source}},
+		&(struct effective_limit){.limit = {scope, resource, allowed, source}},
 		(struct limit_result){LIMIT_EXCEEDED, asked, allowed});
 	report_raise(&test->report, VERDICT_NEVER_STARTS);
 }
@@ -180,7 +180,7 @@ static struct limit_result test_limit(const struct part_test *test,
 				      const struct allocation *allocation, bool unspent)
 {
 	const struct qos *qos = test->assoc.qos;
-	bool of_time = text_equal(limit->bound.resource, RESOURCE_WALL);
+	bool of_time = text_equal(limit->limit.resource, RESOURCE_WALL);
 	struct limit_input input = {
 		.allocation = allocation,
 		.wall_s = of_time ? test->wall_s : min_wall_s(test),
@@ -198,7 +198,7 @@ static const char *renewal_of(const struct part_test *test, const struct effecti
 {
 	const struct settings *settings = test->assoc.facts->settings;
 
-	if (limit->bound.scope != SCOPE_GROUP_MINUTES) {
+	if (limit->limit.scope != SCOPE_GROUP_MINUTES) {
 		return NULL;
 	}
 	if (settings->usage_reset) {
@@ -240,7 +240,7 @@ static bool slurm_has_passed(const struct part_test *test, const struct effectiv
 
 	struct allocation asked = slurm_min_allocation(&bare, bare.job.min_nodes, NULL);
 
-	return limit->bound.scope != SCOPE_JOB_MIN && always_exceeds(test, limit, &asked);
+	return limit->limit.scope != SCOPE_JOB_MIN && always_exceeds(test, limit, &asked);
 }
 
 /* Slurm turns percentages into counts once, by the nodes that there were then. */
@@ -263,7 +263,7 @@ static void check_limit(struct part_test *test, const struct effective_limit *li
 	if (!always_exceeds(test, limit, allocation)) {
 		effective_limit_report(&test->report, limit, outcome);
 		doubt_last_finding(test, renewal_of(test, limit));
-	} else if (text_equal(limit->bound.resource, RESOURCE_WALL)) {
+	} else if (text_equal(limit->limit.resource, RESOURCE_WALL)) {
 		report_too_long(test, limit, outcome);
 	} else if (slurm_has_passed(test, limit)) {
 		effective_limit_report(&test->report, limit, outcome);
@@ -285,13 +285,13 @@ static bool best_case(const struct part_test *test, const struct effective_limit
 {
 	const struct pending_candidates *nodes = &test->nodes;
 
-	if (limit->bound.scope == SCOPE_JOB_MIN) {
-		const char *resource = limit->bound.resource;
+	if (limit->limit.scope == SCOPE_JOB_MIN) {
+		const char *resource = limit->limit.resource;
 
 		*best = slurm_max_allocation(nodes);
 		return nodes->nodes_known && !strpbrk(resource, ":/");
 	}
-	if (limit->bound.scope == SCOPE_NODE) {
+	if (limit->limit.scope == SCOPE_NODE) {
 		*best = slurm_min_allocation(nodes, slurm_max_nodes(nodes), included);
 	} else {
 		*best = slurm_min_allocation(nodes, min_nodes, included);
@@ -307,7 +307,7 @@ static const struct effective_limit *limit_against(const struct part_test *test,
 	for (size_t i = 0; i < test->limits.count; i++) {
 		const struct effective_limit *limit = &test->limits.items[i];
 
-		if (!effective_limit_ignores_size(limit) && limit->bound.scope != SCOPE_JOB_MIN &&
+		if (!effective_limit_ignores_size(limit) && limit->limit.scope != SCOPE_JOB_MIN &&
 		    best_case(test, limit, min_nodes, set, best) &&
 		    always_exceeds(test, limit, best)) {
 			return limit;
@@ -365,7 +365,7 @@ static struct effective_limits start_limits(const struct job_assoc *assoc, struc
 	/* A limit that was not worked out could override any other. */
 	for (size_t i = 0; !all.unread && i < all.count; i++) {
 		const struct effective_limit *limit = &all.items[i];
-		if (!text_equal(limit->bound.resource, RESOURCE_QUEUED)) {
+		if (!text_equal(limit->limit.resource, RESOURCE_QUEUED)) {
 			*ARENA_PUSH(arena, kept.items, kept.count) = *limit;
 		}
 	}
@@ -431,7 +431,7 @@ static void cap_nodes(struct part_test *test)
 		*max_nodes = min64(*max_nodes, max.value);
 	}
 	for (size_t i = 0; i < test->limits.count; i++) {
-		const struct tres_limit *tres = &test->limits.items[i].bound;
+		const struct tres_limit *tres = &test->limits.items[i].limit;
 
 		if (text_equal(tres->resource, RESOURCE_NODE) &&
 		    (tres->scope == SCOPE_JOB || tres->scope == SCOPE_USER)) {

@@ -1,7 +1,7 @@
 #include "adapter/slurm/ctld/relative_qos.h"
 
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/licenses.h"
-#include "adapter/slurm/read/values.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -89,7 +89,7 @@ static int64_t total_of(const struct facts *facts, const struct queue *partition
 }
 
 /* Slurm rounds down, memory in MiB (assoc_mgr_set_tres_cnt_array). */
-struct tres_limit slurm_absolute_bound(const struct facts *facts, const struct qos *qos,
+struct tres_limit slurm_absolute_limit(const struct facts *facts, const struct qos *qos,
 				       struct tres_limit tres, struct arena *arena)
 {
 	if (!slurm_qos_has(qos, "Relative") || text_equal(tres.resource, RESOURCE_WALL) ||

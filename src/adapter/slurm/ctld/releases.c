@@ -5,7 +5,7 @@
  */
 #include "adapter/slurm/ctld/releases.h"
 
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 
 enum { OLDEST_MEASURED = 2205, NEWEST_MEASURED = 2605 };
 

@@ -1,6 +1,6 @@
 #include "adapter/slurm/ctld/reservation.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "base/hostlist.h"
 #include "base/text.h"
 

@@ -42,8 +42,8 @@ const char *slurm_error_text(struct stage_result result)
 
 static const char *tres_word(const struct effective_limit *limit)
 {
-	const char *resource = limit->bound.resource;
-	enum scope scope = limit->bound.scope;
+	const char *resource = limit->limit.resource;
+	enum scope scope = limit->limit.scope;
 
 	if (text_equal(resource, RESOURCE_CPU)) {
 		return scope >= SCOPE_GROUP_RUN_MINUTES ? "CPU" : "Cpu";
@@ -82,7 +82,7 @@ static const char *tres_reason(const struct effective_limit *limit, struct arena
 		[SCOPE_GROUP_RUN_MINUTES] = {"Grp", .after = "RunMinutes", "CPU"},
 		[SCOPE_GROUP_MINUTES] = {"Grp", .after = "Minutes", "CPU"},
 	};
-	enum scope scope = limit->bound.scope;
+	enum scope scope = limit->limit.scope;
 	const char *tres = tres_word(limit), *prefix = limit->qos ? "QOS" : "Assoc";
 
 	if (scope == SCOPE_JOB_MIN && text_equal(tres, "Cpu")) {
@@ -101,9 +101,9 @@ const char *slurm_pending_reason(struct stage_result result, struct arena *arena
 	if (!limit) {
 		return errors[result.error].reason;
 	}
-	if (text_equal(limit->bound.resource, RESOURCE_WALL)) {
+	if (text_equal(limit->limit.resource, RESOURCE_WALL)) {
 		return arena_printf(arena, "%s%s", limit->qos ? "QOS" : "Assoc",
-				    limit->bound.scope == SCOPE_JOB ? "MaxWallDurationPerJobLimit"
+				    limit->limit.scope == SCOPE_JOB ? "MaxWallDurationPerJobLimit"
 								    : "GrpWallLimit");
 	}
 	return effective_limit_ignores_size(limit) ? NULL : tres_reason(limit, arena);

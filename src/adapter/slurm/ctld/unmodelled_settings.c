@@ -1,6 +1,6 @@
 #include "adapter/slurm/ctld/unmodelled_settings.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "base/text.h"
 
 static bool mentions(const struct facts *facts, const char *key, const char *word)

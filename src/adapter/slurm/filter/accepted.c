@@ -205,9 +205,9 @@ static void note_qos(const struct filtering *job, const struct qos_candidates *a
 			job->arena,
 			" A dry run does not show the QOS, so the price also allows for %s.",
 			words_phrase(job->arena, others, "and"));
-	} else if (all->precedent) {
-		more = arena_printf(job->arena, " Your job %s got QOS %s.", all->precedent->id,
-				    all->precedent->qos);
+	} else if (all->previous_run) {
+		more = arena_printf(job->arena, " Your job %s got QOS %s.", all->previous_run->id,
+				    all->previous_run->qos);
 	} else if (all->is_swapped) {
 		more = arena_printf(job->arena, " It must change the QOS, most likely to %s.", qos);
 	}

@@ -36,7 +36,7 @@ struct qos_candidates {
 	struct words priced;   /* the others that the price must allow for */
 	const char *own;       /* the one that it asks for, unless no job can run under that */
 	bool is_swapped;       /* the job cannot keep the one that it asks for */
-	const struct job *precedent; /* an earlier job that narrowed them, or NULL */
+	const struct job *previous_run; /* an earlier job that narrowed them, or NULL */
 };
 
 /* OWN_IS_REFUSED: the job was accepted, and would not have been under the QOS that it asks for. */

@@ -1,7 +1,7 @@
 /* The plugins that come with Slurm. */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/filter/filter.h"
 #include "adapter/slurm/filter/filtering.h"
-#include "adapter/slurm/read/values.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -114,7 +114,7 @@ static bool may_have_had_no_time(const struct filtering *job, const struct job *
 		return true;
 	}
 	for (size_t i = 0; i < limits.count; i++) {
-		const struct tres_limit *tres = &limits.items[i].bound;
+		const struct tres_limit *tres = &limits.items[i].limit;
 
 		if (text_equal(tres->resource, RESOURCE_WALL) && tres->value == wall_s) {
 			return true;
@@ -201,7 +201,7 @@ static void learn_from_own(struct qos_candidates *all, const struct filtering *j
 	}
 	all->possible = possible;
 	all->priced = priced;
-	all->precedent = kept.in_partition;
+	all->previous_run = kept.in_partition;
 }
 
 /*
@@ -220,7 +220,7 @@ static void learn_from_neighbours(struct qos_candidates *all, const struct filte
 	words_add(&all->likely, job->arena, text_or(own, near.longer->qos));
 	words_add_unique(&all->likely, job->arena, near.longer->qos);
 	words_add_unique(&all->likely, job->arena, near.shorter->qos);
-	all->precedent = near.longer;
+	all->previous_run = near.longer;
 	if (!own) {
 		all->possible = (struct words){0};
 	}
@@ -280,10 +280,10 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 	if (!request.wall_s && asked.queue && asked.queue->default_wall_s.kind == LIMIT_SET) {
 		request.wall_s = asked.queue->default_wall_s.value;
 	}
-	for (size_t i = 0; asked.member && i < asked.member->qos_names.count; i++) {
+	for (size_t i = 0; asked.assoc && i < asked.assoc->qos_names.count; i++) {
 		struct job_assoc other = asked;
 
-		other.qos = policy_qos(job->facts->policy, asked.member->qos_names.items[i]);
+		other.qos = policy_qos(job->facts->policy, asked.assoc->qos_names.items[i]);
 		if (!other.qos || other.qos == asked.qos) {
 			continue;
 		}

@@ -2,8 +2,8 @@
  * What is in use, by the controller's own count, which is the one that it enforces:
  * scontrol show assoc_mgr, for the user's associations, the accounts above them, and their QOS.
  */
-#include "adapter/slurm/read/command.h"
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 #include "check/effective_limit.h"

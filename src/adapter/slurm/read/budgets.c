@@ -173,7 +173,7 @@ static bool counts_for(const struct budget_context *context, const struct queue 
 		struct job_assoc job_assoc =
 			slurm_job_assoc(facts, queue, context->accounts.items[i], NULL);
 
-		if (job_assoc.member && slurm_admits_account(&job_assoc)) {
+		if (job_assoc.assoc && slurm_admits_account(&job_assoc)) {
 			return slurm_admits_user(facts, queue) != ACCESS_CLOSED;
 		}
 	}
@@ -247,7 +247,7 @@ static void add_association(const struct budget_context *context, const struct a
 		.kind = BUDGET_ASSOCIATION,
 		.name = assoc->account,
 		.account = assoc->account,
-		.is_default = assoc == context->usual.member,
+		.is_default = assoc == context->usual.assoc,
 	};
 	struct budget_chain chain = {0};
 

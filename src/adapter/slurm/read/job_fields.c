@@ -1,7 +1,7 @@
 #include "adapter/slurm/read/job_fields.h"
 
-#include "adapter/slurm/read/command.h"
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "base/text.h"
 
 #include <string.h>

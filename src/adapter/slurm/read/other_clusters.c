@@ -1,5 +1,5 @@
 /* The other clusters that share this one's accounting database, which --clusters reaches. */
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 #include "adapter/slurm/read/recent_jobs.h"
 
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
 #include "adapter/slurm/read/job_fields.h"
 
 #include <inttypes.h>

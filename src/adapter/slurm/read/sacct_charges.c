@@ -1,7 +1,7 @@
 /* sacct: the jobs that were charged, to the user's accounts lately or to the teams. */
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/job_fields.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/date.h"
 #include "base/map.h"

@@ -1,9 +1,9 @@
 /* sacct: the jobs that ended lately, and what their steps used. */
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/job_assoc.h"
-#include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/job_fields.h"
-#include "adapter/slurm/read/values.h"
-#include "adapter/slurm/sbatch/submit_line.h"
+#include "adapter/slurm/resubmit/submit_line.h"
 #include "adapter/slurm/slurm.h"
 #include "base/hostlist.h"
 #include "base/text.h"

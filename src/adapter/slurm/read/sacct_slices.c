@@ -1,6 +1,6 @@
 #include "adapter/slurm/read/sacct_slices.h"
 
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
 #include "adapter/slurm/read/job_fields.h"
 #include "base/units.h"
 

@@ -1,7 +1,7 @@
 /* sacctmgr: every QOS, the user's associations, and the tree of accounts above them. */
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 

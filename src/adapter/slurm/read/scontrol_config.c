@@ -1,8 +1,8 @@
 /* scontrol show config, and sbatch --help. */
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/filter/filter.h"
-#include "adapter/slurm/read/command.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/sbatch/site_options.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"

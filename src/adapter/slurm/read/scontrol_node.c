@@ -1,7 +1,7 @@
 /* scontrol show node: a fifteenth of the CPU that sinfo takes to say the same. */
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/buf.h"
 #include "base/map.h"

@@ -1,7 +1,7 @@
 /* scontrol show partition, and show reservation. */
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 

@@ -3,14 +3,14 @@
  * carry the query's random token, and a newline means nothing.
  */
 #include "adapter/action_end.h"
-#include "adapter/slurm/pending.h"
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/reasons.h"
+#include "adapter/slurm/common/values.h"
+#include "adapter/slurm/ctld/pending.h"
 #include "adapter/slurm/read/federation.h"
 #include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/read/joined_tasks.h"
-#include "adapter/slurm/read/reasons.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/buf.h"
 #include "base/map.h"

@@ -1,6 +1,6 @@
 /* sshare: what each member of the user's accounts has used. */
-#include "adapter/slurm/read/command.h"
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/slurm.h"
 
 enum { MAX_COUNTS = 128 };

@@ -1,5 +1,5 @@
 /* Submitting and cancelling. */
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
@@ -8,7 +8,7 @@
 
 enum { SILENCE_MS = 45000 };
 
-/* After any of these the controller may have acted all the same. */
+/* After any of these the controller may have acted anyway. */
 static const char *const lost_replies[] = {"timed out", "Zero Bytes", "receive failure",
 					   "send failure", "shutdown failure"};
 

@@ -3,9 +3,9 @@
  * v0.0.45, and a few defaults since. So a script is checked as at the most lenient site and at the
  * strictest, and what they disagree on is unknown.
  */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/filter/filter.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/sbatch/request.h"

@@ -1,6 +1,6 @@
 /* Nodes, partitions and reservations. */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/slurm.h"

@@ -1,6 +1,6 @@
 /* The queue. slurmrestd has no filter, so the user's jobs are picked from everyone's. */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/slurm.h"

@@ -1,6 +1,6 @@
 /* QOS and associations from the accounting database, and from the shares what has been spent. */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"

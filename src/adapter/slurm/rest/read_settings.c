@@ -1,6 +1,6 @@
 /* The newest version of the API that the server answers to, and from v0.0.45, slurm.conf. */
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/records.h"
-#include "adapter/slurm/read/values.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"

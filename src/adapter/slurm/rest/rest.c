@@ -1,7 +1,7 @@
 #include "adapter/slurm/rest/rest.h"
 
 #include "adapter/slurm/ctld/check.h"
-#include "adapter/slurm/launch.h"
+#include "adapter/slurm/sbatch/launch.h"
 #include "adapter/slurm/sbatch/request.h"
 #include "adapter/slurm/slurm.h"
 

@@ -2,7 +2,7 @@
  * A script as the body of a submission. slurmrestd ignores #SBATCH lines, so each is restated.
  * v0.0.38 takes sbatch's own spellings; later versions take the controller's typed fields.
  */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/sbatch/request.h"

@@ -1,8 +1,8 @@
 #include "adapter/slurm/resubmit/job_record.h"
 
-#include "adapter/slurm/conf.h"
-#include "adapter/slurm/read/command.h"
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/conf.h"
+#include "adapter/slurm/common/values.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
 #include "adapter/slurm/resubmit/restate.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
+#include "adapter/slurm/resubmit/variables.h"
 #include "adapter/slurm/sbatch/request.h"
 #include "adapter/slurm/sbatch/site_options.h"
-#include "adapter/slurm/sbatch/variables.h"
 #include "base/text.h"
 #include "model/job_lookup.h"
 

@@ -2,7 +2,7 @@
 #ifndef BERTH_ADAPTER_SLURM_RESUBMIT_RESTATE_H
 #define BERTH_ADAPTER_SLURM_RESUBMIT_RESTATE_H
 
-#include "adapter/slurm/sbatch/submit_line.h"
+#include "adapter/slurm/resubmit/submit_line.h"
 
 /* Members of the table of job_ops. */
 struct words slurm_script_paths(const struct job *job, const struct job_origin *origin,

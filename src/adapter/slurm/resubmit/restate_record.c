@@ -2,7 +2,7 @@
  * Compares a rebuilt script with the job's record. An SBATCH_ variable or 'scontrol
  * update' can give a job what neither its script nor its submit line shows.
  */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/resubmit/job_record.h"
 #include "adapter/slurm/resubmit/restate.h"
 #include "adapter/slurm/sbatch/request.h"

@@ -1,5 +1,5 @@
 /* All the #SBATCH lines of a part are one list of arguments, read as getopt_long reads one. */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/sbatch/script.h"
 #include "adapter/slurm/sbatch/site_options.h"
 #include "base/text.h"

@@ -1,5 +1,5 @@
 /* Values that sbatch refuses, or reads only a part of. */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/sbatch/script.h"
 
 #include <string.h>

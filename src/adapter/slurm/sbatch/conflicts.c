@@ -1,5 +1,5 @@
 /* What sbatch refuses of options that are each valid (validate_options_salloc_sbatch_srun). */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/sbatch/script.h"
 #include "adapter/slurm/sbatch/tres_per_task.h"
 #include "base/text.h"

@@ -1,5 +1,5 @@
 /* ~/.slurm/defaults, as cli_filter/user_defaults reads it: "[command:][cluster:]option = value". */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/sbatch/script.h"
 #include "base/text.h"
 

@@ -1,5 +1,5 @@
 /* Directives that sbatch takes, but not as their author meant. */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/sbatch/script.h"
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 #include "adapter/slurm/sbatch/options.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "base/text.h"
 
 #define BARE OPTION_MAY_BE_BARE

@@ -1,6 +1,6 @@
 #include "adapter/slurm/sbatch/request.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/sbatch/tres_per_task.h"
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 #include "adapter/slurm/sbatch/script.h"
 
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/sbatch/site_options.h"
 #include "base/text.h"
 

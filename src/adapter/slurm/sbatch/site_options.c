@@ -1,6 +1,6 @@
 #include "adapter/slurm/sbatch/site_options.h"
 
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
 #include "adapter/slurm/sbatch/options.h"
 #include "base/text.h"
 

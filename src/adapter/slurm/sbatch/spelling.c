@@ -1,6 +1,6 @@
 /* Whether sbatch accepts a value, what a bad one meant, and how berth writes one. */
 #include "adapter/script_text.h"
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/sbatch/options.h"
 #include "base/hostlist.h"
 #include "base/text.h"

@@ -1,5 +1,5 @@
 /* How far the verdict and the price hold for a job with an option that berth does not model. */
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/sbatch/script.h"
 #include "base/text.h"
 

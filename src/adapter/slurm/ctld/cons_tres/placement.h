@@ -2,8 +2,8 @@
 #ifndef BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_PLACEMENT_H
 #define BERTH_ADAPTER_SLURM_CTLD_CONS_TRES_PLACEMENT_H
 
+#include "adapter/slurm/common/tres_billing.h"
 #include "adapter/slurm/ctld/cons_tres/node_selection.h"
-#include "adapter/slurm/ctld/tres_billing.h"
 
 struct placements {
 	struct allocation *items; /* with their billing rates */

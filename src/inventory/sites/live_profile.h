@@ -1,6 +1,6 @@
 /* A profile and the live cluster, side by side. */
-#ifndef BERTH_INVENTORY_SITES_SURVEY_H
-#define BERTH_INVENTORY_SITES_SURVEY_H
+#ifndef BERTH_INVENTORY_SITES_LIVE_PROFILE_H
+#define BERTH_INVENTORY_SITES_LIVE_PROFILE_H
 
 #include "session/cluster.h"
 

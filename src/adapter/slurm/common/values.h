@@ -1,6 +1,6 @@
 /* The spellings in which Slurm prints things. Every TEXT may be NULL. */
-#ifndef BERTH_ADAPTER_SLURM_READ_VALUES_H
-#define BERTH_ADAPTER_SLURM_READ_VALUES_H
+#ifndef BERTH_ADAPTER_SLURM_COMMON_VALUES_H
+#define BERTH_ADAPTER_SLURM_COMMON_VALUES_H
 
 #include "base/words.h"
 #include "model/limit.h"

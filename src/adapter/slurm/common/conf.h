@@ -1,6 +1,6 @@
 /* Questions about the controller's slurm.conf and its release. */
-#ifndef BERTH_ADAPTER_SLURM_CONF_H
-#define BERTH_ADAPTER_SLURM_CONF_H
+#ifndef BERTH_ADAPTER_SLURM_COMMON_CONF_H
+#define BERTH_ADAPTER_SLURM_COMMON_CONF_H
 
 #include "model/snapshot.h"
 

@@ -2,8 +2,8 @@
  * The command line of a submission. Slurm records it with one blank between the arguments and no
  * quotes (slurm_option_get_argv_str, through 26.05), so one line can stand for several commands.
  */
-#ifndef BERTH_ADAPTER_SLURM_SBATCH_SUBMIT_LINE_H
-#define BERTH_ADAPTER_SLURM_SBATCH_SUBMIT_LINE_H
+#ifndef BERTH_ADAPTER_SLURM_RESUBMIT_SUBMIT_LINE_H
+#define BERTH_ADAPTER_SLURM_RESUBMIT_SUBMIT_LINE_H
 
 #include "adapter/job_ops.h"
 #include "adapter/slurm/sbatch/options.h"

@@ -1,6 +1,6 @@
 /* TRESBillingWeights, as assoc_mgr_tres_weighted applies them. */
-#ifndef BERTH_ADAPTER_SLURM_CTLD_TRES_BILLING_H
-#define BERTH_ADAPTER_SLURM_CTLD_TRES_BILLING_H
+#ifndef BERTH_ADAPTER_SLURM_COMMON_TRES_BILLING_H
+#define BERTH_ADAPTER_SLURM_COMMON_TRES_BILLING_H
 
 #include "check/allocation.h"
 

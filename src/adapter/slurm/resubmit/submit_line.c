@@ -1,6 +1,6 @@
-#include "adapter/slurm/sbatch/submit_line.h"
+#include "adapter/slurm/resubmit/submit_line.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/resubmit/job_record.h"
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "adapter/pbs/read/values.h"
+#include "adapter/pbs/common/values.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* What slurmctld holds of a pending job, from the fields that squeue prints. */
-#ifndef BERTH_ADAPTER_SLURM_PENDING_H
-#define BERTH_ADAPTER_SLURM_PENDING_H
+#ifndef BERTH_ADAPTER_SLURM_CTLD_PENDING_H
+#define BERTH_ADAPTER_SLURM_CTLD_PENDING_H
 
 #include "model/job.h"
 #include "model/node.h"

@@ -1,6 +1,6 @@
-#include "adapter/slurm/sbatch/variables.h"
+#include "adapter/slurm/resubmit/variables.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/sbatch/script.h"
 #include "base/shell_scan.h"
 #include "base/text.h"

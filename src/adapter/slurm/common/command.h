@@ -1,6 +1,6 @@
 /* What every query of Slurm shares: its environment, its deadline, and its ways of failing. */
-#ifndef BERTH_ADAPTER_SLURM_READ_COMMAND_H
-#define BERTH_ADAPTER_SLURM_READ_COMMAND_H
+#ifndef BERTH_ADAPTER_SLURM_COMMON_COMMAND_H
+#define BERTH_ADAPTER_SLURM_COMMON_COMMAND_H
 
 #include "run/query.h"
 

@@ -1,6 +1,6 @@
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "base/text.h"
 
 #include <string.h>

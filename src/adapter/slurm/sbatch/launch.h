@@ -1,6 +1,6 @@
 /* Slurm's part in laying out a new job and starting its tasks. */
-#ifndef BERTH_ADAPTER_SLURM_LAUNCH_H
-#define BERTH_ADAPTER_SLURM_LAUNCH_H
+#ifndef BERTH_ADAPTER_SLURM_SBATCH_LAUNCH_H
+#define BERTH_ADAPTER_SLURM_SBATCH_LAUNCH_H
 
 #include "adapter/launch.h"
 #include "model/request.h"

@@ -1,6 +1,6 @@
 /* Slurm's reasons for pending jobs. */
-#ifndef BERTH_ADAPTER_SLURM_READ_REASONS_H
-#define BERTH_ADAPTER_SLURM_READ_REASONS_H
+#ifndef BERTH_ADAPTER_SLURM_COMMON_REASONS_H
+#define BERTH_ADAPTER_SLURM_COMMON_REASONS_H
 
 #include "base/map.h"
 #include "model/job.h"

@@ -1,8 +1,8 @@
 /* The environment variables that shape what sbatch submits. */
-#ifndef BERTH_ADAPTER_SLURM_SBATCH_VARIABLES_H
-#define BERTH_ADAPTER_SLURM_SBATCH_VARIABLES_H
+#ifndef BERTH_ADAPTER_SLURM_RESUBMIT_VARIABLES_H
+#define BERTH_ADAPTER_SLURM_RESUBMIT_VARIABLES_H
 
-#include "adapter/slurm/sbatch/submit_line.h"
+#include "adapter/slurm/resubmit/submit_line.h"
 
 /* The starts of those that act as options, ended by NULL. */
 extern const char *const sbatch_variable_prefixes[];

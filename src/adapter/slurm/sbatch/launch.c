@@ -1,6 +1,6 @@
-#include "adapter/slurm/launch.h"
+#include "adapter/slurm/sbatch/launch.h"
 
-#include "adapter/slurm/conf.h"
+#include "adapter/slurm/common/conf.h"
 #include "base/text.h"
 
 struct launch slurm_launch(const struct facts *facts, const struct request *request,

@@ -1,4 +1,4 @@
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 
 #include "base/text.h"
 #include "run/query.h"

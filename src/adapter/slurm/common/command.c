@@ -1,4 +1,4 @@
-#include "adapter/slurm/read/command.h"
+#include "adapter/slurm/common/command.h"
 
 #include "model/array_indexes.h"
 

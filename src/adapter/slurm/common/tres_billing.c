@@ -1,4 +1,4 @@
-#include "adapter/slurm/ctld/tres_billing.h"
+#include "adapter/slurm/common/tres_billing.h"
 
 #include "base/text.h"
 

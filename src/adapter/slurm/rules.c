@@ -1,7 +1,7 @@
 #include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/ctld/queued.h"
 #include "adapter/slurm/filter/filter.h"
-#include "adapter/slurm/launch.h"
+#include "adapter/slurm/sbatch/launch.h"
 #include "adapter/slurm/slurm.h"
 
 const struct rules slurm_rules = {

@@ -1,6 +1,6 @@
-#include "adapter/slurm/pending.h"
+#include "adapter/slurm/ctld/pending.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Slurm's reasons for a job's waiting, in plain words. */
-#include "adapter/slurm/read/reasons.h"
+#include "adapter/slurm/common/reasons.h"
 
-#include "adapter/slurm/read/values.h"
+#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* PBS's spellings of sizes, times, lists, paths and ids. */
-#ifndef BERTH_ADAPTER_PBS_READ_VALUES_H
-#define BERTH_ADAPTER_PBS_READ_VALUES_H
+#ifndef BERTH_ADAPTER_PBS_COMMON_VALUES_H
+#define BERTH_ADAPTER_PBS_COMMON_VALUES_H
 
 #include "base/amount.h"
 #include "base/words.h"
