@@ -443,6 +443,70 @@ static void a_price_of_nothing_in_another_unit_is_still_quoted(void **state)
 	assert_string_equal(cost_format(cost).text, "0 to 3 SU and 0 GPU-hours");
 }
 
+static void a_job_that_fills_its_node_may_have_been_made_exclusive(void **state)
+{
+	struct checker checker = changed("quirks", LUA);
+	struct dry_run answer = {DRY_RUN_ACCEPTED, .queue = "mixed", .nodes = "d1", .cpus = 12};
+
+	checker.dry_run = &answer;
+	/* A whole node comes with its GPU, at 100 SU. */
+	assert_int_equal(
+		result_of(&checker, script_with("-p mixed -w d1 -N 1 -n 12 -t 60")).cost.max_msu,
+		112000);
+	answer.cpus = 6;
+	assert_int_equal(
+		result_of(&checker, script_with("-p mixed -w d1 -N 1 -n 6 -t 60")).cost.max_msu,
+		6000);
+}
+
+static void a_total_of_gpus_is_priced_for_nodes_as_full_as_the_fullest(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	const char *options = "-p twin -N 2 --ntasks-per-node=1 --gpus=3 --cpus-per-gpu=4 -t 60";
+
+	/* On 26.05.5 such a job got 16 CPUs. */
+	assert_int_equal(result_of(&checker, script_with(options)).cost.max_msu, 316000);
+}
+
+static void an_earlier_component_may_take_the_node_that_a_later_one_names(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+
+	assert_int_equal(
+		result_of(&checker, script_with("-p plain\nhetjob\n-p plain -w a1")).verdict,
+		VERDICT_UNKNOWN);
+	assert_int_equal(
+		result_of(&checker, script_with("-p twin\nhetjob\n-p plain -w a1")).verdict,
+		VERDICT_RUNS);
+}
+
+static void only_the_first_component_may_ask_for_licences(void **state)
+{
+	const char *licensed =
+		"sed -i '/^Licenses/d; /^SLURM_VERSION/i Licenses = sim:4' settings.txt";
+	struct checker old = changed("quirks", licensed),
+		       newest = changed("quirks", text("%s && " NEWEST, licensed));
+	const char *later = script_with("-p plain\nhetjob\n-p twin -L sim:1");
+
+	assert_int_equal(result_of(&old, later).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&newest, later).verdict, VERDICT_REFUSED);
+	assert_int_equal(
+		result_of(&newest, script_with("-p plain -L sim:1\nhetjob\n-p twin")).verdict,
+		VERDICT_RUNS);
+}
+
+static void no_nodes_with_gpus_is_unknown_unless_the_job_cannot_fit(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	struct check_result too_large = result_of(
+		&checker, script_with("-p backed --nodes=0 -n 90 --gpus=2 --mem-per-cpu=9G"));
+
+	/* On 26.05.5 such a job ran. */
+	assert_int_equal(result_of(&checker, script_with("-p gpu --nodes=0 --gres=gpu:1")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_true(check_result_cannot_run(&too_large));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -480,6 +544,11 @@ int main(void)
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),
+		cmocka_unit_test(a_job_that_fills_its_node_may_have_been_made_exclusive),
+		cmocka_unit_test(a_total_of_gpus_is_priced_for_nodes_as_full_as_the_fullest),
+		cmocka_unit_test(an_earlier_component_may_take_the_node_that_a_later_one_names),
+		cmocka_unit_test(only_the_first_component_may_ask_for_licences),
+		cmocka_unit_test(no_nodes_with_gpus_is_unknown_unless_the_job_cannot_fit),
 		cmocka_unit_test(a_fix_does_not_keep_zero_nodes),
 		cmocka_unit_test(a_list_is_priced_with_the_gpu_defaults_of_each_partition),
 		cmocka_unit_test(a_price_of_nothing_in_another_unit_is_still_quoted),

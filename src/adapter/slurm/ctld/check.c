@@ -1,6 +1,7 @@
 #include "adapter/slurm/ctld/check.h"
 
 #include "adapter/slurm/ctld/job_allocate.h"
+#include "adapter/slurm/ctld/licenses.h"
 #include "adapter/slurm/ctld/published.h"
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/will_run.h"
@@ -100,6 +101,7 @@ static void check_part(const struct script *script, const struct part *part, str
 	slurm_check_reservation(job);
 	/* What the model took for a fault may still change what the job is given. */
 	report->price_unknown |= slurm_withdraw_refusal(script, &before) && job->malformed;
+	slurm_check_component_licenses(job);
 
 	bool published = facts_published(job->facts);
 	struct words queues =

@@ -115,7 +115,7 @@ void hetjob_add_billings(const struct job_test *test, struct placements *placeme
 
 	*ARENA_PUSH(arena, placements->items, placements->count) = hetjob_first_request(test);
 	*ARENA_PUSH(arena, placements->items, placements->count) = test->asked;
-	if (!test->billing_weights.weight_count &&
+	if ((!test->billing_weights.weight_count || test->in.is_listed) &&
 	    slurm_does(test->in.job->facts, HETJOB_MAY_GO_UNBILLED)) {
 		*ARENA_PUSH(arena, placements->items, placements->count) = test->asked;
 		placements->items[placements->count - 1].billing = 0;
@@ -148,10 +148,12 @@ void hetjob_hold_nodes(struct job_test *test)
 	struct hetjob *hetjob = test->in.hetjob;
 	struct node_sets sets = test->candidates.sets;
 	struct placements left = {0};
+	bool may_lose_named_node = false;
 
 	for (size_t i = 0; i < sets.count; i++) {
 		struct node_set *set = &sets.items[i];
 
+		may_lose_named_node |= set->required && hetjob->nodes[set->avail.kind->index];
 		set->count =
 			max64(set->count - hetjob->nodes[set->avail.kind->index], set->required);
 	}
@@ -165,6 +167,13 @@ void hetjob_hold_nodes(struct job_test *test)
 		test->stages[STAGE_PICK_NODES] =
 			stage_worse(test->stages[STAGE_PICK_NODES],
 				    (struct stage_result){STAGE_PENDS, .error = ERROR_NODES_BUSY});
+	} else if (may_lose_named_node) {
+		/* A dry run tests each component alone (slurm_het_job_will_run). */
+		report_add(&test->report, RULE_UNREADABLE, FIELD_NODES,
+			   "An earlier component may take a node that this one names. Slurm then "
+			   "refuses the job, and a dry run does not show that.")
+			->fix = "Exclude that node from the earlier components.";
+		report_raise(&test->report, VERDICT_UNKNOWN);
 	}
 	for (size_t i = 0; !job_test_fails(test) && i < test->on_idle.group_count; i++) {
 		const struct selected_nodes *group = &test->on_idle.groups[i];

@@ -169,6 +169,36 @@ static void cover_added_cpus(const struct job_test *test, struct placements *pla
 	}
 }
 
+/* Seen on 26.05: with a total of GPUs, each node can get as many CPUs as the fullest one. */
+static void cover_even_nodes(const struct job_test *test, struct placements *placements)
+{
+	const struct job_resources *resources = &test->resources;
+	size_t count = placements->count;
+	int64_t threads = 1;
+
+	for (size_t i = 0; resources->cr_type != CR_CPU && i < test->candidates.sets.count; i++) {
+		threads = max64(threads, kind_threads(test->candidates.sets.items[i].avail.kind));
+	}
+	for (size_t i = 0; i < count; i++) {
+		struct allocation placed = placements->items[i];
+
+		if (placed.nodes < 2) {
+			continue;
+		}
+		int64_t each =
+			max64(amount_multiply(divide_up(resources->tasks, placed.nodes),
+					      resources->cpus_per_task),
+			      amount_multiply(divide_up(resources->gres->per_job, placed.nodes),
+					      resources->cpus_per_gpu));
+		int64_t cpus = amount_multiply(placed.nodes * threads, divide_up(each, threads));
+
+		if (cpus > placed.cpus) {
+			*ARENA_PUSH(test->report.arena, placements->items, placements->count) =
+				slurm_with_more_cpus(test, placed, cpus - placed.cpus);
+		}
+	}
+}
+
 static void conclude(struct job_test *test)
 {
 	struct placements placements = startable(test);
@@ -180,9 +210,12 @@ static void conclude(struct job_test *test)
 		hetjob_add_billings(test, &placements);
 		hetjob_hold_nodes(test);
 	}
-	if (test->adds_cpus && test->report.result.hits_known_bug && !test->resources.whole_nodes &&
-	    slurm_hits_known_bug(test)) {
+	if (test->adds_cpus && placements.count && !test->resources.whole_nodes &&
+	    test->report.result.hits_known_bug && slurm_hits_known_bug(test)) {
 		cover_added_cpus(test, &placements);
+	}
+	if (test->resources.gres->per_job && !test->resources.whole_nodes) {
+		cover_even_nodes(test, &placements);
 	}
 	set_price(test, placements);
 	if (test->placements.count) {

@@ -1,7 +1,10 @@
 /* Jobs that fit, but that Slurm was seen to refuse or hold. No fix should make one of them. */
 #include "adapter/slurm/ctld/job_test.h"
 #include "adapter/slurm/ctld/releases.h"
+#include "adapter/slurm/ctld/will_run.h"
 #include "base/text.h"
+
+#include <string.h>
 
 /*
  * Slurm reserves cores for GPUs as if the job used every thread, or each task whole cores
@@ -99,6 +102,12 @@ static bool widens_tasks_under_cap(const struct job_test *test)
 	return widens_tasks(test) && test->resources.max_cpus_per_node && test->given.nodes > 1;
 }
 
+/* Seen on 24.11 and 26.05: it keeps to one QOS of the list, whether or not that lets it start. */
+static bool is_hetjob_with_qos_list(const struct job_test *test)
+{
+	return test->in.hetjob && strchr(text_or(test->in.job->request->qos, ""), ',');
+}
+
 static bool has_blocks(const struct job_test *test)
 {
 	return text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block");
@@ -116,9 +125,8 @@ bool slurm_hits_known_bug(const struct job_test *test)
 	if (resources->tasks && resources->tasks < test->given.nodes) {
 		return true; /* MinNodes leaves a node without a task */
 	}
-	if (test->in.hetjob && test->in.is_later_qos) {
-		return true; /* seen on 26.05: a heterogeneous job stays in the first QOS of its
-				list */
+	if (is_hetjob_with_qos_list(test)) {
+		return true;
 	}
 	if (test->given.nodes > 2 && has_blocks(test)) {
 		return true; /* the nodes that fit may not be in blocks that go together */
@@ -162,7 +170,7 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 	if (test->in.hetjob && test->in.is_listed) {
 		doubt(test, FIELD_QUEUE, "several components and a list of partitions",
 		      "Name one partition for each component.");
-	} else if (test->in.hetjob && test->in.is_later_qos) {
+	} else if (is_hetjob_with_qos_list(test)) {
 		doubt(test, FIELD_QOS, "several components and a list of QOS", "Name one QOS.");
 	} else if (has_total && test->given.nodes > 1 &&
 		   (test->adds_cpus || resources->mem_per_gpu_bytes)) {
@@ -187,7 +195,8 @@ void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
 	} else if (cap_hides_gpus(test)) {
 		doubt(test, FIELD_GPUS, "--gpus and a MaxCPUsPerNode",
 		      "Give --nodes and --gpus-per-node.");
-	} else if (has_total && gives_up && resources->tasks_per_node && has_gpu_poor_nodes(test)) {
+	} else if (has_total && has_gpu_poor_nodes(test) &&
+		   ((gives_up && resources->tasks_per_node) || slurm_dry_run_misjudges(test))) {
 		doubt(test, FIELD_GPUS, "--gpus on different kinds of node",
 		      "Give --nodes and --gpus-per-node.");
 	} else if (test->adds_cpus && test->in.job->part->given[OPT_NTASKS_PER_GPU]) {

@@ -1,6 +1,7 @@
 #include "adapter/slurm/ctld/licenses.h"
 
 #include "adapter/slurm/common/values.h"
+#include "adapter/slurm/ctld/releases.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -106,6 +107,16 @@ void slurm_check_licenses(struct sbatch_job *job)
 	}
 	for (size_t i = 0; i < per_task.count; i++) {
 		add_license(job, part->given[OPT_TRES_PER_TASK], per_task.items[i], tasks);
+	}
+}
+
+void slurm_check_component_licenses(const struct sbatch_job *job)
+{
+	const struct directive *given = job->part->given[OPT_LICENSES];
+
+	if (given && job->part->index && slurm_does(job->facts, ONLY_LEADER_TAKES_LICENSES)) {
+		refuse(job, RULE_CONFLICT, given,
+		       "Only the first component of a heterogeneous job may ask for licences.");
 	}
 }
 

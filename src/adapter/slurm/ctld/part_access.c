@@ -222,7 +222,7 @@ static bool covers_nodes(struct job_test *test, enum field field, int64_t count)
 	return false;
 }
 
-/* Tasks, named nodes or MinNodes may make something of --nodes=0. */
+/* Tasks, GRES, named nodes or MinNodes may make something of --nodes=0. */
 static bool has_some_nodes(struct job_test *test)
 {
 	const struct sbatch_job *job = test->in.job;
@@ -232,7 +232,7 @@ static bool has_some_nodes(struct job_test *test)
 	if (!given || job->request->nodes) {
 		return true;
 	}
-	if (job->req_nodes || job->resources.tasks) {
+	if (job->req_nodes || job->resources.tasks || job->resources.gres_count) {
 		struct finding *doubt = report_add(
 			&test->report, RULE_UNREADABLE, FIELD_NODES,
 			"Some releases of Slurm refuse this --nodes=0, and a dry run does not "
@@ -241,6 +241,7 @@ static bool has_some_nodes(struct job_test *test)
 		script_propose(job->script, doubt, given, NULL);
 		doubt->edits_lose = false;
 		test->report.result.hits_known_bug = true;
+		test->report.price_unknown |= job->resources.gres_count > 0;
 		report_raise(&test->report, VERDICT_UNKNOWN);
 		return true;
 	}

@@ -41,9 +41,12 @@ static const struct {
 	 */
 	[HETJOB_PARTS_MUST_BE_RUNNABLE] = {.since = 2605},
 	/*
-	 * Where a partition has no weights, such a part can start with no billing (measured only).
+	 * Where a partition has no weights or is in a list, such a part can start with no billing
+	 * (measured only).
 	 */
 	[HETJOB_MAY_GO_UNBILLED] = {.since = 2605},
+	/* Only its first component may ask for licences (_slurm_rpc_submit_batch_het_job). */
+	[ONLY_LEADER_TAKES_LICENSES] = {.since = 2302},
 
 	/*
 	 * A job without --nodes is given a count before the partition sees it

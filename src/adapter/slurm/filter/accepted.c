@@ -245,22 +245,53 @@ static void check_other_qos(const struct check_input *input, const struct filter
 	}
 }
 
-/* A filter that takes --exclusive away shows in the CPUs that the job would get. */
-static bool is_made_to_share(const struct filtering *job)
+/* All the CPUs of the dry run's nodes, with or without their threads; 0 if it shows none. */
+static int64_t cpus_of_shown_nodes(const struct filtering *job, bool counts_threads)
 {
 	const struct dry_run *accepted = job->imposed.accepted;
 	const struct inventory *inventory = job->facts->inventory;
 	int64_t cpus = 0;
 
-	if (!job->parts->request.whole_nodes || !inventory || !accepted->cpus) {
-		return false;
-	}
-	for (size_t i = 0; i < inventory->node_count; i++) {
-		if (hostlist_contains(accepted->nodes, inventory->nodes[i]->name)) {
-			cpus += inventory->nodes[i]->kind->cores;
+	for (size_t i = 0; inventory && accepted->cpus && i < inventory->node_count; i++) {
+		const struct node *node = inventory->nodes[i];
+
+		if (hostlist_contains(accepted->nodes, node->name)) {
+			cpus += counts_threads ? node->kind->cpus : node->kind->cores;
 		}
 	}
-	return accepted->cpus < cpus;
+	return cpus;
+}
+
+/* A filter that takes --exclusive away shows in the CPUs that the job would get. */
+static bool is_made_to_share(const struct filtering *job)
+{
+	return job->parts->request.whole_nodes &&
+	       job->imposed.accepted->cpus < cpus_of_shown_nodes(job, false);
+}
+
+/* A filter that adds --exclusive does not show, if the job fills the dry run's nodes anyway. */
+static void doubt_whole_nodes(const struct check_input *input, const struct filtering *job,
+			      struct report *report)
+{
+	struct check_result *result = &report->result;
+	struct imposed imposed = job->imposed;
+
+	if (imposed.sharing || result->verdict != VERDICT_RUNS || !imposed.accepted->cpus ||
+	    imposed.accepted->cpus != cpus_of_shown_nodes(job, true)) {
+		return;
+	}
+	imposed.sharing = SHARING_WHOLE_NODES;
+
+	struct check_result whole = check_under(input, imposed, imposed.qos, job->arena).result;
+
+	if (whole.verdict == VERDICT_NEVER_STARTS) {
+		report_doubt(
+			report, RULE_SUBMIT_FILTER,
+			"A dry run does not show whether the site's submit filter makes the job "
+			"exclusive. If it does, the job never starts.");
+	} else if (whole.verdict == VERDICT_RUNS) {
+		cost_widen(&result->cost, whole.cost);
+	}
 }
 
 /* A time that comes from limits is set after a dry run's tests (job_limits_check). */
@@ -428,6 +459,7 @@ struct request filter_check_accepted(const struct check_input *input, struct fil
 	check_other_qos(input, job, &all, report);
 	doubt_partition(input, job, report);
 	doubt_time_limit(input, job, report);
+	doubt_whole_nodes(input, job, report);
 	if (may_be_listed) {
 		report->result.cost.known = false;
 		report_doubt(report, RULE_SUBMIT_FILTER,
