@@ -507,6 +507,19 @@ static void no_nodes_with_gpus_is_unknown_unless_the_job_cannot_fit(void **state
 	assert_true(check_result_cannot_run(&too_large));
 }
 
+static void whole_nodes_in_the_dry_run_of_a_list_may_not_be_the_filters(void **state)
+{
+	struct checker checker = changed("quirks", LUA " && " NEWEST);
+	struct dry_run answer = {DRY_RUN_ACCEPTED, .queue = "twin", .nodes = "f1", .cpus = 64};
+
+	checker.dry_run = &answer;
+
+	struct cost cost = result_of(&checker, script_with("-p whole,twin -c 20 -t 60")).cost;
+
+	assert_int_equal(cost.min_msu, 20000);
+	assert_int_equal(cost.max_msu, 464000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -544,6 +557,7 @@ int main(void)
 		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
 		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
 		cmocka_unit_test(all_partitions_always_needs_a_dry_run),
+		cmocka_unit_test(whole_nodes_in_the_dry_run_of_a_list_may_not_be_the_filters),
 		cmocka_unit_test(a_job_that_fills_its_node_may_have_been_made_exclusive),
 		cmocka_unit_test(a_total_of_gpus_is_priced_for_nodes_as_full_as_the_fullest),
 		cmocka_unit_test(an_earlier_component_may_take_the_node_that_a_later_one_names),

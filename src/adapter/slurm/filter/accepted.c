@@ -269,6 +269,23 @@ static bool is_made_to_share(const struct filtering *job)
 	       job->imposed.accepted->cpus < cpus_of_shown_nodes(job, false);
 }
 
+/* A dry run keeps the whole nodes of one partition of a list for the next, unlike a submission. */
+static void cover_shared_nodes(const struct check_input *input, const struct filtering *job,
+			       struct cost *cost)
+{
+	struct imposed imposed = job->imposed;
+	struct dry_run without_cpus = *imposed.accepted;
+
+	without_cpus.cpus = 0;
+	imposed.accepted = &without_cpus;
+
+	struct check_result shared = check_under(input, imposed, imposed.qos, job->arena).result;
+
+	if (shared.verdict == VERDICT_RUNS) {
+		cost_widen(cost, shared.cost);
+	}
+}
+
 /* A filter that adds --exclusive does not show, if the job fills the dry run's nodes anyway. */
 static void doubt_whole_nodes(const struct check_input *input, const struct filtering *job,
 			      struct report *report)
@@ -279,6 +296,9 @@ static void doubt_whole_nodes(const struct check_input *input, const struct filt
 	if (imposed.sharing || result->verdict != VERDICT_RUNS || !imposed.accepted->cpus ||
 	    imposed.accepted->cpus != cpus_of_shown_nodes(job, true)) {
 		return;
+	}
+	if (has_list(job)) {
+		cover_shared_nodes(input, job, &result->cost);
 	}
 	imposed.sharing = SHARING_WHOLE_NODES;
 
