@@ -77,11 +77,11 @@ static void the_first_job_runs_again_after_the_controller_has_forgotten_it(void 
 	lab_await(lab, "sacct -nPX -j %s -o State | grep -qx COMPLETED", id);
 	assert_contains(lab_shell(lab, "alice", "scontrol show job %s", id).err, "Invalid job id");
 	assert_contains(lab_shell(lab, "alice", "berth script %s", id).out, ">>first-runs\n");
-	screen_play(
-		screen,
-		text("keys 7 r /\ntype id:%s state:completed\nkeys Enter\nsee 1 completed\nkeys R\n"
-		     "see y submit\nkeys y\nsee Submitted job",
-		     id));
+	screen_play(screen, text("keys 7 r /\ntype id:%s state:completed\nkeys Enter\nsee /id:%s "
+				 "state:completed\n"
+				 "see : 1 completed\nsee R run again\nkeys R\nsee y submit\nkeys "
+				 "y\nsee Submitted job",
+				 id, id));
 	lab_await(lab, "[[ $(wc -l <%s) == 2 ]]", runs);
 	assert_string_equal(test_shell("cut -d ' ' -f 2- %s", runs).out, "gpu 1\ngpu 1\n");
 	screen_play(screen,
