@@ -23,7 +23,7 @@ bool ssh_init(struct ssh *ssh, struct arena *arena, const char *host, struct err
 bool ssh_connect(struct ssh *ssh, struct error *err);
 
 /* As child_start and child_run_in_front. What a login prints by itself is left out. */
-struct child *ssh_start(struct ssh *ssh, const struct command_spec *command, const char *input,
+struct child *ssh_start(struct ssh *ssh, const struct command_spec *spec, const char *input,
 			child_sink *sink, void *context);
 bool ssh_run_in_front(const struct ssh *ssh, struct words argv, struct error *err);
 
