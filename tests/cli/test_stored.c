@@ -16,7 +16,7 @@
 #define STORED "tests/fixtures/stored-1"
 #define CONTROL(letter) ((letter)&0x1f)
 
-enum { HOUR = 3600, DAY = 24 * HOUR, SEPTEMBER_1 = 1788220800 };
+enum { SEPTEMBER_1 = 1788220800 };
 
 static struct error err;
 
@@ -214,7 +214,7 @@ static void a_profile_keeps_its_settings(void **state)
 	assert_words(bay.advice,
 		     "Run nothing heavy on the login node.|Scratch is purged after 30 days.");
 	assert_words(bay.setup, "module purge|umask 027");
-	assert_int_equal(bay.poll_floor_s, 15 * 60);
+	assert_int_equal(bay.poll_floor_s, 15 * MINUTE_S);
 	assert_int_equal(bay.minutes_per_su, 30);
 	assert_true(bay.published.settings.charges_largest);
 	assert_true(bay.published.settings.has_other_queues);
@@ -276,8 +276,8 @@ static void a_profile_keeps_its_queues(void **state)
 	assert_string_equal(usual->access, "Open to all.");
 	assert_string_equal(usual->source, "The user guide, 2026");
 	assert_false(usual->whole_nodes);
-	assert_limit(usual->max_wall_s, 7 * DAY);
-	assert_limit(usual->default_wall_s, 2 * HOUR);
+	assert_limit(usual->max_wall_s, 7 * DAY_S);
+	assert_limit(usual->default_wall_s, 2 * HOUR_S);
 	assert_limit(usual->max_nodes, 4);
 	assert_int_equal(usual->preemption, PREEMPT_NEVER);
 	for (size_t i = 0; i < COUNT_OF(limits); i++) {
@@ -378,10 +378,10 @@ static void a_profile_from_site_init_keeps_its_cluster(void **state)
 
 	assert_string_equal(usual->name, "main");
 	assert_string_equal(usual->source, "Slurm 22.05.8 itself, on 2026-12-31");
-	assert_limit(usual->max_wall_s, 2 * DAY);
-	assert_limit(usual->default_wall_s, 15 * 60);
+	assert_limit(usual->max_wall_s, 2 * DAY_S);
+	assert_limit(usual->default_wall_s, 15 * MINUTE_S);
 	assert_string_equal(describe_prices(usual), "cpu=1 ");
-	assert_limit(gpu->max_wall_s, DAY);
+	assert_limit(gpu->max_wall_s, DAY_S);
 	assert_string_equal(describe_prices(gpu), "cpu=1 gpu=48 ");
 	for (size_t i = 0; i < cove.inventory.node_count; i++) {
 		const struct node_kind *kind = cove.inventory.nodes[i]->kind;
