@@ -32,6 +32,7 @@ struct budget {
 	const char *team;    /* the name of the team whose budget this is, or NULL */
 	struct words users;  /* whose jobs count; empty for everyone's */
 	int64_t since_s;     /* of BUDGET_TEAM: from when they do */
+	int64_t until_s;     /* and until when; 0 for no end */
 	bool excludes_user;
 	bool is_default;	 /* it pays for a job that names no account, QOS or queue */
 	bool never_decays;	 /* though other usage may */

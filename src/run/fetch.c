@@ -44,6 +44,7 @@ static struct fetch *fetch_new(const struct fetch_params *params, const char *to
 	query->settings = params->settings ? &params->settings->settings : NULL;
 	query->profile = params->profile;
 	query->place = params->place;
+	query->span = params->span;
 	query->token = arena_strdup(&query->scratch, token);
 	query->state = arena_alloc(&query->scratch, params->reader->state_size);
 	fetch->writer = (struct transcript_writer){.fd = -1, .token = query->token};

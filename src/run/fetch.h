@@ -14,6 +14,7 @@ struct fetch_params {
 	struct snapshot *settings; /* may be NULL; the fetch holds it */
 	const struct profile *profile;
 	const struct site_place *place;
+	const struct span *span;
 	struct prior_facts prior; /* borrowed for fetch_start alone */
 };
 

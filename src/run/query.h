@@ -6,6 +6,7 @@
 #define BERTH_RUN_QUERY_H
 
 #include "model/snapshot.h"
+#include "model/span.h"
 #include "run/command.h"
 #include "site/profile.h"
 
@@ -24,6 +25,7 @@ struct query {
 	struct prior_facts prior; /* only for planning the first stage, and not in a replay */
 	const struct profile *profile;
 	const struct site_place *place; /* for storage; in a replay, only its name is set */
+	const struct span *span;	/* for a slice of accounting */
 	const char *token;		/* random letters and digits, for separators */
 	void *state;			/* the reader's own: zeroed, of its state_size */
 	size_t repeats;			/* how often the stage has run already */

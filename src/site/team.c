@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_MEMBERS = 5000, MAX_TEAMS = 2000 };
+enum { MAX_MEMBERS = 5000, MAX_TEAMS = 2000, FEW_MEMBERS = 32 };
 
 static const double min_budget_su = 0.001, max_budget_su = 1e12;
 
@@ -148,6 +148,30 @@ struct team_scope teams_scope(const struct team_list *teams, bool only_counted, 
 	return scope;
 }
 
+struct span teams_span(const struct team_list *teams, struct arena *arena)
+{
+	struct team_scope scope = teams_scope(teams, true, arena);
+	struct span span = {.since_s = scope.since_s,
+			    .either = scope.any_user && scope.any_account};
+	/* A class is asked for by account, so what is kept outlasts a change of its roster. */
+	bool by_account = !scope.any_account && (scope.any_user || scope.users.count > FEW_MEMBERS);
+
+	if (!by_account) {
+		span.users = scope.users;
+	}
+	if (!scope.any_account || span.either) {
+		span.accounts = scope.accounts;
+	}
+	for (size_t i = 0; i < teams->count; i++) {
+		const struct team *team = &teams->items[i];
+
+		if (team_counts_jobs(team)) {
+			span.until_s = max64(span.until_s, team->until_s ? team->until_s : NO_END);
+		}
+	}
+	return span;
+}
+
 static void read_quantity(struct document *doc, const struct entry *map, const char *key,
 			  bool (*parse)(const char *, int64_t *, struct error *), int64_t *value)
 {
@@ -169,6 +193,7 @@ static void check_name(struct document *doc, const struct entry *map, const char
 static void read_quantities(struct team *team, struct document *doc, const struct entry *map)
 {
 	read_quantity(doc, map, "since", date_parse_instant, &team->since_s);
+	read_quantity(doc, map, "until", date_parse_instant, &team->until_s);
 	read_quantity(doc, map, "budget", team_parse_budget, &team->budget_msu);
 	read_quantity(doc, map, "storage", parse_bytes, &team->storage_bytes);
 }
@@ -188,6 +213,7 @@ static void amend_teams(struct team_list *teams, struct document *doc, const str
 	}
 	read_quantities(&teams->usual, doc, map);
 	teams->usual.since_s = UNKNOWN;
+	teams->usual.until_s = 0;
 	for (size_t i = 0; i < teams->count; i++) {
 		teams->items[i].name = text_or(name, teams->items[i].name);
 		read_quantities(&teams->items[i], doc, map);
@@ -201,7 +227,7 @@ static void read_team(struct team_list *teams, struct document *doc, const struc
 			    .since_s = UNKNOWN,
 			    .file = doc->name};
 
-	document_allow(doc, map, "name account members since budget storage");
+	document_allow(doc, map, "name account members since until budget storage");
 	if (members.count > MAX_MEMBERS) {
 		document_fail(doc, document_find(map, "members"),
 			      "a team may have at most %d members", MAX_MEMBERS);
@@ -229,6 +255,9 @@ static void read_team(struct team_list *teams, struct document *doc, const struc
 	if (members.count && !known(team.since_s) && document_find(map, "budget")) {
 		document_fail(doc, map,
 			      "'since' is missing: the date from which the team's jobs count");
+	}
+	if (team.until_s && team.until_s <= team.since_s) {
+		document_fail(doc, document_find(map, "until"), "'until' must be after 'since'");
 	}
 	*(earlier ? earlier : ARENA_PUSH(doc->arena, teams->items, teams->count)) = team;
 }
@@ -287,6 +316,9 @@ static void write_team(struct buf *out, const struct team *team, bool in_list, s
 	}
 	if (known(team->since_s)) {
 		buf_printf(out, "%ssince: %s\n", indent, date_write_instant(team->since_s).text);
+	}
+	if (team->until_s) {
+		buf_printf(out, "%suntil: %s\n", indent, date_write_instant(team->until_s).text);
 	}
 	/* read_team refuses a budget for members with no 'since'. */
 	if (known(team->budget_msu) && (known(team->since_s) || !team->members.count)) {

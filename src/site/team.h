@@ -3,7 +3,7 @@
 #define BERTH_SITE_TEAM_H
 
 #include "base/error.h"
-#include "base/words.h"
+#include "model/span.h"
 
 #include <stdint.h>
 
@@ -15,6 +15,7 @@ struct team {
 	const char *account;  /* NULL for whichever they use */
 	struct words members; /* empty for everyone in the account */
 	int64_t since_s;      /* from when their jobs count, or UNKNOWN */
+	int64_t until_s;      /* the end of their term; 0 if it has none */
 	/* What they are asked to stay under together, or UNKNOWN. */
 	int64_t budget_msu, storage_bytes;
 	const char *file; /* that says who is in it */
@@ -64,6 +65,9 @@ struct team_scope {
 /* With ONLY_COUNTED, of the teams that are added up from their jobs. */
 struct team_scope teams_scope(const struct team_list *teams, bool only_counted,
 			      struct arena *arena);
+
+/* What holds every job that counts for any of them. */
+struct span teams_span(const struct team_list *teams, struct arena *arena);
 
 /* Each lays what DOC says over what is there. */
 void teams_read(struct team_list *teams, struct document *doc);

@@ -1,4 +1,6 @@
 /* sacct: the jobs that were charged, to the user's accounts lately or to the teams. */
+#include "adapter/slurm/read/sacct_charges.h"
+
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/common/values.h"
 #include "adapter/slurm/read/job_fields.h"
@@ -15,27 +17,37 @@
 	"JobName,JobID,User,Account,Partition,QOS,State,Start,ElapsedRaw,TimelimitRaw,AllocTRES"
 enum { NAME, ID, USER, ACCOUNT, QUEUE, QOS, STATE, START, ELAPSED, LIMIT, TRES, FIELD_TOTAL };
 
+/* A slice that is kept is worth a longer wait than a poll. */
+enum { SLICE_DEADLINE_MS = 120000 };
+
 struct past_state {
 	struct job_reading reading;
-	bool database_hides_jobs, saw_another_user;
 	size_t indexed;	    /* how many of the list are in COUNTED */
 	struct map counted; /* the runs that an earlier call gave, by id and start */
 };
 
-static bool plan_privacy(struct query *query, struct command_spec *command)
+bool sacct_span_is_own(const struct query *query)
+{
+	const struct span *span = query->span;
+
+	return span && !span->either && span->users.count == 1 &&
+	       text_equal(span->users.items[0], query->user->name);
+}
+
+bool sacct_plan_privacy(struct query *query, struct command_spec *command)
 {
 	return slurm_plan(query, command, "sacctmgr show config") &&
-	       query->settings->keeps_accounts;
+	       query->settings->keeps_accounts && !sacct_span_is_own(query);
 }
 
 /* The database has a PrivateData of its own, and just leaves out what that hides. */
-static bool record_privacy(struct query *query, char *text)
+bool sacct_record_privacy(struct query *query, char *text)
 {
-	struct past_state *state = query->state;
+	struct job_reading *reading = query->state;
 
-	if (text_equal(text_trim(strsep(&text, "=")), "PrivateData") && text) {
-		state->database_hides_jobs =
-			state->database_hides_jobs || slurm_list_has(text_trim(text), "jobs");
+	if (text_equal(text_trim(strsep(&text, "=")), "PrivateData") && text &&
+	    slurm_list_has(text_trim(text), "jobs")) {
+		reading->slices.database_hides_jobs = true;
 	}
 	return true;
 }
@@ -46,6 +58,17 @@ static void add_list(struct query *query, struct command_spec *command, const ch
 	if (list.count) {
 		words_printf(&command->argv, &query->scratch, "%s=%s", option,
 			     words_join(&query->scratch, list, ","));
+	}
+}
+
+void sacct_add_owners(struct query *query, struct command_spec *command, struct words users,
+		      struct words accounts)
+{
+	command_add_words(command, &query->scratch, users.count ? "" : "--allusers");
+	add_list(query, command, "--user", users);
+	add_list(query, command, "--accounts", accounts);
+	if (query->span) {
+		command->deadline_ms = SLICE_DEADLINE_MS;
 	}
 }
 
@@ -68,11 +91,9 @@ static void plan_sacct(struct query *query, struct command_spec *command, int64_
 	}
 	jobs->since_s = since_s;
 	slurm_plan_sacct(query, command,
-			 arena_printf(arena, "--allocations --format=" FIELDS " %s%s",
-				      sacct_slice_options(query),
-				      users.count ? "" : " --allusers"));
-	add_list(query, command, "--user", users);
-	add_list(query, command, "--accounts", accounts);
+			 arena_printf(arena, "--allocations --format=" FIELDS " %s",
+				      sacct_slice_options(query)));
+	sacct_add_owners(query, command, users, accounts);
 }
 
 static bool plan_past(struct query *query, struct command_spec *command)
@@ -132,8 +153,6 @@ static bool record_job(struct query *query, char *text)
 	    !known(amount_parse(fields[ELAPSED]))) {
 		return false;
 	}
-	state->saw_another_user =
-		state->saw_another_user || !text_equal_nocase(fields[USER], query->user->name);
 	if (!*fields[TRES] || !known(amount_parse(fields[START]))) { /* it never started */
 		return true;
 	}
@@ -159,14 +178,18 @@ static bool record_job(struct query *query, char *text)
 	return true;
 }
 
-static enum outcome finish_jobs(struct query *query, const struct command_end *end,
-				struct error *err)
+enum outcome sacct_finish_charges(struct query *query, const struct command_end *end,
+				  struct error *err)
 {
-	struct past_state *state = query->state;
+	const struct job_reading *reading = query->state;
+	struct job_list *jobs = &query->snapshot->jobs;
 	enum outcome outcome = sacct_finish_slice(query, end, err);
 
 	/* An account's coordinator still sees its jobs. */
-	query->snapshot->jobs.hides_others = state->database_hides_jobs && !state->saw_another_user;
+	jobs->hides_others = reading->slices.database_hides_jobs;
+	for (size_t i = 0; i < jobs->count && jobs->hides_others; i++) {
+		jobs->hides_others = text_equal_nocase(jobs->items[i]->user, query->user->name);
+	}
 	if (outcome == OUTCOME_COMPLETE && end->bad_records) {
 		error_format(err, "%s of sacct could not be read, so the totals are too low",
 			     format_counted((int64_t)end->bad_records, "record").text);
@@ -176,15 +199,15 @@ static enum outcome finish_jobs(struct query *query, const struct command_end *e
 }
 
 static const struct stage past_stages[] = {
-	{"privacy", plan_privacy, record_privacy, slurm_finish_nonempty},
+	{"privacy", sacct_plan_privacy, sacct_record_privacy, slurm_finish_nonempty},
 	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
-	{"sacct", plan_past, record_job, finish_jobs},
+	{"sacct", plan_past, record_job, sacct_finish_charges},
 };
 
 static const struct stage team_stages[] = {
-	{"privacy", plan_privacy, record_privacy, slurm_finish_nonempty},
-	{"sacct", plan_teams, record_job, finish_jobs},
-	{"sacct-accounts", plan_team_accounts, record_job, finish_jobs},
+	{"privacy", sacct_plan_privacy, sacct_record_privacy, slurm_finish_nonempty},
+	{"sacct", plan_teams, record_job, sacct_finish_charges},
+	{"sacct-accounts", plan_team_accounts, record_job, sacct_finish_charges},
 };
 
 const struct reader slurm_past_jobs_reader = {past_stages, COUNT_OF(past_stages),

@@ -16,7 +16,12 @@ static const int64_t widths_in_days[] = {180, 90, 30, 14, 7, 3, 1};
 
 static int64_t span_s(const struct query *query)
 {
-	return max64(query->snapshot->taken_ms / 1000 - query->snapshot->jobs.since_s, 0) + SLACK_S;
+	int64_t since_s = query->snapshot->jobs.since_s;
+
+	if (query->span && query->span->until_s != NO_END) {
+		return query->span->until_s - since_s;
+	}
+	return max64(query->snapshot->taken_ms / 1000 - since_s, 0) + SLACK_S;
 }
 
 /* Queries run with TZ=UTC0. */
@@ -35,8 +40,9 @@ const char *sacct_slice_options(struct query *query)
 {
 	const struct sacct_slices *slices = &((struct job_reading *)query->state)->slices;
 	int64_t start_s = query->snapshot->jobs.since_s + slices->done_s;
+	int64_t left_s = span_s(query) - slices->done_s;
 
-	if (!slices->width_s) {
+	if (!slices->width_s && !query->span) {
 		return arena_printf(&query->scratch,
 				    "--starttime=now-%" PRId64 " --endtime=now+1hour",
 				    span_s(query) - SLACK_S + MINUTE_S);
@@ -44,7 +50,7 @@ const char *sacct_slice_options(struct query *query)
 	/* "now" would move between the calls, and leave gaps. */
 	return arena_printf(
 		&query->scratch, "--starttime=%s --endtime=%s", utc(start_s).text,
-		utc(start_s + min64(slices->width_s, span_s(query) - slices->done_s)).text);
+		utc(start_s + (slices->width_s ? min64(slices->width_s, left_s) : left_s)).text);
 }
 
 /* ESLURM_DB_QUERY_TOO_WIDE, from _get_jobs_cond in slurmdbd's proc_req.c (22.05 to 26.05). */

@@ -11,11 +11,12 @@
 struct sacct_slices {
 	int64_t width_s;
 	int64_t done_s; /* of the span, from its start */
+	bool database_hides_jobs;
 };
 
 /* The query's state must start with a struct job_reading. */
 
-/* sacct's --starttime and --endtime for the next slice of the time since the list's since_s. */
+/* sacct's --starttime and --endtime for the next slice from the list's since_s on. */
 const char *sacct_slice_options(struct query *query);
 /* Has the stage repeated until the span is read. */
 enum outcome sacct_finish_slice(struct query *query, const struct command_end *end,
