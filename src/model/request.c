@@ -55,6 +55,8 @@ const struct field_spec field_specs[] = {
 	 .option = {NULL, 't', "TIME", "time limit, such as 30m, 2h, '1.5 days' or 12:00:00"}},
 	{FIELD_INPUTS, "inputs", "Inputs", TYPE_TEXT, AT(inputs), 0, .noun = "transfer of",
 	 .option = {NULL, 0, "FILES", "files to send, separated by commas (HTCondor)"}},
+	{FIELD_OUTPUTS, "outputs", "Outputs", TYPE_TEXT, AT(outputs), 0, .noun = "transfer back of",
+	 .option = {NULL, 0, "FILES", "files to bring back, separated by commas (HTCondor)"}},
 	{FIELD_QUEUE, "queue", "Partition", TYPE_NAME, AT(queue), COMMON | PUBLIC,
 	 "A group of nodes with its own limits and prices. If empty, berth picks one.",
 	 .option = {"partition", 'p', "QUEUE", "the partition or queue; by default berth picks"}},

@@ -33,10 +33,14 @@ enum field {
 	FIELD_DISK,
 	FIELD_CONTAINER,
 	FIELD_INPUTS,
+	FIELD_OUTPUTS,
 	FIELD_COMMAND,
 	FIELD_MODULES,
 	FIELD_CONDA,
 	FIELD_CACHES,
+	FIELD_CSV,
+	FIELD_PARTS,
+	FIELD_OPTIONS,
 	FIELD_BODY, /* all of a script's commands; no form has it */
 	FIELD_COUNT
 };
@@ -76,12 +80,14 @@ struct request {
 	int64_t disk_bytes;
 	const char *container;	/* an image that the scheduler itself starts */
 	const char *inputs;	/* files sent along with the job, with commas */
+	const char *outputs;	/* files brought back when it ends, with commas */
 	const char *dependency; /* the jobs to wait for, in the scheduler's syntax */
 
 	size_t lines[FIELD_COUNT];  /* where a script set each field, from 1; 0 if it did not */
 	struct native native;	    /* the options that no member stands for */
 	struct words narrowing;	    /* the keys of those that can keep a job from running */
 	struct words dropped;	    /* the keys of those to take out of a script that is edited */
+	struct words added;	    /* the keys of those to put into it, or to change there */
 	const struct request *next; /* the next component of a heterogeneous job */
 };
 
