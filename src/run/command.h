@@ -32,9 +32,10 @@ struct command_spec {
 	const char *const *unset_prefixes; /* of variables to remove; ended by NULL */
 	const char *directory;		   /* to run it in, or NULL */
 	int64_t deadline_ms;
-	const char *terminator; /* what ends a record; a newline if NULL */
-	bool keeps_last_record; /* even without a terminator, which files often lack */
-	const char *json_list;	/* the output is JSON, and its records are the list of this key */
+	const char *terminator;	  /* what ends a record; a newline if NULL */
+	bool keeps_last_record;	  /* even without a terminator, which files often lack */
+	bool keeps_blank_records; /* which are otherwise passed over */
+	const char *json_list;	  /* the output is JSON, and its records are the list of this key */
 
 	const char *shell_fallback; /* a script of sh that does the work of OWN_PROGRAM over ssh */
 	bool as_login; /* it needs the user's login environment, as a submission does */

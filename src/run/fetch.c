@@ -73,7 +73,7 @@ static void take_record(struct fetch *fetch, char *text, size_t length)
 {
 	bool holds_nul = strlen(text) != length;
 
-	if (!holds_nul && is_blank(text)) {
+	if (!holds_nul && is_blank(text) && !fetch->command.keeps_blank_records) {
 		return;
 	}
 	if (!holds_nul && fetch->reader->stages[fetch->stage].record(&fetch->query, text)) {
