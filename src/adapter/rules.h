@@ -54,6 +54,9 @@ struct field_words {
 	const char *help;   /* the same; giving it declares a field that is not FIELD_COMMON */
 };
 
+struct body_job;
+struct typed_command;
+
 struct rules {
 	const struct field_words *fields; /* one for each field, or NULL */
 	const char *extension;		  /* of a script's name; NULL for ".sh" */
@@ -74,6 +77,15 @@ struct rules {
 	struct request (*read)(const struct check_input *input, struct arena *arena);
 	/* Fills REPORT, and gives the request as the scheduler would take it. */
 	struct request (*check)(const struct check_input *input, struct report *report);
+	/*
+	 * Tells what the script's commands would start with (check/body.h), after CHECK has filled
+	 * REPORT and given REQUEST. NULL where a job is not a shell script.
+	 */
+	void (*describe_job)(const struct check_input *input, const struct request *request,
+			     struct report *report, struct body_job *job);
+	/* Reads the command line of one of its own submit commands; false for another program. */
+	bool (*read_command)(const struct facts *facts, struct words argv, struct arena *arena,
+			     struct typed_command *command);
 	/*
 	 * Whether a pending job of the user's can ever start: "never" only on proof, and unknown
 	 * where there is cause for doubt. If NULL, the job's request is checked as a new one.

@@ -15,6 +15,7 @@ struct checker {
 	char *const *environment; /* the one that a submission would have; NULL for an empty one */
 	bool local_files;	  /* whether a script's paths can be looked for on this machine */
 	bool never_waits;	  /* for the filesystem; a path not yet probed is unknown */
+	bool is_interactive;	  /* the script stands for a job on a terminal, which has no log */
 	const char *path;	  /* of the script, if it is a file */
 	const struct filter_rules *filter; /* or NULL */
 	const struct dry_run *dry_run;	   /* of the script to be checked, or NULL */

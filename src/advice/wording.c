@@ -10,6 +10,9 @@ enum tone check_result_tone(const struct check_result *result)
 	if (result->verdict > VERDICT_UNKNOWN) {
 		return result->needs_dry_run ? TONE_WARNING : TONE_BAD;
 	}
+	if (result->fails_at_once) {
+		return TONE_BAD;
+	}
 	bool warned = result->finding_count && result->findings[0].severity >= SEVERITY_WARNING;
 
 	return result->verdict == VERDICT_UNKNOWN || warned ? TONE_WARNING : TONE_GOOD;
@@ -42,6 +45,10 @@ const char *check_result_headline(const struct check_result *result)
 {
 	if (result->needs_dry_run && check_result_cannot_run(result)) {
 		return "Unlikely to run (not yet confirmed)";
+	}
+	if (result->fails_at_once && !check_result_cannot_run(result)) {
+		return result->verdict == VERDICT_RUNS ? "Would start, then fail"
+						       : "Would fail if it started";
 	}
 	if (result->verdict == VERDICT_RUNS) {
 		return running_headline(result);

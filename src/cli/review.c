@@ -251,7 +251,8 @@ json_t *checked_json(const void *items, size_t index)
 	json_t *file = object_of(
 		"path", text_json(checked->path), "verdict",
 		text_json(verdict_name(result->verdict)), "confirmed",
-		json_boolean(result->confirmed), "scheduler_reason", text_json(result->reason),
+		json_boolean(result->confirmed), "fails_at_once",
+		json_boolean(result->fails_at_once), "scheduler_reason", text_json(result->reason),
 		"fits_now",
 		result->start == START_UNKNOWN ? json_null()
 					       : json_boolean(result->start == START_FITS_NOW),
@@ -279,9 +280,9 @@ enum exit_code check_result_exit(struct invocation *call, const struct check_res
 	enum exit_code code = print_source_errors(call, verdict_exit_code(result->verdict));
 
 	for (size_t i = 0; i < count; i++) {
-		if (statuses[i].error && statuses[i].has_data) {
+		if (statuses[i].error && statuses[i].has_data && !result->fails_at_once) {
 			return EXIT_UNKNOWN; /* the verdict rests on stale facts */
 		}
 	}
-	return check_result_cannot_run(result) ? EXIT_PROBLEM : code;
+	return check_result_blocks(result) ? EXIT_PROBLEM : code;
 }

@@ -22,11 +22,17 @@ bool check_result_cannot_run(const struct check_result *result)
 		return result->verdict != VERDICT_RUNS;
 	}
 	for (size_t i = 0; i < result->finding_count; i++) {
-		if (result->findings[i].severity == SEVERITY_ERROR) {
+		if (result->findings[i].severity == SEVERITY_ERROR &&
+		    !result->findings[i].is_of_body) {
 			return true;
 		}
 	}
 	return false;
+}
+
+bool check_result_blocks(const struct check_result *result)
+{
+	return result->fails_at_once || check_result_cannot_run(result);
 }
 
 static struct prices all_prices(const struct cost *cost)

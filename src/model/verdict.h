@@ -44,6 +44,7 @@ struct finding {
 	const char *change;   /* what they do, if FIX says more than that */
 	bool edits_lose;      /* they leave out something that was asked for */
 	bool edits_are_exact; /* they guess at nothing: the text plainly says so, in a wrong form */
+	bool is_of_body;      /* it is about what happens once the job has started */
 };
 
 /* What a job takes from the budgets of one currency, in thousandths of it. */
@@ -84,7 +85,9 @@ struct check_result {
 	bool needs_dry_run;  /* this is a best guess, which only the scheduler can make firm */
 	bool confirmed;	     /* the scheduler was asked, and answered */
 	bool beyond_dry_run; /* a dry run tests another job, so its finding no nodes says nothing */
-	const char *reason;  /* the scheduler's own error or pending reason for the job, or NULL */
+	bool fails_at_once;  /* if it starts, its script is certain to die */
+	bool awaits_files; /* a look at the disks has not come back, so there may be more to find */
+	const char *reason; /* the scheduler's own error or pending reason for the job, or NULL */
 	struct match *matches; /* none, unless the scheduler matches jobs to machines */
 	size_t match_count;
 	struct finding *findings;
@@ -95,10 +98,12 @@ struct check_result {
 const char *verdict_name(enum verdict verdict);
 const char *severity_name(enum severity severity);
 /*
- * Whether the job is known not to run, and so is not to be sent unforced. An unknown verdict with
- * an error leaves open only whether it would be refused or left waiting.
+ * Whether the scheduler is known not to start the job. An unknown verdict with an error leaves open
+ * only whether it would be refused or left waiting.
  */
 bool check_result_cannot_run(const struct check_result *result);
+/* Whether it cannot run, or would fail at once: either way it is not sent unforced. */
+bool check_result_blocks(const struct check_result *result);
 /* Makes COST cover OTHER too. */
 void cost_widen(struct cost *cost, struct cost other);
 /* Adds the cost of another PART of the same job. */

@@ -25,10 +25,10 @@ static bool facts_are_old(const struct cluster *cluster)
 enum gate_answer gate_ask(struct gate *gate, struct cluster *cluster,
 			  const struct check_result *result)
 {
-	if (gate->forced || !check_result_cannot_run(result)) {
+	if (gate->forced || !check_result_blocks(result)) {
 		return GATE_OPEN;
 	}
-	if (gate->has_reread || !facts_are_old(cluster)) {
+	if (result->fails_at_once || gate->has_reread || !facts_are_old(cluster)) {
 		return GATE_SHUT;
 	}
 	gate->has_reread = true;
