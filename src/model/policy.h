@@ -68,15 +68,22 @@ enum usage_owner {
 	OWNER_QOS_ACCOUNT,
 };
 
+/* What past use does to the priority of an owner's jobs. Each is negative if it is unknown. */
+struct fair_share {
+	double factor;	    /* from 0 to 1; the higher, the sooner */
+	double share, used; /* the fractions that are due to the owner, and that it has had */
+};
+
 /* What one owner uses now, and has used. */
 struct assoc_usage {
 	enum usage_owner owner;
 	const char *account, *user, *queue, *qos; /* those that name the owner */
 	const char *parent;			  /* of an account */
 	bool is_default;			  /* a member's default account */
-	bool has_other_accounts;   /* a QOS that accounts besides the user's have used */
-	struct tres_limits used;   /* what is absent is 0 */
-	struct tres_limits limits; /* the SCOPE_GROUP ones, as they stood then */
+	bool has_other_accounts;	     /* a QOS that accounts besides the user's have used */
+	struct tres_limits used;	     /* what is absent is 0 */
+	struct tres_limits limits;	     /* the SCOPE_GROUP ones, as they stood then */
+	const struct fair_share *fair_share; /* or NULL */
 };
 
 struct usage {

@@ -366,6 +366,11 @@ static void visit_usage(struct visitor *visitor, const struct usage *usage)
 		TEXTS(visitor, ROLE_PUBLIC, item->queue, item->qos);
 		visit_tres_limits(visitor, item->used);
 		visit_tres_limits(visitor, item->limits);
+		if (item->fair_share) {
+			add_real(visitor, item->fair_share->factor);
+			add_real(visitor, item->fair_share->share);
+			add_real(visitor, item->fair_share->used);
+		}
 	}
 	visit_native(visitor, usage->native);
 	if (usage->jobs) {

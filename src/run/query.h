@@ -15,6 +15,7 @@ struct prior_facts {
 	const struct policy *policy;
 	const struct queue_list *queues;
 	const struct usage *usage;
+	const struct inventory *inventory;
 };
 
 struct query {

@@ -231,9 +231,11 @@ static bool update_poller(struct cluster *cluster, struct poller *poller, unsign
 		return !answered;
 	}
 	poller->hold_ms = hold_ms(cluster, narrowed_by(cluster, poller->source));
-	poller->params.prior = (struct prior_facts){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
-						    SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
-						    SNAPSHOT_PART(cluster, SOURCE_USAGE, usage)};
+	poller->params.prior =
+		(struct prior_facts){SNAPSHOT_PART(cluster, SOURCE_LIMITS, policy),
+				     SNAPSHOT_PART(cluster, SOURCE_QUEUES, queues),
+				     SNAPSHOT_PART(cluster, SOURCE_USAGE, usage),
+				     SNAPSHOT_PART(cluster, SOURCE_NODES, inventory)};
 	return !blocked &&
 	       poller_update(poller, &cluster->origin,
 			     polling_floor_max_age_ms(cluster, poller, sources), wait_ms);

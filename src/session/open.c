@@ -57,14 +57,20 @@ static struct poller *add_scheduler_poller(struct cluster *cluster, enum source 
 
 static void add_common_pollers(struct cluster *cluster)
 {
+	static const enum source optional[] = {SOURCE_RECENT_JOBS, SOURCE_WAITS, SOURCE_FAIR_SHARE};
 	const struct team_list *teams = &cluster->profile.teams;
 	const char *named = teams->count ? teams_write(teams, "", &cluster->arena) : NULL;
 
 	for (enum source source = 0; source < SOURCE_TEAM_JOBS; source++) {
 		add_scheduler_poller(cluster, source, source == SOURCE_TEAM_HISTORY ? named : NULL);
 	}
-	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "recent-jobs.txt")) {
-		cluster->pollers[SOURCE_RECENT_JOBS].unused = true;
+	for (size_t i = 0; cluster->origin.replay && i < COUNT_OF(optional); i++) {
+		struct poller *poller = &cluster->pollers[optional[i]];
+
+		if (!recording_has(cluster->origin.replay,
+				   label_printf("%s.txt", poller->name).text)) {
+			poller->unused = true;
+		}
 	}
 	/* Older recordings have both in one transcript. */
 	if (cluster->origin.replay && !recording_has(cluster->origin.replay, "members.txt")) {
@@ -102,6 +108,10 @@ static void add_site_pollers(struct cluster *cluster)
 		cluster->pollers[source].floor_ms =
 			amount_multiply(min64(profile->poll_floor_s, DAY_S), 1000);
 	}
+	/* Everyone's jobs are a large query, so neither a refresh nor a failure repeats it sooner.
+	 */
+	poller = &cluster->pollers[SOURCE_WAITS];
+	poller->floor_ms = max64(poller->floor_ms, source_specs[SOURCE_WAITS].command_s * 1000);
 	for (size_t i = 0; replay && i < replay->places.count; i++) {
 		struct site_place *place = arena_alloc(arena, sizeof *place);
 
