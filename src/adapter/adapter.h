@@ -32,6 +32,7 @@ struct action {
 	struct words jobs;	/* the ids that any other kind acts on */
 	const struct request *change; /* what ACTION_CHANGE sets: the members that are not zero */
 	bool drops_needs; /* ACTION_CHANGE also lets it start without the jobs that it depends on */
+	const char *needs;     /* or gives it these dependencies instead, from job_ops' repoint */
 	const char *directory; /* to run the command in, or NULL; not the adapter's concern */
 };
 

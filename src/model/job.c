@@ -50,6 +50,8 @@ const struct job_member job_members[] = {
 	{DETAIL(cpu_ms, HOLDS_FIGURE), "cpu_ms", IN_HISTORY},
 	{DETAIL(peak_mem_bytes, HOLDS_FIGURE), NULL, 0},
 	{DETAIL(peak_is_estimate, HOLDS_FIGURE), NULL, 0},
+	{DETAIL(gpu_percent, HOLDS_FIGURE), NULL, 0},
+	{DETAIL(gpu_is_peak, HOLDS_FIGURE), NULL, 0},
 	{DETAIL(logs_at_end, HOLDS_FIGURE), NULL, 0},
 	{DETAIL(interactive, HOLDS_FIGURE), NULL, 0},
 	{DETAIL(number, HOLDS_ID_WITH_HOST), NULL, 0},

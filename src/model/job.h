@@ -52,10 +52,12 @@ struct job_detail {
 	int64_t end_s, exit_code, signal;
 	int64_t cpu_ms, peak_mem_bytes; /* as measured */
 	bool peak_is_estimate;		/* summed over tasks that may peak at different times */
-	bool logs_at_end;		/* the logs stay on the node until the job ends */
-	bool interactive;		/* so it has no script and no log */
-	const char *number;		/* an array task's own job id: Slurm's JobIDRaw */
-	const char *unique_id;		/* one that no other job will ever have: Slurm's SLUID */
+	int64_t gpu_percent;   /* how busy its GPUs were, summed: 200 for two in full use */
+	bool gpu_is_peak;      /* that is their busiest moment, and not the mean */
+	bool logs_at_end;      /* the logs stay on the node until the job ends */
+	bool interactive;      /* so it has no script and no log */
+	const char *number;    /* an array task's own job id: Slurm's JobIDRaw */
+	const char *unique_id; /* one that no other job will ever have: Slurm's SLUID */
 	int64_t restarts;
 	const char *indexes;	       /* of its tasks in the array, as a request gives them */
 	const char *command;	       /* that submitted it */
