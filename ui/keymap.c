@@ -67,6 +67,7 @@ static const struct {
 	[DO_EDITOR] = {"editor", "Ctrl-X"},
 	[DO_TEMPLATE] = {"template", "Ctrl-T"},
 	[DO_AS_JOB] = {"as-job", "p"},
+	[DO_MOVE_CACHES] = {"move-caches", "M"},
 	[DO_YES] = {"yes", "y"},
 	[DO_FORCE] = {"force", "!"},
 };

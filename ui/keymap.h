@@ -60,6 +60,7 @@ enum key_action {
 	DO_EDITOR,
 	DO_TEMPLATE,
 	DO_AS_JOB,
+	DO_MOVE_CACHES,
 	DO_YES,
 	DO_FORCE,
 	DO_COUNT
