@@ -66,6 +66,8 @@ static const struct {
 	[DO_OPEN_FILE] = {"open-file", "Ctrl-O"},
 	[DO_EDITOR] = {"editor", "Ctrl-X"},
 	[DO_TEMPLATE] = {"template", "Ctrl-T"},
+	[DO_ADD_TEAM] = {"add-team", "+"},
+	[DO_EDIT_TEAM] = {"edit-team", "E"},
 	[DO_AS_JOB] = {"as-job", "p"},
 	[DO_MOVE_CACHES] = {"move-caches", "M"},
 	[DO_YES] = {"yes", "y"},

@@ -23,6 +23,7 @@ enum source {
 	SOURCE_TEAM_HISTORY, /* the same for everyone in the user's accounts */
 	SOURCE_PAST_JOBS,    /* the recent charges to the user's accounts */
 	SOURCE_RECENT_JOBS,  /* a sample of the user's latest jobs, ended or not */
+	SOURCE_SPAN,	     /* the jobs of the period that cluster_choose_span names */
 	SOURCE_WAITS,	     /* everyone's jobs that started lately, to forecast by */
 	SOURCE_FAIR_SHARE,   /* the user's, in each of their accounts */
 	SOURCE_TEAM_JOBS,    /* the team's jobs, since its start */
@@ -76,6 +77,7 @@ struct facts {
 	const struct user *user;
 	int64_t now_s;
 	const struct settings *settings;
+	const struct job_list *span_jobs;
 	const struct job_list *my_jobs, *all_jobs, *history, *team_history, *past_jobs, *team_jobs;
 	const struct job_list *recent_jobs; /* oldest first; the history if there is no sample */
 	const struct job_list *waits;	    /* each was submitted when it became free to start */
