@@ -53,6 +53,7 @@ const struct job_member job_members[] = {
 	{DETAIL(gpu_percent, HOLDS_FIGURE), NULL, 0},
 	{DETAIL(gpu_is_peak, HOLDS_FIGURE), NULL, 0},
 	{DETAIL(logs_at_end, HOLDS_FIGURE), NULL, 0},
+	{DETAIL(logs_lost, HOLDS_FIGURE), "output_lost", IN_HISTORY},
 	{DETAIL(interactive, HOLDS_FIGURE), NULL, 0},
 	{DETAIL(number, HOLDS_ID_WITH_HOST), NULL, 0},
 	{DETAIL(unique_id, HOLDS_CLUSTER_WORD), NULL, 0},
@@ -186,6 +187,9 @@ struct label job_outcome(const struct job *job)
 {
 	const struct job_detail *detail = job_detail_of(job);
 
+	if (detail->end == END_COMPLETED && detail->logs_lost) {
+		return label_printf("completed, output lost");
+	}
 	if (detail->end == END_EXIT_CODE || detail->end == END_SIGNAL) {
 		return label_printf(
 			"%s %s", ends[detail->end].words,

@@ -55,6 +55,7 @@ struct job_detail {
 	int64_t gpu_percent;   /* how busy its GPUs were, summed: 200 for two in full use */
 	bool gpu_is_peak;      /* that is their busiest moment, and not the mean */
 	bool logs_at_end;      /* the logs stay on the node until the job ends */
+	bool logs_lost;	       /* they could not be copied from there */
 	bool interactive;      /* so it has no script and no log */
 	const char *number;    /* an array task's own job id: Slurm's JobIDRaw */
 	const char *unique_id; /* one that no other job will ever have: Slurm's SLUID */
