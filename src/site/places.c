@@ -30,6 +30,7 @@ static const char *const source_names[FROM_COUNT] = {
 struct path_owner {
 	const char *user;
 	char *const *environment;
+	bool searches; /* SEARCH_GROUP and SEARCH_MOUNT are left for the search to fill in */
 };
 
 static bool starts_in_home(const char *path)
@@ -61,6 +62,12 @@ static const char *expand(struct arena *arena, const char *path, struct path_own
 					    ? owner.user
 					    : text_variable(owner.environment, name);
 
+		const char *word = arena_printf(arena, "$%s", name);
+
+		if (owner.searches &&
+		    (text_equal(word, SEARCH_GROUP) || text_equal(word, SEARCH_MOUNT))) {
+			value = word;
+		}
 		if (!value || !*value) {
 			buf_fini(&out);
 			return NULL;
@@ -181,18 +188,25 @@ static void read_place(struct document *doc, const struct entry *entry, struct p
 {
 	const struct entry *path = document_find(entry, "path");
 	const struct entry *paths = document_find(entry, "paths");
+	const struct entry *search = document_find(entry, "search");
 
-	document_allow(doc, entry,
-		       "name path paths source optional command file url soft hard soft_files "
-		       "hard_files according_to");
+	document_allow(
+		doc, entry,
+		"name path paths search source optional command file url soft hard soft_files "
+		"hard_files according_to");
 	read_reporter(doc, entry, owner, place);
 	read_limits(doc, entry, place);
 	if (path && paths) {
 		document_fail(doc, paths, "give either 'path' or 'paths'");
 	} else if (path || paths) {
 		place->paths = read_paths(doc, path ? path : paths, owner);
-	} else if (!place->described && !place->command.count && !place->file && !place->url) {
+		place->search = (struct words){0};
+	} else if (!place->described && !search && !site_place_has_report(place)) {
 		document_fail(doc, entry, "'path' is missing");
+	}
+	if (search) {
+		owner.searches = true;
+		place->search = read_paths(doc, search, owner);
 	}
 }
 
@@ -206,10 +220,30 @@ const struct site_place *site_storage_find(const struct site_storage *storage, c
 	return NULL;
 }
 
+const struct site_place *site_storage_origin(const struct site_storage *storage, const char *name)
+{
+	const struct site_place *place = site_storage_find(storage, name);
+
+	for (size_t i = 0; !place && i < storage->place_count; i++) {
+		const char *rest = text_after(name, storage->places[i].name);
+
+		if (rest && *rest == '-' && known(amount_parse(rest + 1))) {
+			place = &storage->places[i];
+		}
+	}
+	return place;
+}
+
+bool site_place_has_report(const struct site_place *place)
+{
+	return place->command.count || place->file || place->url;
+}
+
 void site_storage_read(struct site_storage *storage, struct document *doc, const char *user)
 {
 	const struct entry *list = document_get(doc, doc->root, "storage", ENTRY_LIST);
-	struct path_owner owner = {user, storage->environment ? storage->environment : environ};
+	struct path_owner owner = {
+		.user = user, .environment = storage->environment ? storage->environment : environ};
 	struct words names = {0};
 
 	for (size_t i = 0; list && i < list->count; i++) {
@@ -241,8 +275,9 @@ void site_storage_read(struct site_storage *storage, struct document *doc, const
 
 const char *site_place_identity(const struct site_place *place, struct arena *arena)
 {
-	return arena_printf(arena, "%s\n%d %d\n%s\n%s\n%s\n%s", place->name, (int)place->source,
+	return arena_printf(arena, "%s\n%d %d\n%s\n%s\n%s\n%s\n%s", place->name, (int)place->source,
 			    place->optional, words_join(arena, place->paths, "\n"),
+			    words_join(arena, place->search, "\n"),
 			    words_join(arena, place->command, "\n"), text_or(place->file, ""),
 			    text_or(place->url, ""));
 }

@@ -15,6 +15,10 @@ struct document;
 #define PLACE_HOME "home"
 #define PLACE_SCRATCH "scratch"
 
+/* In a pattern of a search: a directory of one of the user's groups, and each mount point. */
+#define SEARCH_GROUP "$GROUP"
+#define SEARCH_MOUNT "$MOUNT"
+
 /* The tool that reports a quota. */
 enum quota_source {
 	FROM_ANY, /* whatever suits the filesystem, or the command's output */
@@ -39,8 +43,10 @@ struct site_limits {
 
 struct site_place {
 	const char *name;
-	bool described;	    /* by a profile; of a recorded place, only the name is known */
-	struct words paths; /* to try in order, with ~ and variables filled in */
+	bool described;	     /* by a profile; of a recorded place, only the name is known */
+	struct words paths;  /* to try in order, with ~ and variables filled in */
+	struct words search; /* patterns that may match more directories of this kind */
+	bool is_asked;	     /* its one path is what the user named, and may be a file */
 	enum quota_source source;
 	bool optional; /* the source's tool need not be installed */
 	/* At most one of these is set, and replaces the tool. */
@@ -60,6 +66,10 @@ struct site_storage {
 void site_storage_read(struct site_storage *storage, struct document *doc, const char *user);
 /* NULL if there is none. */
 const struct site_place *site_storage_find(const struct site_storage *storage, const char *name);
+/* The same, but for "scratch-2" it gives "scratch", whose search found that. */
+const struct site_place *site_storage_origin(const struct site_storage *storage, const char *name);
+/* Whether a command, file or URL of the site's replaces the filesystem's tool. */
+bool site_place_has_report(const struct site_place *place);
 /* A text that differs whenever reading PLACE could give another answer. */
 const char *site_place_identity(const struct site_place *place, struct arena *arena);
 

@@ -47,6 +47,7 @@ struct label quota_basis_words(const struct quota *quota)
 		[QUOTA_DIRECTORY] = "directory",
 		[QUOTA_PROFILE] = "published limit",
 		[QUOTA_TEAM] = "team",
+		[QUOTA_UNREPORTED] = "no quota found",
 	};
 
 	return label_printf("%s%s%.40s", words[quota->basis], quota->owner ? " " : "",

@@ -17,6 +17,10 @@ struct place_list places_fullest(struct place_list places, struct arena *arena);
 const struct quota *places_find(struct place_list places, const char *name);
 /* Whether SCRATCH is no more than a directory of HOME. Either may be NULL. */
 bool place_is_in_home(const struct quota *scratch, const struct quota *home);
+/* What any TEAM keeps outside home, as far as PLACES show it: a lower bound or UNKNOWN if not all.
+ */
+struct quota team_storage(const struct cluster *cluster, struct place_list places,
+			  const struct team *team, struct arena *arena);
 
 enum tone quota_usage_tone(const struct quota_usage *usage);
 /* "9.1G of 10G", or "9.1G, no limit"; a count of files if USAGE is QUOTA's of them. */

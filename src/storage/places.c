@@ -158,25 +158,21 @@ static void add_up_members(struct place_list places, const struct cluster *clust
 	}
 }
 
-static void add_team(struct place_list *places, const struct cluster *cluster,
-		     const struct team *team, struct arena *arena)
+struct quota team_storage(const struct cluster *cluster, struct place_list places,
+			  const struct team *team, struct arena *arena)
 {
 	struct quota quota = {.basis = QUOTA_TEAM,
 			      .owner = team->name,
 			      .bytes = QUOTA_USAGE_UNKNOWN,
 			      .files = QUOTA_USAGE_UNKNOWN};
 
-	if (!known(team->storage_bytes)) {
-		return;
-	}
 	quota.bytes.soft = limit_of(team->storage_bytes, "the team");
 	quota.bytes.soft.advice = true;
-	quota.bytes.used = bytes_held(*places, cluster, team, NULL, arena);
+	quota.bytes.used = bytes_held(places, cluster, team, NULL, arena);
 	if (!known(quota.bytes.used)) {
-		add_up_members(*places, cluster, team, &quota, arena);
+		add_up_members(places, cluster, team, &quota, arena);
 	}
-	*ARENA_PUSH(arena, places->items, places->count) =
-		(struct place){.name = "team", .quota = arena_copy(arena, &quota, sizeof quota)};
+	return quota;
 }
 
 struct place_list places_read(const struct cluster *cluster, struct arena *arena)
@@ -195,7 +191,12 @@ struct place_list places_read(const struct cluster *cluster, struct arena *arena
 		}
 	}
 	for (size_t i = 0; i < teams.count; i++) {
-		add_team(&places, cluster, &teams.items[i], arena);
+		struct quota quota = team_storage(cluster, places, &teams.items[i], arena);
+
+		if (known(teams.items[i].storage_bytes)) {
+			*ARENA_PUSH(arena, places.items, places.count) = (struct place){
+				.name = "team", .quota = arena_copy(arena, &quota, sizeof quota)};
+		}
 	}
 	return places;
 }
