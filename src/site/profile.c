@@ -66,8 +66,8 @@ static void check_keys(struct document *doc)
 {
 	document_allow(doc, doc->root,
 		       "format name title about url scheduler match sources network advice setup "
-		       "poll dry_runs filter su_minutes credits team teams balance " PUBLISHED_KEYS
-		       " " SITE_STORAGE_KEYS);
+		       "poll dry_runs recent_waits filter su_minutes credits team teams "
+		       "balance " PUBLISHED_KEYS " " SITE_STORAGE_KEYS);
 }
 
 bool profile_read_teams(struct team_list *teams, struct document *doc)
@@ -117,6 +117,8 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	/* As with "poll", no later layer may ask more of the controller. */
 	profile->forbids_dry_runs =
 		!document_flag(doc, root, "dry_runs", true) || profile->forbids_dry_runs;
+	profile->forbids_recent_waits =
+		!document_flag(doc, root, "recent_waits", true) || profile->forbids_recent_waits;
 	profile_read_filter(profile, doc);
 	published_read(&profile->published, doc);
 	site_storage_read(&profile->storage, doc, user);

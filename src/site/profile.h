@@ -23,6 +23,7 @@ struct profile {
 	int64_t poll_floor_s;	/* 0 if there is none */
 	int64_t minutes_per_su; /* 0 for the scheduler's usual */
 	bool forbids_dry_runs;
+	bool forbids_recent_waits; /* the query of everyone's jobs that forecasts draw on */
 	struct filter_rules filter;
 	const struct credit_rates *credits;
 	struct published published;
