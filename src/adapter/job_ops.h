@@ -2,12 +2,35 @@
 #ifndef BERTH_ADAPTER_JOB_OPS_H
 #define BERTH_ADAPTER_JOB_OPS_H
 
-#include "model/request.h"
+#include "model/job_lookup.h"
 #include "run/query.h"
+
+struct action;
+struct check_input;
 
 /* A reason for waiting, in sentences. Either may be NULL. */
 struct explanation {
 	const char *meaning, *fix_text;
+};
+
+/* What has to change before a held job is released. */
+struct hold_cause {
+	enum field short_of; /* what it ran out of; or FIELD_NONE */
+	bool needs_repair;   /* released as it is, it would be held again */
+};
+
+/* What an action on one record of a list does to the rest of its array or group. */
+enum reach {
+	REACH_OWN,
+	REACH_ONLY_WITH_GROUP, /* the scheduler takes no id for it but that of its group */
+	REACH_WHOLE_GROUP,     /* all of its group goes with it */
+};
+
+/* A script that makes only some of the jobs of another. */
+struct task_subset {
+	const char *script; /* NULL if there can be none; DOUBT then says why */
+	const char *doubt;  /* why they may not be the same jobs, in sentences; or NULL */
+	int64_t total;	    /* of the jobs that the other script made */
 };
 
 /* A dependency on another job. */
@@ -78,6 +101,13 @@ struct job_ops {
 	struct job_dependencies (*needs)(const struct job *job, struct arena *arena);
 	/* Whether a waiting job can be given all of CHANGE. Without this, only its time can. */
 	bool (*can_change)(const struct request *change);
+	/* Why ACTION cannot be done to JOB, or would have no effect on it; or NULL. */
+	const char *(*obstacle)(const struct action *action, const struct job *job);
+	enum reach (*reach)(const struct action *action, const struct job *job);
+	struct hold_cause (*hold_cause)(const struct job *job);
+	bool needs_queued_ids;	 /* no action is sent with an id that is not in the queue */
+	bool holds_running_jobs; /* by stopping them */
+	bool forgets_ended_jobs; /* at once, so that only its history can tell that one has ended */
 
 	/* What makes up a waiting job's priority, as "age 12 and fair share 3,333"; or NULL. */
 	void (*plan_priority)(const struct job *job, struct arena *arena,
@@ -109,10 +139,17 @@ struct job_ops {
 	const char *(*embed)(const char *script, struct words arguments, const char *directory,
 			     struct arena *arena);
 
+	/* Where a request's array cannot choose tasks: INPUT, sent from DIRECTORY, for only JOBS.
+	 */
+	struct task_subset (*keep_tasks)(const struct check_input *input, const char *directory,
+					 struct job_set jobs, struct arena *arena);
+
 	/* Where a started job writes. ORIGIN is looked for only if the job's detail has no path. */
 	struct log_name (*log_name)(const struct facts *facts, const struct job *job,
 				    const struct job_origin *origin, bool errors,
 				    struct arena *arena);
+	/* The command that prints the end of a log that is still on its node; or no words. */
+	struct words (*peek_log)(const struct job *job, bool errors, struct arena *arena);
 	/* The command that runs SHELL inside a running job, on the terminal. */
 	struct words (*shell)(const struct job *job, const char *shell, struct arena *arena);
 };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "jobs/stuck.h"
 #include "model/array_indexes.h"
+#include "session/job_ops.h"
 #include "session/polling_floor.h"
 
 /* This keeps command lines and their error output short. */
@@ -19,6 +20,7 @@ struct action action_copy(const struct action *action, struct arena *arena)
 	change.gpus.type = arena_strdup(arena, change.gpus.type);
 	return (struct action){.kind = action->kind,
 			       .drops_needs = action->drops_needs,
+			       .needs = arena_strdup(arena, action->needs),
 			       .change = arena_copy(arena, &change, sizeof change)};
 }
 
@@ -26,6 +28,9 @@ void bulk_init(struct bulk_action *bulk, const struct action *action)
 {
 	*bulk = (struct bulk_action){0};
 	bulk->action = action_copy(action, &bulk->arena);
+	bulk->changes_first = action->kind == ACTION_RELEASE && action->change &&
+			      (action->change->memory.per || action->change->disk_bytes ||
+			       action->change->wall_s);
 }
 
 void bulk_fini(struct bulk_action *bulk)
@@ -139,8 +144,9 @@ static bool can_choose(struct bulk_action *bulk, const struct target_query *quer
 		query->list && query->use == FILTER_TO_ACT && bulk->stage == BULK_READING
 			? job_filter_negated_typo(&bulk->filter, query->list, facts, &bulk->arena)
 			: NULL;
+	bool needs_list = bulk->filter.count || query->ops->needs_queued_ids;
 
-	if (trouble && (!query->ids.count || (bulk->filter.count && !query->list))) {
+	if (trouble && (!query->ids.count || (needs_list && !query->list))) {
 		bulk->is_unread = true;
 		give_up(bulk, trouble);
 	} else if (idle) {
@@ -159,6 +165,9 @@ static void choose(struct bulk_action *bulk, struct cluster *cluster)
 		bulk->selection.any_user ? stuck_mark_all(cluster, mine, &scratch) : mine;
 	struct target_query query = query_for(bulk, &facts, list_status.error ? NULL : list);
 
+	query.ops = cluster_job_ops(cluster);
+	query.history = bulk->read & WANT(SOURCE_HISTORY) ? facts.history : NULL;
+	query.all_jobs = facts.all_jobs;
 	query.list_has_gaps = list_status.caveat || list_status.bad_records;
 	if (can_choose(bulk, &query, &facts, text_or(list_status.error, list_status.caveat))) {
 		bool can_recheck = query.list && (!list_status.caveat || bulk->filter.count);
@@ -177,6 +186,21 @@ static void choose(struct bulk_action *bulk, struct cluster *cluster)
 	arena_fini(&scratch);
 }
 
+/* What tells whether an id that is not in the list has ended, or is another user's. */
+static unsigned unlisted_id_sources(const struct bulk_action *bulk, const struct cluster *cluster)
+{
+	const struct job_ops *ops = cluster_job_ops(cluster);
+	struct facts facts = cluster_facts(cluster);
+	struct target_query query =
+		query_for(bulk, &facts, bulk->selection.any_user ? facts.all_jobs : facts.my_jobs);
+
+	if ((!ops->forgets_ended_jobs && !ops->needs_queued_ids) ||
+	    cluster_source_status(cluster, list_source(bulk)).error || !targets_lack_ids(&query)) {
+		return 0;
+	}
+	return WANT(SOURCE_HISTORY) | (ops->needs_queued_ids ? WANT(SOURCE_ALL_JOBS) : 0);
+}
+
 /* Telling stuck jobs or mistyped names needs more sources. Which ones depends on the jobs. */
 static void finish_reading(struct bulk_action *bulk, struct cluster *cluster)
 {
@@ -189,6 +213,7 @@ static void finish_reading(struct bulk_action *bulk, struct cluster *cluster)
 
 		further |= job_filter_name_sources(
 			&bulk->filter, bulk->selection.any_user ? facts.all_jobs : facts.my_jobs);
+		further |= unlisted_id_sources(bulk, cluster);
 	}
 	further &= ~bulk->read;
 	bulk->reading = 0;
@@ -311,6 +336,20 @@ static void take_result(struct bulk_action *bulk, const struct action_result *re
 	bulk->submission = NULL;
 }
 
+static void send_as(struct bulk_action *bulk, struct cluster *cluster, enum action_kind kind)
+{
+	struct action action = bulk->action;
+
+	action.kind = kind;
+	submission_free(bulk->submission);
+	bulk->submission = submission_start(cluster, &action);
+	bulk->is_changing = kind != bulk->action.kind;
+	if (submission_command(bulk->submission)) {
+		words_add(&bulk->commands, &bulk->arena,
+			  arena_strdup(&bulk->arena, submission_command(bulk->submission)));
+	}
+}
+
 static bool send_more(struct bulk_action *bulk, struct cluster *cluster)
 {
 	struct words *ids = &bulk->action.jobs;
@@ -329,11 +368,7 @@ static bool send_more(struct bulk_action *bulk, struct cluster *cluster)
 		}
 	}
 	if (ids->count) {
-		bulk->submission = submission_start(cluster, &bulk->action);
-	}
-	if (bulk->submission && submission_command(bulk->submission)) {
-		words_add(&bulk->commands, &bulk->arena,
-			  arena_strdup(&bulk->arena, submission_command(bulk->submission)));
+		send_as(bulk, cluster, bulk->changes_first ? ACTION_CHANGE : bulk->action.kind);
 	}
 	return bulk->submission != NULL;
 }
@@ -346,7 +381,15 @@ static void keep_sending(struct bulk_action *bulk, struct cluster *cluster)
 		if (!result) {
 			return;
 		}
-		take_result(bulk, result);
+		if (bulk->is_changing && result->outcome == ACTION_DONE && !result->refusal_count) {
+			send_as(bulk, cluster, bulk->action.kind);
+		} else if (bulk->is_changing && result->outcome == ACTION_DONE) {
+			take_result(bulk,
+				    &(struct action_result){.outcome = ACTION_REFUSED,
+							    .message = result->refusals->why});
+		} else {
+			take_result(bulk, result);
+		}
 	}
 	bulk->stage = BULK_OVER;
 }

@@ -31,6 +31,7 @@ struct bulk_action {
 	struct arena arena;
 	enum bulk_stage stage;
 	struct action action;
+	bool changes_first, is_changing; /* a release, of jobs that are given the action's change */
 	struct job_selection selection;
 	struct filter filter;
 	unsigned reading, read; /* the sources that it waits for; and all that it has asked for */
@@ -47,6 +48,7 @@ struct bulk_action {
 /* Copies the kind and the change, but not the jobs. */
 struct action action_copy(const struct action *action, struct arena *arena);
 
+/* A release with a change of memory, disk or time makes that change first. */
 void bulk_init(struct bulk_action *bulk, const struct action *action);
 void bulk_fini(struct bulk_action *bulk);
 /* Chooses the jobs; call it once. A malformed filter ends the action. */

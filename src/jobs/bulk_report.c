@@ -90,7 +90,7 @@ const char *bulk_question(const struct bulk_action *bulk, struct arena *arena)
 	}
 	if (kind == ACTION_REQUEUE) {
 		buf_add(&out, ", to run again from the start");
-	} else if (kind == ACTION_CHANGE) {
+	} else if (kind == ACTION_CHANGE || kind == ACTION_HOLD) {
 		buf_printf(&out, ", though %s may lose work",
 			   tasks == 1 ? "it" : format_count(at_risk).text);
 	}
@@ -118,7 +118,8 @@ static bool is_left_alone(const struct bulk_action *bulk, enum action_status sta
 const char *bulk_summary(const struct bulk_action *bulk, struct arena *arena)
 {
 	const char *const phrases[STATUS_COUNT] = {
-		[STATUS_DONE] = words[bulk->action.kind].done,
+		[STATUS_DONE] = bulk->changes_first ? "changed and released"
+						    : words[bulk->action.kind].done,
 		[STATUS_HAD_ENDED] = "had already ended",
 		[STATUS_NOT_FOUND] = "not in the queue",
 		[STATUS_UNSUITED] = words[bulk->action.kind].unsuited,

@@ -18,7 +18,8 @@ struct target_chooser {
 	struct arena *arena, scratch;
 	struct map by_number; /* a job_set for each number that an id can start with */
 	struct map tasks;  /* a job_set for each single task's id, to avoid a scan of its array */
-	struct map queued; /* the tasks in the queue of each array or heterogeneous job */
+	struct map queued; /* an array_count of all that is queued, for each array or heterogeneous
+			      job */
 	struct map picked; /* by the job's id */
 	struct job_pick **picks;
 	size_t pick_count;
@@ -66,6 +67,59 @@ static const char *whole_id(const struct job *job, struct arena *arena)
 	return !job->group && strchr(job->id, '+') ? job_id_number(job->id, arena) : job->group;
 }
 
+static bool suits(const struct target_query *query, const struct job *job)
+{
+	switch (query->action->kind) {
+	case ACTION_HOLD:
+		return job_is_waiting(job) || (query->ops && query->ops->holds_running_jobs);
+	case ACTION_RELEASE: /* one record may stand for held tasks and others, with both reasons */
+		return job->state == JOB_HELD ||
+		       (job->tasks > 1 && text_contains_nocase(job->reason, "held"));
+	case ACTION_REQUEUE:
+		return !job_is_waiting(job);
+	default:
+		return true;
+	}
+}
+
+static const char *obstacle_to(const struct target_query *query, const struct job *job)
+{
+	return query->ops && query->ops->obstacle ? query->ops->obstacle(query->action, job) : NULL;
+}
+
+static bool is_affected(const struct target_query *query, const struct job *job)
+{
+	return suits(query, job) && !obstacle_to(query, job);
+}
+
+static enum reach reach_of(const struct target_query *query, const struct job *job)
+{
+	return query->ops && query->ops->reach && job->group ? query->ops->reach(query->action, job)
+							     : REACH_OWN;
+}
+
+static int64_t picked_tasks(const struct job_pick *pick)
+{
+	return pick->wanted.length ? (int64_t)pick->tasks.count : max64(pick->job->tasks, 1);
+}
+
+/* Of an array or a heterogeneous job. */
+struct array_count {
+	int64_t picked, suited, running; /* the last two are among the first */
+	bool needs_whole, added;
+};
+
+static void count_pick(const struct target_query *query, const struct job_pick *pick,
+		       struct array_count *counts)
+{
+	counts->picked = amount_add(counts->picked, picked_tasks(pick));
+	if (is_affected(query, pick->job)) {
+		counts->suited = amount_add(counts->suited, picked_tasks(pick));
+		counts->running += job_is_active(pick->job);
+		counts->needs_whole |= reach_of(query, pick->job) != REACH_OWN;
+	}
+}
+
 static void index_job(struct target_chooser *self, const struct job *job)
 {
 	const char *const ids[] = {job->id, job->group, job_detail_of(job)->number};
@@ -88,10 +142,10 @@ static void index_job(struct target_chooser *self, const struct job *job)
 		job_set_add(set, &self->scratch, job);
 	}
 	if (whole && !job_has_ended(job)) {
-		int64_t *tasks =
-			map_find_or_add(&self->queued, &self->scratch, whole, sizeof *tasks);
+		struct array_count *counts =
+			map_find_or_add(&self->queued, &self->scratch, whole, sizeof *counts);
 
-		*tasks = amount_add(*tasks, max64(job->tasks, 1));
+		count_pick(self->query, &(struct job_pick){.job = job}, counts);
 	}
 }
 
@@ -147,12 +201,15 @@ static void pick(struct target_chooser *self, const struct job *job, const char 
  * Slurm (22.05 to 26.05) cancels all parts of a heterogeneous job along with its first, and
  * requeues them only together.
  */
-static bool takes_all_parts(enum action_kind kind, const struct job *job)
+static bool takes_all_parts(const struct target_query *query, const struct job *job)
 {
 	const char *part = job->group ? NULL : strchr(job->id, '+');
+	enum action_kind kind = query->action->kind;
 
-	return part &&
-	       (kind == ACTION_REQUEUE || (kind == ACTION_CANCEL && text_equal(part, "+0")));
+	if (!part) {
+		return reach_of(query, job) == REACH_WHOLE_GROUP;
+	}
+	return kind == ACTION_REQUEUE || (kind == ACTION_CANCEL && text_equal(part, "+0"));
 }
 
 /* The records that ID could name. */
@@ -185,33 +242,13 @@ static bool pick_named(struct target_chooser *self, const char *id)
 			continue;
 		}
 		found = true;
-		if (takes_all_parts(self->query->action->kind, job) && !text_equal(id, whole)) {
+		if (takes_all_parts(self->query, job) && !text_equal(id, whole)) {
 			pick_named(self, whole);
 		} else {
 			pick(self, job, lookup_names(job, id) ? NULL : indexes);
 		}
 	}
 	return found;
-}
-
-static int64_t picked_tasks(const struct job_pick *pick)
-{
-	return pick->wanted.length ? (int64_t)pick->tasks.count : max64(pick->job->tasks, 1);
-}
-
-static bool suits(enum action_kind kind, const struct job *job)
-{
-	switch (kind) {
-	case ACTION_HOLD:
-		return job_is_waiting(job);
-	case ACTION_RELEASE: /* one record may stand for held tasks and others, with both reasons */
-		return job->state == JOB_HELD ||
-		       (job->tasks > 1 && text_contains_nocase(job->reason, "held"));
-	case ACTION_REQUEUE:
-		return !job_is_waiting(job);
-	default:
-		return true;
-	}
 }
 
 static const char *describe(struct target_chooser *self, const struct job *job)
@@ -238,9 +275,11 @@ static struct target *add_job(struct target_chooser *self, const struct job *job
 				 !target->was_waiting && target_may_lose_work(target, action);
 	if (job_has_ended(job) && action->kind != ACTION_REQUEUE) {
 		set_status(target, STATUS_HAD_ENDED, "it had already ended");
-	} else if (!suits(action->kind, job)) {
+	} else if (!suits(self->query, job)) {
 		set_status(target, STATUS_UNSUITED,
 			   arena_printf(self->arena, "it is %s", job_state_word(job)));
+	} else if (obstacle_to(self->query, job)) {
+		set_status(target, STATUS_REFUSED, obstacle_to(self->query, job));
 	} else if (target->started_unseen && job->group && self->confirmed->tasks > 1) {
 		/* To ask again would never end, while an array keeps starting tasks. */
 		set_status(target, STATUS_UNSUITED, "it has started since it was shown");
@@ -288,12 +327,6 @@ static void add_pick(struct target_chooser *self, const struct job_pick *pick)
 	}
 }
 
-/* Of an array or a heterogeneous job. */
-struct array_count {
-	int64_t picked, running;
-	bool added;
-};
-
 static void add_whole(struct target_chooser *self, const struct job *job, const char *id,
 		      const struct array_count *counts)
 {
@@ -304,29 +337,38 @@ static void add_whole(struct target_chooser *self, const struct job *job, const 
 					     format_counted(counts->picked, "component").text);
 		return;
 	}
-	struct target *target = add_target(self, id, counts->picked);
+	struct target *target = add_target(self, id, counts->suited);
 
 	target->is_whole_array = true;
+	target->was_waiting = !counts->running && self->query->action->kind != ACTION_CANCEL;
 	target->about = arena_printf(
 		self->arena, "%s, an array: %s, %s running", text_or(job->name, "no name"),
-		format_counted(counts->picked, "task").text, format_count(counts->running).text);
+		format_counted(counts->suited, "task").text, format_count(counts->running).text);
 }
 
 /* An array is cancelled as a whole: otherwise its next tasks would start meanwhile. */
 static bool goes_whole(struct target_chooser *self, const struct job *job, const char *whole,
 		       const struct array_count *counts)
 {
-	const int64_t *queued = map_find(&self->queued, whole);
-	enum action_kind kind = self->query->action->kind;
+	const struct target_query *query = self->query;
+	const struct array_count *queued = map_find(&self->queued, whole);
+	enum action_kind kind = query->action->kind;
 
-	if (job_has_ended(job) || counts->picked != *queued) {
+	if (job_has_ended(job)) {
 		return false;
 	}
 	if (!job->group) {
-		return kind == ACTION_CANCEL || kind == ACTION_REQUEUE;
+		return counts->picked == queued->picked &&
+		       (kind == ACTION_CANCEL || kind == ACTION_REQUEUE);
 	}
-	return kind == ACTION_CANCEL && counts->picked > 1 && !self->query->list_has_gaps &&
-	       (!self->confirmed || self->confirmed->is_whole_array);
+	if (!is_affected(query, job) || counts->suited != queued->suited ||
+	    (self->confirmed && !self->confirmed->is_whole_array)) {
+		return false;
+	}
+	if (counts->needs_whole) {
+		return !query->list_has_gaps || words_contain(query->ids, whole);
+	}
+	return kind == ACTION_CANCEL && counts->picked > 1 && !query->list_has_gaps;
 }
 
 /* A filter such as "id:84_[5-9]" may fit only some tasks of a record. False if it fits none. */
@@ -389,6 +431,28 @@ static bool narrow(struct target_chooser *self, struct job_pick *pick)
 	return fit == FIT_SURE && picked_tasks(pick);
 }
 
+static void add_inseparable(struct target_chooser *self, const struct job_pick *pick)
+{
+	struct target *target = add_job(self, pick->job, pick->job->id, picked_tasks(pick));
+
+	if (target_is_due(target)) {
+		set_status(target, STATUS_REFUSED,
+			   arena_printf(self->arena,
+					"the scheduler can do that only to all of %s at once",
+					pick->job->group));
+	}
+}
+
+static void forget_picks(struct target_chooser *self)
+{
+	for (size_t i = 0; i < self->pick_count; i++) {
+		buf_fini(&self->picks[i]->wanted);
+	}
+	self->picks = NULL;
+	self->pick_count = 0;
+	self->picked = (struct map){0};
+}
+
 /* Turns the picks into targets, and forgets them. */
 static void add_picks(struct target_chooser *self)
 {
@@ -405,11 +469,9 @@ static void add_picks(struct target_chooser *self)
 		}
 		*ARENA_PUSH(&self->scratch, kept, count) = pick;
 		if (whole && !job_has_ended(pick->job)) {
-			struct array_count *counts = map_find_or_add(&counts_by_id, &self->scratch,
-								     whole, sizeof *counts);
-
-			counts->picked = amount_add(counts->picked, picked_tasks(pick));
-			counts->running += job_is_active(pick->job);
+			count_pick(self->query, pick,
+				   map_find_or_add(&counts_by_id, &self->scratch, whole,
+						   sizeof(struct array_count)));
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -422,20 +484,19 @@ static void add_picks(struct target_chooser *self)
 				add_whole(self, job, whole, counts);
 			}
 			counts->added = true;
-		} else if (takes_all_parts(self->query->action->kind, job)) {
+		} else if (takes_all_parts(self->query, job)) {
 			set_status(add_job(self, job, job->id, 1), STATUS_REFUSED,
-				   "this would also affect its other components, which were not "
-				   "chosen");
+				   arena_printf(self->arena,
+						"this would also affect its other %s, which were "
+						"not chosen",
+						job->group ? "jobs" : "components"));
+		} else if (reach_of(self->query, job) == REACH_ONLY_WITH_GROUP) {
+			add_inseparable(self, kept[i]);
 		} else {
 			add_pick(self, kept[i]);
 		}
 	}
-	for (size_t i = 0; i < self->pick_count; i++) {
-		buf_fini(&self->picks[i]->wanted);
-	}
-	self->picks = NULL;
-	self->pick_count = 0;
-	self->picked = (struct map){0};
+	forget_picks(self);
 }
 
 static bool has_ended(struct target_chooser *self, const char *id)
@@ -446,7 +507,8 @@ static bool has_ended(struct target_chooser *self, const char *id)
 	for (size_t i = 0; i < jobs.count && !self->query->list_has_gaps; i++) {
 		ended = ended || lookup_names(jobs.items[i], id) || lookup_holds(jobs.items[i], id);
 	}
-	return ended;
+	return ended || (self->query->list && !self->query->list_has_gaps &&
+			 lookup_in(self->query->history, id, &self->scratch).count);
 }
 
 /* It may be another user's job, a step, or one that has ended. */
@@ -462,6 +524,14 @@ static void add_unlisted(struct target_chooser *self, const char *id)
 		set_status(target, STATUS_HAD_ENDED, "it had already ended");
 	} else if (tasks > 1 && numbered(self, id).count && !query->list_has_gaps) {
 		set_status(target, STATUS_NOT_FOUND, "its array has no such tasks in the queue");
+	} else if (query->ops && query->ops->needs_queued_ids &&
+		   !lookup_in(query->all_jobs, id, &self->scratch).count) {
+		if (query->list_has_gaps) {
+			set_status(target, STATUS_NOT_SENT,
+				   "it is not in what could be read of the queue");
+		} else {
+			set_status(target, STATUS_NOT_FOUND, "there is no such job in the queue");
+		}
 	}
 }
 
@@ -484,6 +554,19 @@ struct targets targets_choose(const struct target_query *query, struct arena *ar
 	add_picks(&self);
 	arena_fini(&self.scratch);
 	return self.targets;
+}
+
+bool targets_lack_ids(const struct target_query *query)
+{
+	struct target_chooser self = chooser_for(query, NULL);
+	bool lacks = false;
+
+	for (size_t i = 0; i < query->ids.count && !lacks; i++) {
+		lacks = !pick_named(&self, query->ids.items[i]);
+	}
+	forget_picks(&self);
+	arena_fini(&self.scratch);
+	return lacks;
 }
 
 struct targets targets_recheck(const struct target_query *query, struct targets confirmed,

@@ -50,10 +50,15 @@ struct target_query {
 	const struct job_list *list; /* NULL if it could not be read */
 	bool list_has_gaps;	     /* so an array may have tasks that it does not show */
 	const char *user;
+	const struct job_ops *ops; /* or NULL */
+	/* For the ids that LIST lacks; either may be NULL. */
+	const struct job_list *history, *all_jobs;
 };
 
 /* Each task once. An id that the list does not have is left for the scheduler to judge. */
 struct targets targets_choose(const struct target_query *query, struct arena *arena);
+/* Whether any of the query's ids is not in its list. */
+bool targets_lack_ids(const struct target_query *query);
 /* CONFIRMED, as they stand in a newer list. No task is added; those that have changed drop out. */
 struct targets targets_recheck(const struct target_query *query, struct targets confirmed,
 			       struct arena *arena);
