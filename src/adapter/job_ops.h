@@ -96,9 +96,17 @@ struct log_name {
 
 enum query_plan { PLAN_NONE_LEFT, PLAN_SKIPPED, PLAN_MADE };
 
+struct job_sample;
+
+/* What is asked to learn what a running job uses. */
+enum sample_query { SAMPLE_RUNNING_STEPS, SAMPLE_ENDED_STEPS, SAMPLE_GPUS, SAMPLE_QUERY_COUNT };
+
 struct job_ops {
 	struct explanation (*explain)(const struct job *job);
 	struct job_dependencies (*needs)(const struct job *job, struct arena *arena);
+	/* JOB's dependencies, with the job that NEW_IDS has for the id of a failed one in its
+	 * place. */
+	const char *(*repoint)(const struct job *job, struct native new_ids, struct arena *arena);
 	/* Whether a waiting job can be given all of CHANGE. Without this, only its time can. */
 	bool (*can_change)(const struct request *change);
 	/* Why ACTION cannot be done to JOB, or would have no effect on it; or NULL. */
@@ -136,6 +144,12 @@ struct job_ops {
 				   const struct job_origin *origin, char *const *environment,
 				   struct arena *arena);
 	/* SCRIPT with ARGUMENTS and DIRECTORY written into it; NULL if it cannot hold them. */
+	/* Without these, a running job's use is that in its detail. COMMAND may be left empty. */
+	void (*plan_sample)(const struct facts *facts, const struct job *job,
+			    enum sample_query query, struct arena *arena,
+			    struct command_spec *command);
+	void (*read_sample)(const struct job *job, enum sample_query query, const char *output,
+			    struct job_sample *sample, struct arena *arena);
 	const char *(*embed)(const char *script, struct words arguments, const char *directory,
 			     struct arena *arena);
 
