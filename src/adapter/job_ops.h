@@ -2,11 +2,12 @@
 #ifndef BERTH_ADAPTER_JOB_OPS_H
 #define BERTH_ADAPTER_JOB_OPS_H
 
-#include "model/job_lookup.h"
+#include "model/request.h"
 #include "run/query.h"
 
 struct action;
 struct check_input;
+struct job_set;
 
 /* A reason for waiting, in sentences. Either may be NULL. */
 struct explanation {
@@ -156,7 +157,7 @@ struct job_ops {
 	/* Where a request's array cannot choose tasks: INPUT, sent from DIRECTORY, for only JOBS.
 	 */
 	struct task_subset (*keep_tasks)(const struct check_input *input, const char *directory,
-					 struct job_set jobs, struct arena *arena);
+					 const struct job_set *jobs, struct arena *arena);
 
 	/* Where a started job writes. ORIGIN is looked for only if the job's detail has no path. */
 	struct log_name (*log_name)(const struct facts *facts, const struct job *job,
