@@ -20,7 +20,8 @@ COMPILE = -std=c11 -D_GNU_SOURCE -DBERTH_VERSION='"$(VERSION)"' -Isrc -I. \
 LINK = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl $(LDLIBS)
 
 SOURCES := $(sort $(shell find src ui -name '*.c'))
-EMBEDDED := $(sort $(shell find data themes -name '*.yaml' -o -name '*.txt' -o -name 'completion.*'))
+EMBEDDED := $(sort $(shell find data themes -name '*.yaml' -o -name '*.txt' -o -name 'completion.*' \
+	-o -path 'data/parts/*'))
 OBJECTS := $(SOURCES:%.c=%.o) data-files.o
 
 .PHONY: all run clean help deps test-libs test-deps
