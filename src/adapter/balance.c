@@ -50,7 +50,9 @@ static void add_member(const struct balance_parser *parser, struct budget *budge
 		       int64_t spent_msu)
 {
 	*ARENA_PUSH(parser->arena, budget->members, budget->member_count) =
-		(struct budget_member){arena_strdup(parser->arena, user), spent_msu, UNKNOWN};
+		(struct budget_member){.user = arena_strdup(parser->arena, user),
+				       .spent_msu = spent_msu,
+				       .reserved_msu = UNKNOWN};
 }
 
 /* "2,250", "-3.5" or "12.34 kSU", and whatever follows. */

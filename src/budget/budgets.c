@@ -47,8 +47,16 @@ bool budgets_read(const struct cluster *cluster, struct arena *arena, struct bud
 	struct budget_list accounts;
 	bool is_known = read_accounts(cluster, arena, &accounts);
 
-	*out = team_budgets_add(cluster, accounts, arena);
+	*out = team_budgets_add(cluster, accounts, false, arena);
 	return is_known || out->count;
+}
+
+struct budget_list budgets_read_own(const struct cluster *cluster, struct arena *arena)
+{
+	struct budget_list accounts;
+
+	read_accounts(cluster, arena, &accounts);
+	return team_budgets_add(cluster, accounts, true, arena);
 }
 
 unsigned budgets_sources(const struct cluster *cluster)
@@ -108,6 +116,21 @@ enum tone budget_tone(const struct budget *budget)
 	}
 	return limit_exceeded(budget->left_msu, budget->limit_msu.value / 10) ? TONE_WARNING
 									      : TONE_GOOD;
+}
+
+bool budget_parse_mark(const char *text, double *fraction, struct error *err)
+{
+	const char *rest = text;
+	double percent = amount_scan_real(&rest);
+
+	*fraction = percent / 100;
+	return (percent >= 0 && percent <= 100 && (!*rest || text_equal(rest, "%"))) ||
+	       error_set(err, "--warn takes a percentage from 0 to 100, not '%s'", text);
+}
+
+bool budget_is_past(const struct budget *budget, double mark)
+{
+	return budget_is_spent(budget) || budget_used_fraction(budget) >= mark;
 }
 
 struct label budget_headline(const struct budget *budget)
@@ -187,8 +210,9 @@ static void note_team(struct words *notes, const struct cluster *cluster,
 {
 	struct budget_list all;
 
-	words_printf(notes, arena, "%s is the sum of its jobs since %s%s.", budget->name,
-		     date_write(budget->since_s).text,
+	words_printf(notes, arena, "%s is the sum of its jobs since %s%s%s%s.", budget->name,
+		     date_write(budget->since_s).text, budget->until_s ? " and before " : "",
+		     budget->until_s ? date_write(budget->until_s).text : "",
 		     budget->limit_msu.kind == LIMIT_SET
 			     ? "; the scheduler does not enforce its limit"
 			     : "");

@@ -7,6 +7,8 @@
 
 /* False, with OUT empty, if not even the user's accounts are known. See also members_read. */
 bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out);
+/* Without the teams that the user is not in, which can be a whole class to add up. */
+struct budget_list budgets_read_own(const struct cluster *cluster, struct arena *arena);
 unsigned budgets_sources(const struct cluster *cluster);
 /* Those of them whose failure leaves the balances correct. */
 unsigned budgets_optional_sources(const struct cluster *cluster);
@@ -17,6 +19,10 @@ bool budget_is_spent(const struct budget *budget);
 /* Whether a figure that should be there could not be read. */
 bool budget_is_unknown(const struct budget *budget);
 enum tone budget_tone(const struct budget *budget);
+/* Takes "80" and "80%". */
+bool budget_parse_mark(const char *text, double *fraction, struct error *err);
+/* Whether the fraction MARK of it, or more, is known to be spent or reserved. */
+bool budget_is_past(const struct budget *budget, double mark);
 /* "3,336 of 9,000 SU left", or what stands in its place. */
 struct label budget_headline(const struct budget *budget);
 /* Sentences on how to read the figures: the unit, decay, what is hidden. */

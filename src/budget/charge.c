@@ -63,6 +63,35 @@ int64_t charge_msu(const struct adapter *adapter, const struct facts *facts, con
 									    : msu;
 }
 
+/* Rates are by the hour, so a charge for whole seconds is a whole number of these. */
+enum { PARTS_IN_MSU = 3600 };
+
+int64_t charge_parts(const struct adapter *adapter, const struct facts *facts,
+		     const struct job *job, struct currency currency, int64_t seconds)
+{
+	return charge_msu(adapter, facts, job, currency, amount_multiply(seconds, PARTS_IN_MSU));
+}
+
+int64_t charge_round(int64_t parts)
+{
+	return known(parts) ? amount_add(parts, PARTS_IN_MSU / 2) / PARTS_IN_MSU : UNKNOWN;
+}
+
+double charge_unused_share(const struct job *job)
+{
+	const struct job_detail *detail = job_detail_of(job);
+	double cpu = amount_fraction(
+		detail->cpu_ms, amount_multiply(amount_multiply(job->elapsed_s, job->cpus), 1000));
+	double memory = amount_fraction(detail->peak_mem_bytes, job->mem_bytes);
+	double used = cpu > memory ? cpu : memory;
+
+	/* A job with GPUs pays for those, whatever its CPUs do. */
+	if (cpu < 0 || memory < 0 || job->gpus != 0 || job->gpu_shards != 0) {
+		return -1;
+	}
+	return used < 1 ? 1 - used : 0;
+}
+
 const char *charge_so_far(const struct cluster *cluster, const struct job *job, int64_t elapsed_s,
 			  struct arena *arena)
 {

@@ -44,8 +44,14 @@ int64_t forecast_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, in
 struct forecast forecast_read(const struct cluster *cluster, const struct budget *budget,
 			      struct arena *arena)
 {
+	return forecast_of(cluster, budget, ledger_read(cluster, budget, arena));
+}
+
+struct forecast forecast_of(const struct cluster *cluster, const struct budget *budget,
+			    struct ledger ledger)
+{
 	struct facts facts = cluster_facts(cluster);
-	struct forecast forecast = {.ledger = ledger_read(cluster, budget, arena),
+	struct forecast forecast = {.ledger = ledger,
 				    .queued_msu = UNKNOWN,
 				    .runs_out_s = UNKNOWN,
 				    .next_reset_s = UNKNOWN};
@@ -59,9 +65,13 @@ struct forecast forecast_read(const struct cluster *cluster, const struct budget
 	find_rate(&forecast, budget);
 	if (known(forecast.rate_msu) && budget->left_msu.kind == LIMIT_SET &&
 	    budget->left_msu.value > 0) {
-		forecast.runs_out_s = forecast_run_out_s(
-			facts.now_s, budget->left_msu.value, forecast.rate_msu,
-			amount_add(budget->spent_msu, budget->reserved_msu), half_life_s);
+		forecast.runs_out_s =
+			ledger.until_s <= facts.now_s
+				? INT64_MAX
+				: forecast_run_out_s(
+					  facts.now_s, budget->left_msu.value, forecast.rate_msu,
+					  amount_add(budget->spent_msu, budget->reserved_msu),
+					  half_life_s);
 	}
 	return forecast;
 }
@@ -72,6 +82,12 @@ const char *forecast_describe(const struct forecast *forecast, struct arena *are
 	struct label span = forecast->rate_days > 1 ? format_counted(forecast->rate_days, "day")
 						    : label_printf("day");
 
+	int64_t term_s = forecast->ledger.until_s;
+
+	if (term_s <= now_s) {
+		return arena_printf(arena, "The term ended on %s.",
+				    date_format(term_s - 1, now_s).text);
+	}
 	if (forecast->overbooked) { /* the past is then no guide */
 		return "The waiting jobs alone could use up the rest.";
 	}
@@ -91,6 +107,10 @@ const char *forecast_describe(const struct forecast *forecast, struct arena *are
 	if (known(forecast->next_reset_s) && end_s > forecast->next_reset_s) {
 		return arena_printf(arena, "At %s, it lasts until the reset on %s.", rate,
 				    date_format(forecast->next_reset_s, now_s).text);
+	}
+	if (term_s != NO_END && end_s >= term_s) {
+		return arena_printf(arena, "At %s, it lasts until the term ends on %s.", rate,
+				    date_format(term_s - 1, now_s).text);
 	}
 	if (end_s == INT64_MAX) {
 		return arena_printf(arena, "At %s, it does not run out.", rate);

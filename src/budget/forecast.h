@@ -30,6 +30,8 @@ struct forecast {
 /* Leaves the waiting jobs and the purchases to advice/purchases.h. */
 struct forecast forecast_read(const struct cluster *cluster, const struct budget *budget,
 			      struct arena *arena);
+struct forecast forecast_of(const struct cluster *cluster, const struct budget *budget,
+			    struct ledger ledger);
 /* When LEFT_MSU is gone, with HELD_MSU decaying at that half-life; INT64_MAX if not in ten years.
  */
 int64_t forecast_run_out_s(int64_t now_s, int64_t left_msu, int64_t rate_msu, int64_t held_msu,

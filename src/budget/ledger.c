@@ -3,7 +3,9 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "budget/charge.h"
+#include "budget/members.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 bool budget_covers(const struct budget *budget, const struct job *job)
@@ -26,8 +28,10 @@ static struct charge charge_job(const struct adapter *adapter, const struct fact
 			       (struct qos){.name = job->qos, .usage_factor = 1});
 		own.policy = &at_full_rate;
 	}
-	struct charge charge = {job, charge_msu(adapter, &own, job, ledger->currency, counted_s),
-				charge_msu(adapter, &own, job, ledger->currency, left_s)};
+	int64_t parts = charge_parts(adapter, &own, job, ledger->currency, counted_s);
+	struct charge charge = {
+		job, charge_round(parts),
+		left_s ? charge_msu(adapter, &own, job, ledger->currency, left_s) : 0, parts};
 
 	arena_fini(&scratch);
 	return charge;
@@ -40,26 +44,60 @@ static int64_t overlap_s(const struct job *job, int64_t from_s, int64_t to_s)
 		     0);
 }
 
-static int64_t share_msu(const struct ledger *ledger, const struct charge *charge, int64_t from_s,
-			 int64_t to_s)
+static int64_t share_parts(const struct ledger *ledger, const struct charge *charge, int64_t from_s,
+			   int64_t to_s)
 {
-	int64_t part_s = overlap_s(charge->job, max64(from_s, ledger->since_s), to_s);
+	int64_t part_s = overlap_s(charge->job, max64(from_s, ledger->since_s),
+				   min64(to_s, ledger->until_s));
 
-	if (!part_s || !known(charge->spent_msu)) {
+	if (!part_s || !known(charge->spent_parts)) {
 		return part_s ? UNKNOWN : 0;
 	}
 	return amount_from_real(
-		(double)charge->spent_msu *
-		amount_fraction(part_s, overlap_s(charge->job, ledger->since_s, INT64_MAX)));
+		(double)charge->spent_parts *
+		amount_fraction(part_s, overlap_s(charge->job, ledger->since_s, ledger->until_s)));
+}
+
+/* The last of COUNT periods that starts by TIME_S, or else the first. */
+static size_t period_at(const int64_t *bounds_s, size_t count, int64_t time_s)
+{
+	size_t low = 0;
+
+	for (size_t high = count; high - low > 1;) {
+		size_t middle = (low + high) / 2;
+
+		*(bounds_s[middle] <= time_s ? &low : &high) = middle;
+	}
+	return low;
+}
+
+void ledger_divide(const struct ledger *ledger, const int64_t *bounds_s, size_t count,
+		   int64_t *spent_msu)
+{
+	for (size_t at = 0; at < count; at++) {
+		spent_msu[at] = ledger->known ? 0 : UNKNOWN;
+	}
+	for (size_t i = 0; i < ledger->count; i++) {
+		const struct charge *charge = &ledger->items[i];
+		int64_t end_s = amount_add(charge->job->start_s, charge->job->elapsed_s);
+
+		for (size_t at = period_at(bounds_s, count, charge->job->start_s);
+		     at < count && bounds_s[at] < end_s; at++) {
+			spent_msu[at] =
+				amount_add(spent_msu[at], share_parts(ledger, charge, bounds_s[at],
+								      bounds_s[at + 1]));
+		}
+	}
+	for (size_t at = 0; at < count; at++) {
+		spent_msu[at] = charge_round(spent_msu[at]);
+	}
 }
 
 int64_t ledger_spent_since(const struct ledger *ledger, int64_t from_s)
 {
-	int64_t msu = ledger->known ? 0 : UNKNOWN;
+	int64_t msu;
 
-	for (size_t i = 0; i < ledger->count; i++) {
-		msu = amount_add(msu, share_msu(ledger, &ledger->items[i], from_s, INT64_MAX));
-	}
+	ledger_divide(ledger, (const int64_t[]){from_s, NO_END}, 1, &msu);
 	return msu;
 }
 
@@ -71,20 +109,6 @@ int64_t ledger_busiest_day_msu(const struct ledger *ledger)
 		max_msu = max64(max_msu, ledger->daily_msu[day]);
 	}
 	return max_msu;
-}
-
-static void add_up_days(struct ledger *ledger)
-{
-	for (int day = 0; day < CHARTED_DAYS; day++) {
-		int64_t from_s = date_midnight(ledger->now_s, day + 1 - CHARTED_DAYS);
-		int64_t to_s = date_midnight(from_s, 1);
-
-		for (size_t i = 0; i < ledger->count; i++) {
-			ledger->daily_msu[day] =
-				amount_add(ledger->daily_msu[day],
-					   share_msu(ledger, &ledger->items[i], from_s, to_s));
-		}
-	}
 }
 
 static int compare_charges(const void *left, const void *right)
@@ -99,49 +123,175 @@ static int compare_charges(const void *left, const void *right)
 
 static int64_t time_left_s(const struct job *job)
 {
-	if (!job_is_active(job)) {
-		return 0;
-	}
 	return job->wall_s.kind == LIMIT_SET ? max64(job->wall_s.value - job->elapsed_s, 0)
 					     : UNKNOWN;
+}
+
+static struct label lower_case(const char *name)
+{
+	struct label label = {""};
+
+	for (size_t i = 0; name && name[i] && i + 1 < sizeof label.text; i++) {
+		label.text[i] = (char)tolower((unsigned char)name[i]);
+	}
+	return label;
+}
+
+/* Those that may be of the user or the account NAME; each grouping is made when first needed. */
+static struct job_set *group_of(struct job_groups *groups, bool by_user, const char *name)
+{
+	struct map *map = by_user ? &groups->by_user : &groups->by_account;
+
+	for (size_t i = map->count ? groups->jobs->count : 0; i < groups->jobs->count; i++) {
+		const struct job *job = groups->jobs->items[i];
+
+		job_set_add(map_find_or_add(map, &groups->arena,
+					    lower_case(by_user ? job->user : job->account).text,
+					    sizeof(struct job_set)),
+			    &groups->arena, job);
+	}
+	return map_find_or_add(map, &groups->arena, lower_case(name).text, sizeof(struct job_set));
+}
+
+static void add_charges(struct ledger *ledger, const struct cluster *cluster,
+			const struct budget *budget, struct job_set jobs, struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job *job = jobs.items[i];
+		int64_t counted_s =
+			known(job->start_s) ? overlap_s(job, ledger->since_s, ledger->until_s) : 0;
+		bool goes_on = job_is_active(job) && ledger->now_s < ledger->until_s;
+
+		if ((!counted_s && !goes_on) || !budget_covers(budget, job)) {
+			continue;
+		}
+		struct charge charge = charge_job(cluster_adapter(cluster), &facts, ledger, job,
+						  counted_s, goes_on ? time_left_s(job) : 0);
+
+		/* As a job without GPUs, where the budget is in GPU-hours. */
+		if (charge.spent_parts || charge.reserved_msu || currency_is_su(ledger->currency)) {
+			*ARENA_PUSH(arena, ledger->items, ledger->count) = charge;
+		}
+	}
+}
+
+struct ledger ledger_of(const struct cluster *cluster, const struct budget *budget,
+			struct job_groups *groups, struct arena *arena)
+{
+	struct facts facts = cluster_facts(cluster);
+	const struct job_list *jobs = groups->jobs;
+	struct ledger ledger = {.currency = budget->currency,
+				.until_s = budget->until_s ? budget->until_s : NO_END,
+				.now_s = facts.now_s};
+	struct map seen = {0};
+
+	if (!jobs || !facts.policy) {
+		return ledger;
+	}
+	ledger.known = true;
+	ledger.only_mine = jobs->hides_others;
+	ledger.since_s = budget->since_s ? budget->since_s : jobs->since_s;
+	for (size_t i = 0; i < budget->users.count; i++) {
+		const char *user = budget->users.items[i];
+		struct map_entry *entry = map_enter(&seen, arena, lower_case(user).text);
+		struct budget own = *budget;
+
+		own.users = (struct words){&user, 1};
+		if (!entry->value) { /* a name may be listed in two cases */
+			entry->value = groups;
+			add_charges(&ledger, cluster, &own, *group_of(groups, true, user), arena);
+		}
+	}
+	if (!budget->users.count) {
+		add_charges(&ledger, cluster, budget,
+			    budget->account ? *group_of(groups, false, budget->account)
+					    : (struct job_set){(const struct job **)jobs->items,
+							       jobs->count},
+			    arena);
+	}
+	return ledger;
+}
+
+void ledger_sort(struct ledger *ledger)
+{
+	if (ledger->count > 1) {
+		qsort(ledger->items, ledger->count, sizeof *ledger->items, compare_charges);
+	}
 }
 
 struct ledger ledger_read(const struct cluster *cluster, const struct budget *budget,
 			  struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	const struct job_list *jobs = budget_is_schedulers(budget) ? facts.past_jobs : NULL;
-	struct ledger ledger = {.currency = budget->currency, .now_s = facts.now_s};
+	struct job_groups groups = {.jobs = budget_is_schedulers(budget) ? facts.past_jobs : NULL};
+	int64_t midnights_s[CHARTED_DAYS + 1];
 
 	if (budget->kind == BUDGET_TEAM) {
-		jobs = facts.team_jobs;
+		groups.jobs = facts.team_jobs;
 	}
-	if (!jobs || !facts.policy) {
-		return ledger;
+	struct ledger ledger = ledger_of(cluster, budget, &groups, arena);
+
+	arena_fini(&groups.arena);
+	ledger_sort(&ledger);
+	for (int day = 0; day <= CHARTED_DAYS; day++) {
+		midnights_s[day] = date_midnight(ledger.now_s, day + 1 - CHARTED_DAYS);
 	}
-	ledger.known = true;
-	ledger.only_mine = jobs->hides_others;
-	ledger.since_s = budget->kind == BUDGET_TEAM ? budget->since_s : jobs->since_s;
-	for (size_t i = 0; i < jobs->count; i++) {
-		const struct job *job = jobs->items[i];
-		int64_t counted_s = overlap_s(job, ledger.since_s, INT64_MAX);
+	ledger_divide(&ledger, midnights_s, CHARTED_DAYS, ledger.daily_msu);
+	return ledger;
+}
 
-		if ((counted_s || job_is_active(job)) && budget_covers(budget, job)) {
-			struct charge charge = charge_job(cluster_adapter(cluster), &facts, &ledger,
-							  job, counted_s, time_left_s(job));
+/* Until the end of ledger_add_up, what a member has spent and wasted is in parts. */
+static void add_to_member(struct budget_member *member, const struct charge *charge)
+{
+	double unused = charge_unused_share(charge->job);
 
-			/* As a job without GPUs, where the budget is in GPU-hours. */
-			if (charge.spent_msu || charge.reserved_msu ||
-			    currency_is_su(ledger.currency)) {
-				*ARENA_PUSH(arena, ledger.items, ledger.count) = charge;
-			}
+	member->jobs++;
+	member->spent_msu = amount_add(member->spent_msu, charge->spent_parts);
+	member->reserved_msu = amount_add(member->reserved_msu, charge->reserved_msu);
+	if (unused >= 0 && known(charge->spent_parts)) {
+		member->measured_jobs++;
+		member->wasted_msu = amount_add(
+			member->wasted_msu, amount_from_real((double)charge->spent_parts * unused));
+	}
+}
+
+void ledger_add_up(const struct ledger *ledger, const char *user_name, struct budget *budget,
+		   struct arena *arena)
+{
+	bool sees_all = ledger->known && (!ledger->only_mine || budget->users.count);
+	int64_t spent_parts = sees_all ? 0 : UNKNOWN;
+	struct name_index index = {0};
+
+	budget->members = NULL;
+	budget->member_count = 0;
+	budget->reserved_msu = spent_parts;
+	for (size_t i = 0; i < budget->users.count; i++) {
+		struct budget_member *member =
+			members_enter(budget, &index, budget->users.items[i], arena);
+
+		if (!ledger->known ||
+		    (ledger->only_mine && !text_equal_nocase(member->user, user_name))) {
+			member->spent_msu = member->reserved_msu = UNKNOWN;
 		}
 	}
-	if (ledger.count > 1) {
-		qsort(ledger.items, ledger.count, sizeof *ledger.items, compare_charges);
+	for (size_t i = 0; i < ledger->count; i++) {
+		const struct charge *charge = &ledger->items[i];
+
+		add_to_member(members_enter(budget, &index, text_or(charge->job->user, "?"), arena),
+			      charge);
 	}
-	add_up_days(&ledger);
-	return ledger;
+	for (size_t i = 0; i < budget->member_count; i++) {
+		struct budget_member *member = &budget->members[i];
+
+		spent_parts = amount_add(spent_parts, member->spent_msu);
+		budget->reserved_msu = amount_add(budget->reserved_msu, member->reserved_msu);
+		member->spent_msu = charge_round(member->spent_msu);
+		member->wasted_msu = charge_round(member->wasted_msu);
+	}
+	budget->spent_msu = charge_round(spent_parts);
+	budget_sort_members(budget);
 }
 
 /* Of the last two, only one is filled. */

@@ -54,14 +54,16 @@ void members_read(const struct cluster *cluster, struct budget *budget, struct a
 	budget_sort_members(budget);
 }
 
-enum { MEMBER, MEMBER_SPENT, MEMBER_RESERVED, SHARE_GAUGE, SHARE };
+enum { MEMBER, MEMBER_SPENT, MEMBER_RESERVED, SHARE_GAUGE, SHARE, JOBS, WASTED };
 
 static const struct column member_columns[] = {
 	{"MEMBER", .min_width = 12},
 	{"SPENT", .right = true},
 	{"RESERVED", .right = true},
-	{"", .spare = 1, .optional = true, .gauge = 16},
+	{"", .spare = 4, .optional = true, .gauge = 16},
 	{"SHARE", .right = true, .optional = true},
+	{"JOBS", .right = true, .spare = 3, .optional = true},
+	{"WASTED", .right = true, .spare = 2, .optional = true},
 };
 
 static void fill_member(const void *context, size_t index, size_t column, struct cell *cell)
@@ -79,6 +81,11 @@ static void fill_member(const void *context, size_t index, size_t column, struct
 	} else if (column == SHARE_GAUGE) {
 		cell->fraction = share;
 		cell->tone = TONE_ACCENT;
+	} else if (column == JOBS) {
+		buf_add(&cell->text, member->jobs ? format_count(member->jobs).text : "");
+	} else if (column == WASTED) {
+		buf_add(&cell->text,
+			member->measured_jobs ? format_su(member->wasted_msu).text : "");
 	} else if (budget->spent_msu != 0) {
 		buf_add(&cell->text, format_percent(share).text);
 	}

@@ -2,42 +2,6 @@
 
 #include "base/text.h"
 #include "budget/ledger.h"
-#include "budget/members.h"
-
-static void add_up_members(const struct cluster *cluster, struct budget *budget,
-			   struct arena *arena)
-{
-	const char *user_name = cluster_facts(cluster).user->name;
-	struct ledger ledger = ledger_read(cluster, budget, arena);
-	struct name_index index = {0};
-
-	for (size_t i = 0; i < budget->users.count; i++) {
-		struct budget_member *member =
-			members_enter(budget, &index, budget->users.items[i], arena);
-
-		if (!ledger.known ||
-		    (ledger.only_mine && !text_equal_nocase(member->user, user_name))) {
-			member->spent_msu = member->reserved_msu = UNKNOWN;
-		}
-	}
-	for (size_t i = 0; i < ledger.count; i++) {
-		const struct charge *charge = &ledger.items[i];
-		struct budget_member *member =
-			members_enter(budget, &index, charge->job->user, arena);
-
-		member->spent_msu = amount_add(member->spent_msu, charge->spent_msu);
-		member->reserved_msu = amount_add(member->reserved_msu, charge->reserved_msu);
-	}
-	if (!ledger.known || (ledger.only_mine && !budget->users.count)) {
-		budget->spent_msu = budget->reserved_msu = UNKNOWN;
-	}
-	for (size_t i = 0; i < budget->member_count; i++) {
-		budget->spent_msu = amount_add(budget->spent_msu, budget->members[i].spent_msu);
-		budget->reserved_msu =
-			amount_add(budget->reserved_msu, budget->members[i].reserved_msu);
-	}
-	budget_sort_members(budget);
-}
 
 static void set_amount(struct budget *budget, int64_t limit_msu)
 {
@@ -63,8 +27,10 @@ static const struct budget *find_account(struct budget_list accounts, const char
 }
 
 static struct budget sum_of_jobs(const struct cluster *cluster, const struct team *team,
-				 struct budget_list accounts, struct arena *arena)
+				 struct budget_list accounts, struct job_groups *groups,
+				 struct arena *arena)
 {
+	struct arena scratch = {0};
 	const struct budget *model = find_account(accounts, team->account);
 	struct budget budget = {
 		.kind = BUDGET_TEAM,
@@ -73,6 +39,7 @@ static struct budget sum_of_jobs(const struct cluster *cluster, const struct tea
 		.account = team->account,
 		.users = team->members,
 		.since_s = team->since_s,
+		.until_s = team->until_s,
 		.excludes_user = !team_includes(team, cluster_facts(cluster).user->name),
 	};
 
@@ -80,7 +47,10 @@ static struct budget sum_of_jobs(const struct cluster *cluster, const struct tea
 		budget.currency = (model ? model : accounts.items)->currency;
 		budget.unit = (model ? model : accounts.items)->unit;
 	}
-	add_up_members(cluster, &budget, arena);
+	struct ledger ledger = ledger_of(cluster, &budget, groups, &scratch);
+
+	ledger_add_up(&ledger, cluster_facts(cluster).user->name, &budget, arena);
+	arena_fini(&scratch);
 	set_amount(&budget, team->budget_msu);
 	return budget;
 }
@@ -103,8 +73,10 @@ static struct budget whole_account(const struct team *team, const struct budget 
 }
 
 struct budget_list team_budgets_add(const struct cluster *cluster, struct budget_list accounts,
-				    struct arena *arena)
+				    bool only_own, struct arena *arena)
 {
+	struct facts facts = cluster_facts(cluster);
+	struct job_groups groups = {.jobs = facts.team_jobs};
 	const struct team_list *teams = &cluster_profile(cluster)->teams;
 	struct budget_list all = {0}, others = {0};
 	struct words listed = {0};
@@ -113,8 +85,11 @@ struct budget_list team_budgets_add(const struct cluster *cluster, struct budget
 		const struct team *team = &teams->items[i];
 		const struct budget *account = find_account(accounts, team->account);
 
+		if (only_own && !team_includes(team, facts.user->name)) {
+			continue;
+		}
 		if (team_counts_jobs(team)) {
-			struct budget budget = sum_of_jobs(cluster, team, accounts, arena);
+			struct budget budget = sum_of_jobs(cluster, team, accounts, &groups, arena);
 			struct budget_list *list = budget.excludes_user ? &others : &all;
 
 			*ARENA_PUSH(arena, list->items, list->count) = budget;
@@ -134,6 +109,7 @@ struct budget_list team_budgets_add(const struct cluster *cluster, struct budget
 	for (size_t i = 0; i < others.count; i++) {
 		*ARENA_PUSH(arena, all.items, all.count) = others.items[i];
 	}
+	arena_fini(&groups.arena);
 	return all;
 }
 

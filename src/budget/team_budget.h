@@ -4,9 +4,9 @@
 
 #include "session/cluster.h"
 
-/* The user's teams, then the rest of ACCOUNTS, then the teams that the user is not in. */
+/* The user's teams, then the rest of ACCOUNTS, then the other teams unless ONLY_OWN. */
 struct budget_list team_budgets_add(const struct cluster *cluster, struct budget_list accounts,
-				    struct arena *arena);
+				    bool only_own, struct arena *arena);
 
 /* The one called NAME or, if that is NULL, the only one. NULL if there is none such. */
 struct team *teams_choose(const struct team_list *teams, const char *name);

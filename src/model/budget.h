@@ -20,6 +20,8 @@ enum budget_kind {
 struct budget_member {
 	const char *user;
 	int64_t spent_msu, reserved_msu;
+	/* Only where they are added up from jobs. The waste is that of the measured ones. */
+	int64_t jobs, measured_jobs, wasted_msu;
 };
 
 /* An owner with budgets in several currencies has one of these for each. */
@@ -31,7 +33,7 @@ struct budget {
 	struct words queues; /* an association's one, or those whose every job a QOS counts */
 	const char *team;    /* the name of the team whose budget this is, or NULL */
 	struct words users;  /* whose jobs count; empty for everyone's */
-	int64_t since_s;     /* of BUDGET_TEAM: from when they do */
+	int64_t since_s;     /* of a team or a chosen period: from when they do; else 0 */
 	int64_t until_s;     /* and until when; 0 for no end */
 	bool excludes_user;
 	bool is_default;	 /* it pays for a job that names no account, QOS or queue */

@@ -53,6 +53,8 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,
 				 unsigned sources);
 
+/* Has SOURCE_TEAM_JOBS read in slices, where it can be. */
+void cluster_follow_teams(struct cluster *cluster);
 /* Loads the site's profile once the scheduler has named the cluster. True if it did. */
 bool cluster_learn_site(struct cluster *cluster);
 

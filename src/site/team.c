@@ -76,6 +76,13 @@ struct team *teams_find(const struct team_list *teams, const char *name)
 	return NULL;
 }
 
+void teams_put(struct team_list *teams, struct team team, struct arena *arena)
+{
+	struct team *old = teams_find(teams, team.name);
+
+	*(old ? old : ARENA_PUSH(arena, teams->items, teams->count)) = team;
+}
+
 struct words teams_names(const struct team_list *teams, struct arena *arena)
 {
 	struct words names = {0};

@@ -49,6 +49,8 @@ bool team_parse_budget(const char *text, int64_t *msu, struct error *err);
 
 /* In any case; NULL if there is none. */
 struct team *teams_find(const struct team_list *teams, const char *name);
+/* Adds TEAM, or replaces the one of its name. */
+void teams_put(struct team_list *teams, struct team team, struct arena *arena);
 struct words teams_names(const struct team_list *teams, struct arena *arena);
 /* Those that include USER or, for someone who is in none, all of them. */
 struct team_list teams_of(const struct team_list *teams, const char *user, struct arena *arena);

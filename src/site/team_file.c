@@ -38,13 +38,6 @@ static bool read_own_file(const struct catalog_file *file, const struct team *te
 	return profile_read_teams(held, &doc);
 }
 
-static void put_team(struct team_list *teams, struct team team, struct arena *arena)
-{
-	struct team *old = teams_find(teams, team.name);
-
-	*(old ? old : ARENA_PUSH(arena, teams->items, teams->count)) = team;
-}
-
 static void drop_team(struct team_list *teams, const char *name)
 {
 	size_t kept = 0;
@@ -76,8 +69,8 @@ bool team_file_save(struct team_list *teams, struct team team, const char *site,
 	} else if (!read_own_file(file, &team, &held, err)) {
 		return false;
 	}
-	put_team(&held, team, arena);
-	put_team(teams, team, arena);
+	teams_put(&held, team, arena);
+	teams_put(teams, team, arena);
 	return write_file(team.file, teams_write(&held, site, arena),
 			  is_new ? FILE_CREATE : FILE_REPLACE, err);
 }

@@ -14,6 +14,7 @@ struct subject {
 static void replay(const struct input *input)
 {
 	static struct snapshot no_settings = {.holders = 1};
+	static const struct span span = {.until_s = NO_END};
 	const struct subject *subject = input->subject;
 	struct fetch_params params = subject->poller->params;
 	struct snapshot *recorded = subject->poller->snapshot;
@@ -23,6 +24,9 @@ static void replay(const struct input *input)
 	if (!transcript_open(&transcript, input->text, input->length, &err)) {
 		return;
 	}
+	params.span = params.reader == cluster_adapter(subject->cluster)->readers[SOURCE_SPAN]
+			      ? &span
+			      : NULL;
 	if (!params.settings && params.reader->needs_settings) {
 		params.settings = &no_settings;
 	}
