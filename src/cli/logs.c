@@ -30,8 +30,9 @@ static const struct option_spec options[] = {
 
 struct log_reader {
 	struct invocation *call;
-	int64_t line_count; /* from the end; UNKNOWN for all */
-	json_t *lines;	    /* to add to, if JSON is wanted */
+	int64_t line_count;  /* from the end; UNKNOWN for all */
+	json_t *lines;	     /* to add to, if JSON is wanted */
+	const char *heading; /* the id to print above its first line, or NULL */
 	bool verbatim, ends_within_line;
 	struct log log;
 	struct log_scanner scanner;
@@ -52,6 +53,14 @@ static bool ask(struct log_reader *reader, int64_t from, int64_t count)
 	return !reader->log.trouble.text[0];
 }
 
+static void show_heading(struct log_reader *reader)
+{
+	if (reader->heading) {
+		output_line(stdout, TONE_STRONG, "==> %s <==", reader->heading);
+	}
+	reader->heading = NULL;
+}
+
 /* A line that grows is extended. One that is replaced, as a progress bar is, is reprinted. */
 static void show_line(struct log_reader *reader, bool whole)
 {
@@ -66,6 +75,7 @@ static void show_line(struct log_reader *reader, bool whole)
 		json_array_append_new(reader->lines, text_json(line));
 		return;
 	}
+	show_heading(reader);
 	if (!added) {
 		fputs(isatty(STDOUT_FILENO) ? "\r\033[K" : "\n", stdout);
 	}
@@ -285,7 +295,10 @@ static enum exit_code print_logs(struct invocation *call, struct job_set jobs, i
 					    .verbatim = verbatim};
 
 		if (jobs.count > 1 && !logs && !option_value(call, "path")) {
-			output_line(stdout, TONE_STRONG, "==> %s <==", jobs.items[i]->id);
+			reader.heading = jobs.items[i]->id;
+		}
+		if (!option_value(call, "grep")) {
+			show_heading(&reader);
 		}
 		if (print_log(&reader, jobs.items[i], logs) != EXIT_OK) {
 			code = EXIT_UNKNOWN;

@@ -15,11 +15,15 @@ enum { STATUS_ABSENT = 44 /* as CHECK_FILE exits */, SEARCH_DEADLINE_MS = 300000
 	"test -f \"$1\" || { echo 'it is not a regular file' >&2; exit 1; }; " \
 	"test -r \"$1\" || { echo 'you have no permission to read it' >&2; exit 1; }; "
 
-/* Prints the size and where the piece starts, and then the piece. wc and tail both seek. */
+/*
+ * Prints the size, where the piece starts and, given $4, when it was written; and then the piece.
+ * wc and tail both seek.
+ */
 static const char read_piece[] =
 	CHECK_FILE "size=$(wc -c <\"$1\") || exit; from=$2; "
 		   "test $from -ge 0 -a $from -le $size || from=$((size > $3 ? size - $3 : 0)); "
-		   "echo $size $from; tail -c +$((from + 1)) -- \"$1\" | head -c $3";
+		   "echo $size $from ${4:+$(stat -L -c %Y -- \"$1\")}; "
+		   "tail -c +$((from + 1)) -- \"$1\" | head -c $3";
 
 /* Prints the one file that fits the glob $3 from the directory $2, unless $1 exists. */
 static const char find_file[] = "test -e \"$1\" && exit; cd -- \"$2\" || exit; IFS=; set -- $3; "
@@ -34,8 +38,11 @@ static const char find_later[] = CHECK_FILE
 
 static void open_sample(struct log *log, const struct job *job)
 {
-	const struct embedded_file *sample = embedded_find(
-		arena_printf(&log->arena, "data/demo/log-%s.txt", text_or(job->name, "")));
+	const struct embedded_file *sample =
+		embedded_find(arena_printf(&log->arena, "data/demo/log-%s.txt",
+					   job_detail_of(job)->end == END_EXIT_CODE && job->gpus > 0
+						   ? "failed"
+						   : text_or(job->name, "")));
 
 	if (!sample) {
 		sample = embedded_find("data/demo/log.txt");
@@ -140,6 +147,15 @@ bool log_locate(struct log *log, const struct job *job)
 	return true;
 }
 
+void log_switch_to_output(struct log *log)
+{
+	if (log->path.length && !log->fixed) {
+		buf_clear(&log->path);
+		log->trouble.text[0] = '\0';
+	}
+	log->errors = false;
+}
+
 void log_close(struct log *log)
 {
 	capture_fini(&log->capture);
@@ -160,6 +176,9 @@ static void start(struct log *log, const char *script, int64_t offset, const cha
 	words_add(&command.argv, &log->arena, buf_text(&log->path));
 	words_printf(&command.argv, &log->arena, "%" PRId64, offset);
 	words_add(&command.argv, &log->arena, arena_strdup(&log->arena, last));
+	if (log->wants_time) {
+		words_add(&command.argv, &log->arena, "time");
+	}
 	words_add(&command.set_variables, &log->arena, "LC_ALL=C");
 	capture_start(&log->capture, log->cluster, &command, NULL);
 }
@@ -200,6 +219,8 @@ static bool take_piece(struct log *log)
 		at += *at == ' ';
 		int64_t from = amount_scan(&at);
 
+		at += *at == ' ';
+		log->written_s = amount_scan(&at);
 		if (known(size) && known(from) && at == line_end) {
 			buf_clear(&log->piece);
 			buf_append(&log->piece, at + 1, (size_t)(end - at - 1));

@@ -21,12 +21,13 @@ struct log {
 	struct arena arena;
 	struct capture capture;
 	bool searching;
+	bool wants_time; /* set it to have WRITTEN_S read */
 
 	/* The last answer. */
 	struct error trouble; /* empty if there is none */
 	bool absent;	      /* the trouble is that the file does not exist */
 	struct buf piece;
-	int64_t from, size;
+	int64_t from, size, written_s;
 	int64_t match; /* UNKNOWN if there is none */
 };
 
@@ -35,6 +36,8 @@ void log_open(struct log *log, struct cluster *cluster, const struct job *job, b
 void log_open_text(struct log *log, const char *text);
 /* True once the path is known, or the trouble is. JOB is the same, as the cluster has it now. */
 bool log_locate(struct log *log, const struct job *job);
+/* From its errors to its output, with what has been found out so far. Locate it again. */
+void log_switch_to_output(struct log *log);
 void log_close(struct log *log);
 
 /* Asks for COUNT bytes from FROM, or for the last if FROM is LOG_END or past the end. */

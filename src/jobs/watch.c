@@ -1,6 +1,7 @@
 #include "jobs/watch.h"
 
 #include "base/text.h"
+#include "jobs/failure.h"
 
 enum {
 	FRESH_S = 150,	  /* an older first list, as from the cache, gives no news */
@@ -63,7 +64,7 @@ static void note_end(struct watch *watch, const struct job *job, bool array_goes
 {
 	if (job->state == JOB_COMPLETED && !array_goes_on) {
 		tell(watch, &watch->completed, job, "has completed");
-	} else if (job->state == JOB_FAILED || job_detail_of(job)->end == END_PREEMPTED) {
+	} else if (job_has_failed(job)) {
 		tell(watch, &watch->failed, job,
 		     label_printf("has failed: %s", job_outcome(job).text).text);
 	} else if (job->state == JOB_CANCELLED && !watch->expects_cancels) {

@@ -1,0 +1,74 @@
+#include "cli/failure.h"
+
+#include "base/text.h"
+#include "cli/output.h"
+#include "jobs/diagnosis.h"
+#include "run/signals.h"
+#include "session/multi_cluster.h"
+
+static bool diagnose(struct invocation *call, const struct job *job, struct diagnosis *diagnosis)
+{
+	if (!job || !job_has_failed(job) ||
+	    !text_equal(job->user, cluster_facts(call->cluster).user->name)) {
+		return false;
+	}
+	signals_catch();
+	diagnosis_start(diagnosis, job);
+	while (!diagnosis_advance(diagnosis, call->cluster) && capture_wait_any()) {
+	}
+	log_close(&diagnosis->log);
+	signals_release();
+	signals_die_if_asked();
+	return true;
+}
+
+void print_failure(struct invocation *call, struct job_set jobs)
+{
+	const struct job *job = failure_latest(jobs);
+	struct arena *arena = &call->arena;
+	struct diagnosis diagnosis = {0};
+	const struct failure *failure = &diagnosis.failure;
+
+	if (!diagnose(call, job, &diagnosis)) {
+		return;
+	}
+	output_wrapped(stdout, TONE_BAD, 2,
+		       jobs.count > 1
+			       ? arena_printf(arena, "Task %s: %s", job->id, failure->summary)
+			       : failure->summary);
+	if (diagnosis.path) {
+		output_line(stdout, TONE_MUTED, "  From %s:", diagnosis.path);
+	} else if (diagnosis.note) {
+		output_wrapped(stdout, TONE_MUTED, 2, diagnosis.note);
+	}
+	for (size_t i = 0; i < failure->lines.count; i++) {
+		output_wrapped(stdout, TONE_PLAIN, 4, failure->lines.items[i]);
+	}
+	if (failure->advice) {
+		output_wrapped(stdout, TONE_GOOD, 2, failure->advice);
+	}
+	output_wrapped(
+		stdout, TONE_MUTED, 2,
+		arena_printf(arena, "To fix it and run it again: berth resubmit %s --edit",
+			     job_id_to_type(call->cluster,
+					    jobs.count > 1 ? text_or(job->group, job->id) : job->id,
+					    arena)));
+	diagnosis_fini(&diagnosis);
+}
+
+json_t *failure_json(struct invocation *call, const struct job *job)
+{
+	struct diagnosis diagnosis = {0};
+	const struct failure *failure = &diagnosis.failure;
+
+	if (!diagnose(call, job, &diagnosis)) {
+		return json_null();
+	}
+	json_t *object =
+		object_of("cause", text_json(failure->cause), "summary",
+			  text_json(failure->summary), "advice", text_json(failure->advice), "log",
+			  text_json(diagnosis.path), "lines", words_json(failure->lines));
+
+	diagnosis_fini(&diagnosis);
+	return object;
+}

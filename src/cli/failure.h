@@ -1,0 +1,13 @@
+/* Why a job failed, for the commands that tell of ended jobs. Each reads the job's log. */
+#ifndef BERTH_CLI_FAILURE_H
+#define BERTH_CLI_FAILURE_H
+
+#include "cli/json.h"
+#include "model/job_lookup.h"
+
+/* Of the one of JOBS that failed last. Prints nothing if none of the user's did. */
+void print_failure(struct invocation *call, struct job_set jobs);
+/* Null unless JOB is the user's, and failed. */
+json_t *failure_json(struct invocation *call, const struct job *job);
+
+#endif

@@ -1,0 +1,324 @@
+#include "jobs/failure.h"
+
+#include "base/text.h"
+#include "jobs/failure_signs.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum {
+	SEARCHED_LINES = 400,
+	/* A program that wrote more lines than this after a message has outlived it. */
+	LINES_AFTER_CAUSE = 12,
+	LINES_BEFORE_ECHO = 40, /* torchrun's own traceback comes between */
+	LAST_LINES = 3,
+	LONGEST_LINE = 300,
+	EXIT_SIGNAL_BASE = 128
+};
+
+#define TRACEBACK "Traceback (most recent call last):"
+
+/* A line that may name the cause. */
+struct clue {
+	size_t line;
+	const char *text;		 /* without a rank's label; NULL for no clue */
+	const struct failure_sign *sign; /* NULL for any other exception of Python's */
+	const char *frame;		 /* of an exception, the innermost "File ..., line N" */
+};
+
+struct clues {
+	struct clue *items;
+	size_t count;
+};
+
+bool job_has_failed(const struct job *job)
+{
+	return job->state == JOB_FAILED || job_detail_of(job)->end == END_PREEMPTED;
+}
+
+const struct job *failure_latest(struct job_set jobs)
+{
+	const struct job *latest = NULL;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job *job = jobs.items[i];
+
+		if (job_has_failed(job) &&
+		    (!latest || job_detail_of(job)->end_s > job_detail_of(latest)->end_s)) {
+			latest = job;
+		}
+	}
+	return latest;
+}
+
+static struct words last_written(struct log_lines log, struct arena *arena)
+{
+	struct words lines = {0};
+
+	for (size_t i = log.count > SEARCHED_LINES ? log.count - SEARCHED_LINES : 0; i < log.count;
+	     i++) {
+		const char *text = log.items[i].text;
+
+		if (text[strspn(text, " ")]) {
+			words_add(&lines, arena, text);
+		}
+	}
+	return lines;
+}
+
+/* As "KeyError: 'x'" or "KeyboardInterrupt". */
+static bool is_exception(const char *text)
+{
+	size_t name = strspn(text, ASCII_ALNUM "_.");
+
+	return name && (*text < '0' || *text > '9') && (!text[name] || text[name] == ':') &&
+	       strcspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ.") < name;
+}
+
+/* The exception of the traceback at FIRST. srun --label and PyTorch put a rank before each line. */
+static struct clue read_traceback(struct words lines, size_t first)
+{
+	const char *head = lines.items[first];
+	size_t label = (size_t)(strstr(head, TRACEBACK) - head);
+	const char *frame = NULL;
+
+	if (label < 2 || head[label - 2] != ':') {
+		label = 0;
+	}
+	for (size_t i = first + 1; i < lines.count; i++) {
+		if (strncmp(lines.items[i], head, label) != 0) {
+			continue;
+		}
+		const char *text = lines.items[i] + label;
+
+		if (text_after(text, "  File \"")) {
+			frame = text;
+		} else if (frame && is_exception(text)) {
+			return (struct clue){i, text, failure_sign_in(text), frame};
+		}
+	}
+	return (struct clue){0};
+}
+
+static struct clues find_clues(struct words lines, struct arena *arena)
+{
+	struct clues clues = {0};
+
+	for (size_t i = 0; i < lines.count; i++) {
+		struct clue clue = {i, lines.items[i], failure_sign_in(lines.items[i]), NULL};
+		bool is_ignored = i && strstr(lines.items[i - 1], "Exception ignored");
+
+		if (strstr(clue.text, TRACEBACK)) {
+			clue = read_traceback(lines, i);
+			i = clue.text ? clue.line : i;
+		}
+		if ((clue.sign || clue.frame) && !failure_is_echo(clue.text) &&
+		    !(clue.frame && is_ignored)) {
+			*ARENA_PUSH(arena, clues.items, clues.count) = clue;
+		}
+	}
+	return clues;
+}
+
+/* Whether the job ended on CLUE, rather than went on after it. */
+static bool is_final(const struct clue *clue, struct words lines, int64_t exit_code)
+{
+	size_t after = lines.count - 1 - clue->line;
+	bool is_shells = clue->sign && clue->sign->exit_code;
+
+	if (is_shells && clue->sign->exit_code != exit_code) {
+		return !after ||
+		       (after <= LAST_LINES && failure_is_echo(lines.items[clue->line + 1]));
+	}
+	for (size_t i = 1; i <= after && i <= LINES_BEFORE_ECHO; i++) {
+		if (failure_is_echo(lines.items[clue->line + i])) {
+			return true;
+		}
+	}
+	return is_shells || after <= LINES_AFTER_CAUSE;
+}
+
+static bool has_cause(const struct clue *clue, const char *name)
+{
+	return clue->sign && text_equal(clue->sign->cause->name, name);
+}
+
+/* What a shell's own exit codes mean is certain, so a clue must agree with them. */
+static bool fits_exit(const struct clue *clue, int64_t exit_code)
+{
+	if (exit_code != EXIT_NOT_FOUND && exit_code != EXIT_CANNOT_EXECUTE) {
+		return true;
+	}
+	return (clue->sign && clue->sign->exit_code) ||
+	       has_cause(clue, exit_code == EXIT_NOT_FOUND ? "missing-file" : "permission-denied");
+}
+
+static void quote(struct failure *failure, const char *line, struct arena *arena)
+{
+	struct buf cut = {0};
+
+	line += strspn(line, " ");
+	const char *end = line;
+
+	while (*end && end - line < LONGEST_LINE) {
+		text_decode(&end);
+	}
+	buf_printf(&cut, "%.*s%s", (int)(end - line), line, *end ? "..." : "");
+	words_add_unique(&failure->lines, arena, buf_finish(&cut, arena));
+}
+
+static void quote_last(struct failure *failure, struct words lines, struct arena *arena)
+{
+	for (size_t i = lines.count > LAST_LINES ? lines.count - LAST_LINES : 0; i < lines.count;
+	     i++) {
+		quote(failure, lines.items[i], arena);
+	}
+}
+
+static void blame(struct failure *failure, const struct failure_cause *cause, const char *subject,
+		  struct arena *arena)
+{
+	failure->cause = cause->name;
+	failure->advice = cause->advice;
+	failure->summary = arena_printf(arena, "%s%s%s%s", cause->summary, subject ? ": " : "",
+					text_or(subject, ""),
+					subject && subject[strlen(subject) - 1] == '.' ? "" : ".");
+}
+
+static void blame_clue(struct failure *failure, const struct clue *clue, int64_t exit_code,
+		       struct arena *arena)
+{
+	if (clue->frame) {
+		quote(failure, clue->frame, arena);
+	}
+	quote(failure, clue->text, arena);
+	if (!clue->sign) {
+		blame(failure, &cause_python, failure->lines.items[failure->lines.count - 1],
+		      arena);
+		return;
+	}
+	const struct failure_cause *cause = clue->sign->cause;
+
+	if (!clue->sign->exit_code && exit_code == EXIT_NOT_FOUND) {
+		cause = &cause_not_found;
+	} else if (!clue->sign->exit_code && exit_code == EXIT_CANNOT_EXECUTE) {
+		cause = &cause_cannot_execute;
+	}
+	blame(failure, cause, failure_sign_subject(clue->sign, clue->text, arena), arena);
+}
+
+static void blame_exit(struct failure *failure, const struct job *job, struct arena *arena)
+{
+	static const struct {
+		int signal;
+		struct failure_cause cause;
+	} by_signal[] = {
+		{SIGSEGV, {"crash", "The program crashed with a segmentation fault", NULL}},
+		{SIGABRT, {"crash", "The program aborted itself", NULL}},
+		{SIGBUS, {"crash", "The program crashed with a bus error", NULL}},
+		{SIGFPE, {"crash", "The program crashed with an arithmetic error", NULL}},
+		{SIGILL,
+		 {"crash", "The program used an instruction that this CPU lacks",
+		  "It may have been built for a newer CPU. Build it on such a node."}},
+		{SIGKILL,
+		 {"killed", "It was killed (SIGKILL)", "Most often, that is for lack of memory."}},
+		{SIGTERM, {"killed", "It was told to stop (SIGTERM)", NULL}},
+	};
+	const struct job_detail *detail = job_detail_of(job);
+	int64_t number = detail->end == END_SIGNAL
+				 ? detail->signal
+				 : amount_subtract(detail->exit_code, EXIT_SIGNAL_BASE);
+
+	failure->summary =
+		detail->end == END_EXIT_CODE
+			? arena_printf(arena, "Its script ended with an error: %s.",
+				       job_outcome(job).text)
+			: arena_printf(arena, "It did not complete: %s.", job_outcome(job).text);
+	if (detail->exit_code == EXIT_NOT_FOUND || detail->exit_code == EXIT_CANNOT_EXECUTE) {
+		blame(failure,
+		      detail->exit_code == EXIT_NOT_FOUND ? &cause_not_found
+							  : &cause_cannot_execute,
+		      NULL, arena);
+	}
+	for (size_t i = 0; i < COUNT_OF(by_signal); i++) {
+		if (by_signal[i].signal == number) {
+			blame(failure, &by_signal[i].cause, NULL, arena);
+		}
+	}
+}
+
+/* False if the scheduler does not know the cause itself. */
+static bool blame_scheduler(struct failure *failure, const struct job *job, struct arena *arena)
+{
+	static const struct failure_cause causes[] = {
+		[END_OUT_OF_TIME] = {"out-of-time", "It ran out of time",
+				     "Ask for more time, or save checkpoints to continue from."},
+		[END_PREEMPTED] = {"preempted", "It was preempted by a job of higher priority",
+				   "Run it again, or use a partition or QOS without preemption."},
+		[END_NODE_FAILED] = {"node-failure", "One of its nodes failed",
+				     "That is no fault of the job: run it again."},
+		[END_NOT_LAUNCHED] = {"not-launched", "It could not be started on its node",
+				      "Most often, its log cannot be written: the directory is "
+				      "missing, or a quota is full."},
+	};
+	enum job_end end = job_detail_of(job)->end;
+	struct label had = {""};
+
+	if (end == END_OUT_OF_MEMORY && job->mem_bytes > 0) {
+		had = label_printf("it had %s", format_bytes(job->mem_bytes).text);
+	} else if (end == END_OUT_OF_TIME && job->wall_s.kind == LIMIT_SET) {
+		had = label_printf("its limit was %s", format_duration(job->wall_s.value).text);
+	}
+	if (end != END_OUT_OF_MEMORY && !causes[end].name) {
+		return false;
+	}
+	blame(failure, end == END_OUT_OF_MEMORY ? &cause_memory : &causes[end],
+	      text_or(had.text, NULL), arena);
+	return true;
+}
+
+/* A set-up that failed is why a later command or module was missing. */
+static void quote_failed_setup(struct failure *failure, struct clues clues,
+			       const struct clue *cause, struct arena *arena)
+{
+	for (const struct clue *clue = clues.items; clue < cause; clue++) {
+		if (has_cause(clue, cause_not_found.name) || has_cause(clue, "missing-module") ||
+		    has_cause(clue, "conda-not-set-up") || has_cause(clue, "missing-environment")) {
+			quote(failure, clue->text, arena);
+			return;
+		}
+	}
+}
+
+struct failure failure_explain(const struct job *job, struct log_lines log, struct arena *arena)
+{
+	int64_t exit_code = job_detail_of(job)->exit_code;
+	struct arena scratch = {0};
+	struct words lines = last_written(log, &scratch);
+	struct clues clues = find_clues(lines, &scratch);
+	struct failure failure = {0};
+
+	while (clues.count && !fits_exit(&clues.items[clues.count - 1], exit_code)) {
+		clues.count--;
+	}
+	const struct clue *last = clues.count ? &clues.items[clues.count - 1] : NULL;
+
+	if (blame_scheduler(&failure, job, arena)) {
+		quote_last(&failure, lines, arena);
+	} else if (last && is_final(last, lines, exit_code)) {
+		quote_failed_setup(&failure, clues, last, arena);
+		blame_clue(&failure, last, exit_code, arena);
+		if (!last->frame && !failure_is_echo(lines.items[lines.count - 1]) &&
+		    lines.count - last->line <= LINES_AFTER_CAUSE) {
+			quote(&failure, lines.items[lines.count - 1], arena);
+		}
+	} else {
+		blame_exit(&failure, job, arena);
+		if (last) {
+			quote(&failure, last->text, arena);
+		}
+		quote_last(&failure, lines, arena);
+	}
+	arena_fini(&scratch);
+	return failure;
+}
