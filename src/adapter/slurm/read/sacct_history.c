@@ -3,6 +3,7 @@
 #include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/job_assoc.h"
 #include "adapter/slurm/read/job_fields.h"
+#include "adapter/slurm/read/sacct_charges.h"
 #include "adapter/slurm/resubmit/submit_line.h"
 #include "adapter/slurm/slurm.h"
 #include "base/hostlist.h"
@@ -265,7 +266,7 @@ static bool was_listed(struct query *query, const char *const *fields)
 {
 	struct history_state *state = query->state;
 
-	if (!state->reading.slices.width_s) {
+	if (!state->reading.slices.width_s && !(query->span && query->span->either)) {
 		return false;
 	}
 	struct map_entry *entry = map_enter(
@@ -307,12 +308,44 @@ static bool record(struct query *query, char *text)
 	read_job(query, state->job, state->detail, fields);
 	state->steps = (struct step_totals){.job_cpu_ms = state->detail->cpu_ms,
 					    .peak_mem_bytes = UNKNOWN};
-	if (job_has_ended(state->job) || state->reading.recent.count) {
+	if (job_has_ended(state->job) || state->reading.recent.count ||
+	    (query->span && job_is_active(state->job))) {
 		*ARENA_PUSH(arena, jobs->items, jobs->count) = state->job;
 	}
 	return true;
 }
 
+/* A job that still runs is in every slice since its start, as is one that ended in a later one. */
+static void plan_span(struct query *query, struct command_spec *command, struct words users,
+		      struct words accounts)
+{
+	query->snapshot->jobs.since_s = query->span->since_s;
+	plan_sacct(query, command,
+		   arena_printf(&query->scratch, "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO,RS,R,S %s",
+				sacct_slice_options(query)),
+		   sacct_span_is_own(query));
+	sacct_add_owners(query, command, users, accounts);
+}
+
+static bool plan_span_users(struct query *query, struct command_spec *command)
+{
+	plan_span(query, command, query->span->users,
+		  query->span->either ? (struct words){0} : query->span->accounts);
+	return true;
+}
+
+/* sacct joins --user and --accounts by "and", so "or" takes a second call. */
+static bool plan_span_accounts(struct query *query, struct command_spec *command)
+{
+	plan_span(query, command, (struct words){0}, query->span->accounts);
+	return query->span->either;
+}
+
+static const struct stage span_stages[] = {
+	{"privacy", sacct_plan_privacy, sacct_record_privacy, slurm_finish_nonempty},
+	{"sacct", plan_span_users, record, sacct_finish_charges},
+	{"sacct-accounts", plan_span_accounts, record, sacct_finish_charges},
+};
 static const struct stage my_stages[] = {{"sacct", plan_mine, record, sacct_finish_slice}};
 static const struct stage team_stages[] = {
 	{"accounts", slurm_plan_my_accounts, slurm_record_my_account, slurm_finish},
@@ -323,6 +356,8 @@ static const struct stage recent_stages[] = {
 	{"sacct", plan_sample, record, slurm_finish},
 };
 
+const struct reader slurm_span_reader = {span_stages, COUNT_OF(span_stages),
+					 sizeof(struct history_state), true};
 const struct reader slurm_history_reader = {my_stages, COUNT_OF(my_stages),
 					    sizeof(struct history_state), true};
 const struct reader slurm_team_history_reader = {team_stages, COUNT_OF(team_stages),
