@@ -45,6 +45,7 @@ void poller_fini(struct poller *poller, const struct origin *origin)
 {
 	end_fetch(poller, origin, false);
 	snapshot_free(poller->snapshot);
+	archive_free(poller->archive);
 }
 
 void poller_expire(struct poller *poller)
@@ -93,8 +94,9 @@ static bool load_cached(struct poller *poller, const struct origin *origin, int6
 		return false;
 	}
 	since_ms = max64(since_ms, poller->snapshot ? poller->snapshot->taken_ms : 0);
-	struct snapshot *cached =
-		cache_load(&origin->cache, poller->cache_name, since_ms, &poller->params);
+	struct snapshot *cached = poller->archive ? archive_load(poller->archive, since_ms)
+						  : cache_load(&origin->cache, poller->cache_name,
+							       since_ms, &poller->params);
 
 	if (cached) {
 		adopt(poller, cached);
@@ -136,8 +138,9 @@ void poller_give_up(struct poller *poller, const struct origin *origin)
 			cache_note_failure(&origin->cache, poller->cache_name, GAVE_UP);
 		}
 		/* A probe of a dead disk never ends, and a query with no draft caches nothing. */
-		poller->given_up = origin->can_linger && poller->source != SOURCE_STORAGE &&
-				   (!poller->fetch || poller->lock.draft_fd >= 0);
+		poller->given_up =
+			origin->can_linger && poller->source != SOURCE_STORAGE &&
+			(!poller->fetch || poller->archive || poller->lock.draft_fd >= 0);
 		if (!poller->given_up || !poller->fetch) {
 			end_fetch(poller, origin, false);
 		}
@@ -170,11 +173,28 @@ static void take_result(struct poller *poller, const struct fetch_result *result
 	}
 }
 
+/* True once the query has ended; an archive's takes a fetch for each slice. */
+static bool advance(struct poller *poller, struct fetch_result *result)
+{
+	while (fetch_advance(poller->fetch, result)) {
+		const struct span *next =
+			poller->archive ? archive_continue(poller->archive, result) : NULL;
+
+		if (!next) {
+			return true;
+		}
+		fetch_free(poller->fetch);
+		poller->params.span = next;
+		poller->fetch = fetch_start(&poller->params, -1);
+	}
+	return false;
+}
+
 bool poller_collect(struct poller *poller, const struct origin *origin)
 {
 	struct fetch_result result;
 
-	if (!poller->fetch || poller->given_up || !fetch_advance(poller->fetch, &result)) {
+	if (!poller->fetch || poller->given_up || !advance(poller, &result)) {
 		return false;
 	}
 	if (poller->record_fd >= 0) {
@@ -199,6 +219,8 @@ static void start_fetch(struct poller *poller, const struct origin *origin)
 	if (origin->record_into) {
 		poller->record_fd = recording_create(origin->record_into, poller->name);
 		poller->record_failure = poller->record_fd < 0 ? errno : 0;
+	} else if (poller->archive) {
+		poller->params.span = archive_begin(poller->archive);
 	} else {
 		cache_open_draft(&origin->cache, poller->cache_name, &poller->lock);
 	}

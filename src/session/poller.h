@@ -2,7 +2,7 @@
 #ifndef BERTH_SESSION_POLLER_H
 #define BERTH_SESSION_POLLER_H
 
-#include "run/cache.h"
+#include "run/archive.h"
 #include "run/recording.h"
 
 /* Where snapshots come from. */
@@ -34,6 +34,7 @@ struct poller {
 	bool given_up; /* it was too slow; its query may still run, but is left alone */
 	int record_failure;
 
+	struct archive *archive; /* owned; where the source is read in slices, else NULL */
 	struct fetch *fetch;
 	struct cache_lock lock;
 	int record_fd;
