@@ -168,7 +168,7 @@ void hetjob_hold_nodes(struct job_test *test)
 			stage_worse(test->stages[STAGE_PICK_NODES],
 				    (struct stage_result){STAGE_PENDS, .error = ERROR_NODES_BUSY});
 	} else if (may_lose_named_node) {
-		/* A dry run tests each component alone (slurm_het_job_will_run). */
+		/* A dry run tests each component alone (slurm_het_job_will_run, 26.05). */
 		report_add(&test->report, RULE_UNREADABLE, FIELD_NODES,
 			   "An earlier component may take a node that this one names. Slurm then "
 			   "refuses the job, and a dry run does not show that.")

@@ -210,8 +210,8 @@ static void conclude(struct job_test *test)
 		hetjob_add_billings(test, &placements);
 		hetjob_hold_nodes(test);
 	}
-	if (test->adds_cpus && placements.count && !test->resources.whole_nodes &&
-	    test->report.result.hits_known_bug && slurm_hits_known_bug(test)) {
+	if (test->adds_cpus && !test->resources.whole_nodes && test->report.result.hits_known_bug &&
+	    slurm_hits_known_bug(test)) {
 		cover_added_cpus(test, &placements);
 	}
 	if (test->resources.gres->per_job && !test->resources.whole_nodes) {

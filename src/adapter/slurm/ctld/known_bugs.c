@@ -117,6 +117,9 @@ bool slurm_hits_known_bug(const struct job_test *test)
 {
 	const struct job_resources *resources = &test->resources;
 
+	if (!test->placements.count) {
+		return false;
+	}
 	for (size_t i = 0; i < test->placements.count; i++) {
 		if (test->placements.items[i].exceeds_node_memory) {
 			return true;

@@ -90,18 +90,30 @@ static bool tells_cpus(const struct job_test *test)
 	return test->in.dry_run && test->in.dry_run->cpus && test->in.job->script->part_count == 1;
 }
 
+int64_t slurm_cpus_of_nodes(const struct facts *facts, const struct dry_run *dry_run,
+			    bool counts_threads)
+{
+	const struct inventory *inventory = facts->inventory;
+	int64_t cpus = 0;
+
+	for (size_t i = 0; inventory && dry_run->cpus && i < inventory->node_count; i++) {
+		const struct node *node = inventory->nodes[i];
+
+		if (node->name && hostlist_contains(dry_run->nodes, node->name)) {
+			cpus += counts_threads ? node->kind->cpus : node->kind->cores;
+		}
+	}
+	return cpus;
+}
+
 bool slurm_filter_gave_whole_nodes(const struct job_test *test)
 {
 	if (!tells_cpus(test) || !is_filtered(test) || test->resources.whole_nodes) {
 		return false;
 	}
-	struct node_sets sets = dry_run_sets(test, &test->resources);
 	struct placements own = place_on_dry_run(test, &test->submitted);
-	int64_t all = 0;
+	int64_t all = slurm_cpus_of_nodes(test->in.job->facts, test->in.dry_run, true);
 
-	for (size_t i = 0; i < sets.count; i++) {
-		all += sets.items[i].count * sets.items[i].avail.kind->cpus;
-	}
 	return own.count && own.items->cpus < all && test->in.dry_run->cpus == all;
 }
 

@@ -17,6 +17,9 @@ bool slurm_dry_run_misjudges(const struct job_test *test);
 
 /* Whether a filter could change INPUT in ways that its site's profile does not state. */
 bool slurm_is_filtered(const struct check_input *input);
+/* All the CPUs of DRY_RUN's nodes, with or without their threads; 0 if it shows none. */
+int64_t slurm_cpus_of_nodes(const struct facts *facts, const struct dry_run *dry_run,
+			    bool counts_threads);
 /* Whether the dry run was given whole nodes that neither job nor partition accounts for. */
 bool slurm_filter_gave_whole_nodes(const struct job_test *test);
 /* ALLOCATION with MORE CPUs, which may be negative, and the memory and billing that follow. */

@@ -1,8 +1,8 @@
 /* A job that a dry run accepted, where a filter may have changed what the dry run does not show. */
 #include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/ctld/releases.h"
+#include "adapter/slurm/ctld/will_run.h"
 #include "adapter/slurm/filter/filtering.h"
-#include "base/hostlist.h"
 #include "base/text.h"
 #include "check/doubt.h"
 
@@ -245,28 +245,12 @@ static void check_other_qos(const struct check_input *input, const struct filter
 	}
 }
 
-/* All the CPUs of the dry run's nodes, with or without their threads; 0 if it shows none. */
-static int64_t cpus_of_shown_nodes(const struct filtering *job, bool counts_threads)
-{
-	const struct dry_run *accepted = job->imposed.accepted;
-	const struct inventory *inventory = job->facts->inventory;
-	int64_t cpus = 0;
-
-	for (size_t i = 0; inventory && accepted->cpus && i < inventory->node_count; i++) {
-		const struct node *node = inventory->nodes[i];
-
-		if (hostlist_contains(accepted->nodes, node->name)) {
-			cpus += counts_threads ? node->kind->cpus : node->kind->cores;
-		}
-	}
-	return cpus;
-}
-
 /* A filter that takes --exclusive away shows in the CPUs that the job would get. */
 static bool is_made_to_share(const struct filtering *job)
 {
 	return job->parts->request.whole_nodes &&
-	       job->imposed.accepted->cpus < cpus_of_shown_nodes(job, false);
+	       job->imposed.accepted->cpus <
+		       slurm_cpus_of_nodes(job->facts, job->imposed.accepted, false);
 }
 
 /* A dry run keeps the whole nodes of one partition of a list for the next, unlike a submission. */
@@ -294,7 +278,7 @@ static void doubt_whole_nodes(const struct check_input *input, const struct filt
 	struct imposed imposed = job->imposed;
 
 	if (imposed.sharing || result->verdict != VERDICT_RUNS || !imposed.accepted->cpus ||
-	    imposed.accepted->cpus != cpus_of_shown_nodes(job, true)) {
+	    imposed.accepted->cpus != slurm_cpus_of_nodes(job->facts, imposed.accepted, true)) {
 		return;
 	}
 	if (has_list(job)) {
