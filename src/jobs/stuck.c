@@ -64,8 +64,20 @@ static void check_as_request(const struct checker *checker, const struct job *jo
 	}
 }
 
+static bool is_only_too_long(const struct check_result *result)
+{
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
+
+		if (finding->severity == SEVERITY_ERROR && !finding_is(finding, RULE_TIME_LIMIT)) {
+			return false;
+		}
+	}
+	return true;
+}
+
 /*
- * Schedulers place some jobs in odd ways, so "never starts" must be confirmed: by the
+ * Schedulers place some jobs in odd ways, so a fault of size must be confirmed: by the
  * scheduler's reason, or by the full checker. That cannot check one component of a
  * heterogeneous job alone.
  */
@@ -87,7 +99,8 @@ struct check_result stuck_check(const struct checker *checker, const struct job 
 
 	if (checker->adapter->rules->check_queued) {
 		checker->adapter->rules->check_queued(facts, job, &report);
-		if (report.result.verdict == VERDICT_NEVER_STARTS && !is_confirmed(checker, job)) {
+		if (report.result.verdict == VERDICT_NEVER_STARTS &&
+		    !is_only_too_long(&report.result) && !is_confirmed(checker, job)) {
 			report = report_new(checker->arena);
 			report_raise(&report, VERDICT_UNKNOWN);
 		}

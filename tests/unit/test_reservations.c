@@ -129,7 +129,22 @@ static void some_reservations_never_leave_time_enough(void **state)
 	assert_int_equal(model_check_queued(&floating, "bigmem", "ReqNodeNotAvail", HOUR_S, record),
 			 VERDICT_RUNS);
 	assert_int_equal(model_check_queued(&floating, "bigmem", "Priority", 3 * HOUR_S, record),
-			 VERDICT_RUNS);
+			 VERDICT_NEVER_STARTS);
+}
+
+static void a_queued_job_cannot_mix_a_magnetic_reservation_with_other_nodes(void **state)
+{
+	static const char two[] = "tres-alloc=cpu=2,node=2 NumNodes=2 NumTasks=2";
+	struct checker one = reserved_now(365 * DAY_S, "Nodes=bigmem1 Users=alice Flags=MAGNETIC");
+	struct checker flex =
+		reserved_now(365 * DAY_S, "Nodes=bigmem1 Users=alice Flags=MAGNETIC,FLEX");
+	struct checker both = reserved_now(365 * DAY_S, ON_BOTH "Users=alice Flags=MAGNETIC");
+
+	(void)state;
+	assert_int_equal(model_check_queued(&one, "bigmem", "Priority", 60, two),
+			 VERDICT_NEVER_STARTS);
+	assert_int_equal(model_check_queued(&flex, "bigmem", "Priority", 60, two), VERDICT_RUNS);
+	assert_int_equal(model_check_queued(&both, "bigmem", "Priority", 60, two), VERDICT_RUNS);
 }
 
 static void a_magnetic_reservation_takes_in_its_owners_jobs(void **state)
@@ -195,6 +210,7 @@ int main(void)
 		cmocka_unit_test(a_job_ends_with_its_reservation_unless_that_is_flexible),
 		cmocka_unit_test(a_reservation_of_cores_holds_only_those),
 		cmocka_unit_test(some_reservations_never_leave_time_enough),
+		cmocka_unit_test(a_queued_job_cannot_mix_a_magnetic_reservation_with_other_nodes),
 		cmocka_unit_test(a_magnetic_reservation_takes_in_its_owners_jobs),
 		cmocka_unit_test(only_what_is_surely_free_fits_now),
 	};

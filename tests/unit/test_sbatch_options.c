@@ -320,6 +320,31 @@ static void a_queued_job_is_stuck_only_on_proof(void **state)
 	}
 }
 
+static void a_queued_job_on_whole_nodes_has_memory_for_every_cpu(void **state)
+{
+	static const char one_cpu[] =
+		"tres-alloc=cpu=1,mem=2000M,node=1 MinMemory=2000M OverSubscribe=NO";
+	struct checker plain = zaratan_as("22.05.8", "true");
+	struct checker capped = zaratan_as(
+		"22.05.8", "sed -i -E '/^normal[|]/s/^(([^|]*[|]){14})/\\1mem=16G/' limits.txt");
+
+	(void)state;
+	assert_int_equal(
+		model_check_queued(&capped, "standard", "QOSMaxMemoryPerNode", 60, one_cpu),
+		VERDICT_NEVER_STARTS);
+	/* Until Slurm says so, this may as well be --mem=2000. */
+	assert_int_equal(model_check_queued(&capped, "standard", "Priority", 60, one_cpu),
+			 VERDICT_RUNS);
+	assert_int_equal(
+		model_check_queued(&plain, "standard", "Priority", 60,
+				   "tres-alloc=cpu=2,mem=10G,node=1 MinMemory=5G OverSubscribe=NO"),
+		VERDICT_NEVER_STARTS);
+	assert_int_equal(
+		model_check_queued(&plain, "standard", "Priority", 60,
+				   "tres-alloc=cpu=2,mem=6G,node=1 MinMemory=3G OverSubscribe=NO"),
+		VERDICT_RUNS);
+}
+
 static void near_misses_of_a_directive_are_told_from_comments(void **state)
 {
 	static const struct {
@@ -362,6 +387,7 @@ int main(void)
 		cmocka_unit_test(user_defaults_lie_under_the_script),
 		cmocka_unit_test(a_relative_qos_counts_in_percentages),
 		cmocka_unit_test(a_queued_job_is_stuck_only_on_proof),
+		cmocka_unit_test(a_queued_job_on_whole_nodes_has_memory_for_every_cpu),
 		cmocka_unit_test(near_misses_of_a_directive_are_told_from_comments),
 	};
 

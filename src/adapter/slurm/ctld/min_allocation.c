@@ -192,6 +192,22 @@ static int64_t max_shards(const struct facts *facts, const struct node_kind *kin
 		       : of_one_gpu;
 }
 
+/* A whole node needs memory for all the CPUs that the job could use (_can_job_run_on_node). */
+static bool whole_node_lacks_memory(const struct pending_candidates *all,
+				    const struct node_kind *kind)
+{
+	const struct pending_job *job = &all->job;
+	bool uses_every_cpu = !job->tasks_per_node && job->cpus_per_task <= 1 && !job->gpus.count &&
+			      !job->shards && kind_threads(kind) == 1 &&
+			      all->partition->max_cpus_per_node.kind != LIMIT_SET &&
+			      all->partition->max_cpus_per_socket.kind != LIMIT_SET;
+
+	return job->whole_nodes && uses_every_cpu && job->memory.per == MEMORY_PER_CPU &&
+	       counts_memory(all) &&
+	       slurm_max_memory(all->facts, all->partition).per != MEMORY_PER_CPU &&
+	       memory_on(job, kind, kind->cpus, 0) > kind_usable_bytes(kind);
+}
+
 /* The most CPUs that the job can use on one node of KIND; 0 if it cannot use the node. */
 static int64_t usable_cpus(const struct pending_candidates *all, const struct node_kind *kind)
 {
@@ -210,6 +226,7 @@ static int64_t usable_cpus(const struct pending_candidates *all, const struct no
 		cpus = min64(cpus, kind_usable_bytes(kind) / job->memory.bytes);
 	}
 	if (cpus < job->cpus_per_node || kind_gpus(kind, job->gpus.type) < gpus ||
+	    whole_node_lacks_memory(all, kind) ||
 	    (job->shards && max_shards(all->facts, kind) < job->shards) ||
 	    (known(kind->disk_bytes) && kind->disk_bytes < job->disk_bytes) ||
 	    (counts_memory(all) && memory_on(job, kind, 1, gpus) > kind_usable_bytes(kind))) {

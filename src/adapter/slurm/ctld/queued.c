@@ -440,8 +440,13 @@ static void cap_nodes(struct part_test *test)
 	}
 }
 
-/* Slurm's reason has to agree: the job may have been let into the reservation since. */
-static void check_standing_reservations(struct part_test *test)
+/* The reservation may have gone since it was read. Backfill then gives the job a start time. */
+static bool slurm_has_found_nodes(const struct job *job)
+{
+	return job->start_s > 0 && !text_after(text_or(job->reason, ""), "ReqNodeNotAvail");
+}
+
+static void check_standing_reservations(struct part_test *test, int64_t min_nodes)
 {
 	const struct facts *facts = test->assoc.facts;
 	struct pending_candidates left = test->nodes;
@@ -449,8 +454,7 @@ static void check_standing_reservations(struct part_test *test)
 	int64_t wall_s = min_wall_s(test);
 	bool lacks_required = false;
 
-	if (left.job.reservation ||
-	    !text_after(text_or(test->job->reason, ""), "ReqNodeNotAvail") ||
+	if (left.job.reservation || slurm_has_found_nodes(test->job) ||
 	    !reservations_may_block(facts, wall_s)) {
 		return;
 	}
@@ -461,7 +465,7 @@ static void check_standing_reservations(struct part_test *test)
 			const struct reservation *blocker =
 				reservation_blocking(facts, node, wall_s);
 
-			if (blocker && !reservation_is_magnetic(blocker) &&
+			if (blocker && !reservation_may_draw_in(blocker, min_nodes) &&
 			    !hostlist_contains(left.job.excluded_nodes, node->name)) {
 				cause = blocker;
 				set->count--;
@@ -490,7 +494,7 @@ static void run_test(struct part_test *test)
 	check_partition_time(test);
 	check_partition_size(test, max64(min_nodes, test->nodes.job.min_nodes));
 	if (min_nodes) {
-		check_standing_reservations(test);
+		check_standing_reservations(test, min_nodes);
 		cap_nodes(test);
 		test->nodes.max_nodes = max64(test->nodes.max_nodes, min_nodes);
 		check_limits(test, min_nodes);
@@ -509,8 +513,8 @@ static void run_test(struct part_test *test)
 }
 
 static struct check_result check_in(const struct facts *facts, const struct job *job,
-				    struct words partitions, size_t index, const char *qos,
-				    struct arena *arena)
+				    struct pending_job pending, struct words partitions,
+				    size_t index, const char *qos, struct arena *arena)
 {
 	const struct queue *partition = queue_find(facts->queues, partitions.items[index]);
 	struct part_test test = {.job = job,
@@ -525,8 +529,7 @@ static struct check_result check_in(const struct facts *facts, const struct job 
 	}
 	test.report.request = job->detail->request;
 	test.assoc = slurm_job_assoc(facts, partition, job->account, qos);
-	test.nodes =
-		slurm_pending_candidates(facts, partition, slurm_pending_job(job, arena), arena);
+	test.nodes = slurm_pending_candidates(facts, partition, pending, arena);
 	test.wall_s = wall_in(job, &test.assoc, partitions);
 	/* Where QOS are not enforced, a job that names a wrong one is left with none. */
 	if (!qos) {
@@ -538,6 +541,18 @@ static struct check_result check_in(const struct facts *facts, const struct job 
 	}
 	run_test(&test);
 	return test.report.result;
+}
+
+/*
+ * With one CPU on each node, squeue shows memory for each CPU as it does memory for each node. If
+ * Slurm names a limit on a node's memory that the figure itself keeps, then it is for each CPU.
+ */
+static bool has_memory_per_cpu(const struct job *job, const struct pending_job *pending)
+{
+	const char *reason = strstr(text_or(job->reason, ""), "MaxMem");
+
+	return pending->memory_may_be_per_cpu && reason && strstr(reason, "PerNode") &&
+	       !strchr(job->queue, ',') && !strchr(text_or(job->qos, ""), ',');
 }
 
 void slurm_check_queued(const struct facts *facts, const struct job *job, struct report *report)
@@ -556,10 +571,18 @@ void slurm_check_queued(const struct facts *facts, const struct job *job, struct
 	if (!qos.count) {
 		words_add(&qos, report->arena, NULL);
 	}
-	for (size_t i = 0; i < partitions.count * qos.count && best != VERDICT_RUNS; i++) {
-		struct check_result one = check_in(facts, job, partitions, i / qos.count,
-						   qos.items[i % qos.count], report->arena);
+	struct pending_job pending = slurm_pending_job(job, report->arena), by_cpu = pending;
 
+	by_cpu.memory.per = MEMORY_PER_CPU;
+	for (size_t i = 0; i < partitions.count * qos.count && best != VERDICT_RUNS; i++) {
+		const char *name = qos.items[i % qos.count];
+		struct check_result one = check_in(facts, job, pending, partitions, i / qos.count,
+						   name, report->arena);
+
+		if (one.verdict != VERDICT_NEVER_STARTS && has_memory_per_cpu(job, &pending)) {
+			one = check_in(facts, job, by_cpu, partitions, i / qos.count, name,
+				       report->arena);
+		}
 		*ARENA_PUSH(report->arena, all, count) = one;
 		if (one.verdict < best) {
 			best = one.verdict;

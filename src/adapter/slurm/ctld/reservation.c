@@ -274,9 +274,15 @@ enum verdict slurm_check_reservation_end(const struct sbatch_job *job, int64_t w
 	return VERDICT_RUNS;
 }
 
-bool reservation_is_magnetic(const struct reservation *reservation)
+static bool is_magnetic(const struct reservation *reservation)
 {
 	return has_flag(reservation, "MAGNETIC");
+}
+
+bool reservation_may_draw_in(const struct reservation *reservation, int64_t nodes)
+{
+	return is_magnetic(reservation) &&
+	       (!reservation_confines(reservation) || nodes <= hostlist_count(reservation->nodes));
 }
 
 /* It takes in only a job that ends before it does (job_test_resv). */
@@ -288,7 +294,7 @@ bool slurm_may_use_magnetic(const struct sbatch_job *job, const struct reservati
 			? reservation->start_s /* as it will stand next time */
 			: max64(reservation->start_s, job->facts->now_s);
 
-	return reservation_is_magnetic(reservation) && is_open_to(job, reservation) &&
+	return is_magnetic(reservation) && is_open_to(job, reservation) &&
 	       (amount_add(start_s, wall_s) <= reservation->end_s || has_flag(reservation, "FLEX"));
 }
 

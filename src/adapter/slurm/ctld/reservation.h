@@ -29,7 +29,8 @@ struct reserved slurm_reserved_on(const struct sbatch_job *job, const struct nod
 /* Whether RESERVATION is magnetic, and could take in the job now or later. */
 bool slurm_may_use_magnetic(const struct sbatch_job *job, const struct reservation *reservation,
 			    int64_t wall_s);
-bool reservation_is_magnetic(const struct reservation *reservation);
+/* Whether RESERVATION is magnetic, and could hold somebody's job of NODES nodes. */
+bool reservation_may_draw_in(const struct reservation *reservation, int64_t nodes);
 
 /* Whether any reservation that floats, repeats or has no end never leaves WALL_S free. */
 bool reservations_may_block(const struct facts *facts, int64_t wall_s);
