@@ -14,6 +14,7 @@ static void for_each_text(struct draft *draft, void (*visit)(struct buf *text))
 	visit(&draft->script);
 	visit(&draft->path);
 	visit(&draft->directory);
+	visit(&draft->reruns);
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		visit(&draft->values[field]);
 	}

@@ -21,6 +21,7 @@ struct draft {
 	struct buf script;    /* the script that is being edited; empty for a new one */
 	struct buf path;      /* where that came from, or was saved */
 	struct buf directory; /* that it is sent from, if it is an earlier job's; else empty */
+	struct buf reruns; /* the id of that job, if what depends on it is to wait for this one */
 };
 
 void draft_fini(struct draft *draft);
