@@ -35,17 +35,13 @@ static struct spending *enter_spending(struct job_use *use, struct currency curr
 
 static void add_spending(struct spending *spent, const struct job *job, int64_t msu)
 {
-	const struct job_detail *detail = job_detail_of(job);
-	double cpu = amount_fraction(detail->cpu_ms, cpu_ms_held(job));
-	double memory = amount_fraction(detail->peak_mem_bytes, job->mem_bytes);
+	double unused = charge_unused_share(job);
 
 	spent->cost_msu = amount_add(spent->cost_msu, msu);
-	/* A GPU's use is not measured, and it is the GPU that such a job pays for. */
-	if (cpu >= 0 && memory >= 0 && job->gpus == 0 && job->gpu_shards == 0) {
+	if (unused >= 0) {
 		spent->measured_msu = amount_add(spent->measured_msu, msu);
-		spent->unused_msu = amount_add(
-			max64(spent->unused_msu, 0),
-			amount_from_real((double)msu * larger(1 - larger(cpu, memory), 0)));
+		spent->unused_msu = amount_add(max64(spent->unused_msu, 0),
+					       amount_from_real((double)msu * unused));
 	}
 }
 
