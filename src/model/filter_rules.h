@@ -4,6 +4,7 @@
 
 #include "base/words.h"
 #include "model/dry_run.h"
+#include "model/queue.h"
 
 enum filter_gpus { FILTER_ANY_JOB, FILTER_WITH_GPUS, FILTER_WITHOUT_GPUS };
 
@@ -29,5 +30,11 @@ struct filter_rules {
 	size_t count;
 	bool are_complete; /* the filter does nothing else */
 };
+
+/* A queue that a rule is for and that QUEUES lack, or NULL. Either may be NULL. */
+const char *filter_rules_unknown_queue(const struct filter_rules *rules,
+				       const struct queue_list *queues);
+/* Rules that name such a queue are misspelt or out of date, whatever they say of themselves. */
+bool filter_rules_are_complete(const struct filter_rules *rules, const struct queue_list *queues);
 
 #endif

@@ -208,6 +208,19 @@ static void a_dry_run_overrules_a_rule_that_is_out_of_date(void **state)
 	assert_int_equal(fake_calls(fake, "dry-run"), 1);
 }
 
+static void rules_for_a_misspelt_partition_are_not_trusted(void **state)
+{
+	const char *fake = fake_filter_new("");
+
+	write_profile(fake,
+		      "filter: {complete: yes, rules: [{when: {partition: GPU}, refuse: yes}]}");
+	fake_write_job(fake, "-t 20");
+	assert_int_equal(fake_shell(fake, "berth check job.sh").status, 0);
+	assert_int_equal(fake_calls(fake, "dry-run"), 1);
+	assert_contains(fake_shell(fake, "berth doctor").out,
+			"partition 'GPU', which does not exist");
+}
+
 static void a_wrong_rule_is_named_with_its_line(void **state)
 {
 	static const char *const cases[][2] = {
@@ -258,6 +271,7 @@ int main(void)
 		cmocka_unit_test(a_file_that_is_no_script_needs_no_dry_run),
 		cmocka_unit_test(a_profile_can_forbid_dry_runs_and_state_the_rules),
 		cmocka_unit_test(a_dry_run_overrules_a_rule_that_is_out_of_date),
+		cmocka_unit_test(rules_for_a_misspelt_partition_are_not_trusted),
 		cmocka_unit_test(a_wrong_rule_is_named_with_its_line),
 		cmocka_unit_test(zaratans_rules_hold_offline),
 	};

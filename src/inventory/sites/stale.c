@@ -217,5 +217,12 @@ struct words site_differences(const struct cluster *cluster, struct arena *arena
 		compare_named_nodes(&both);
 		compare_queues(&both);
 	}
+	const char *unknown =
+		filter_rules_unknown_queue(&cluster_profile(cluster)->filter, both.live.queues);
+
+	if (unknown) {
+		differ(&both, "a filter rule is for %s '%s', which does not exist", both.queue_word,
+		       unknown);
+	}
 	return both.sentences;
 }

@@ -76,7 +76,7 @@ bool slurm_is_filtered(const struct check_input *input)
 	const struct settings *settings = input->facts->settings;
 
 	return settings && settings->submit_filter &&
-	       !(input->filter && input->filter->are_complete);
+	       !filter_rules_are_complete(input->filter, input->facts->queues);
 }
 
 static bool is_filtered(const struct job_test *test)

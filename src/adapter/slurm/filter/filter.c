@@ -112,7 +112,7 @@ struct request slurm_check_filtered(const struct check_input *input, struct repo
 	const struct filter_rules *rules = input->filter;
 	const struct dry_run *dry_run = input->dry_run;
 	const char *filter = facts->settings ? facts->settings->submit_filter : NULL;
-	const char *opaque = rules && rules->are_complete ? NULL : filter;
+	const char *opaque = filter_rules_are_complete(rules, facts->queues) ? NULL : filter;
 	bool has_rules = rules && rules->count && (filter || facts_published(facts));
 	struct check_result *result = &report->result;
 	struct check_input seen = *input;
