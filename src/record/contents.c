@@ -393,7 +393,8 @@ static void visit_budget(struct visitor *visitor, const struct budget *budget)
 
 static void visit_quota_usage(struct visitor *visitor, const struct quota_usage *usage)
 {
-	FIGURES(visitor, usage->used, usage->accuracy, usage->size, usage->grace_end_s);
+	FIGURES(visitor, usage->used, usage->accuracy, usage->size, usage->grace_end_s,
+		usage->in_doubt, usage->trial);
 	visit_limit(visitor, usage->soft);
 	visit_limit(visitor, usage->hard);
 }
@@ -401,13 +402,15 @@ static void visit_quota_usage(struct visitor *visitor, const struct quota_usage 
 static void visit_quotas(struct visitor *visitor, const struct quota *quota)
 {
 	for (; quota; quota = quota->next) {
-		FIGURES(visitor, quota->basis);
+		FIGURES(visitor, quota->basis, quota->from_df, quota->is_shared);
 		visit_text(visitor, ROLE_GROUP, quota->owner);
 		TEXTS(visitor, ROLE_PROSE, quota->volume, quota->note, quota->path,
 		      quota->real_path, quota->mount);
 		visit_text(visitor, ROLE_PUBLIC, quota->filesystem_type);
 		visit_quota_usage(visitor, &quota->bytes);
 		visit_quota_usage(visitor, &quota->files);
+		visit_words(visitor, ROLE_PROSE, quota->more_paths);
+		visit_quotas(visitor, quota->others);
 	}
 }
 

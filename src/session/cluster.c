@@ -5,6 +5,7 @@
 #include "run/path_probe.h"
 #include "run/signals.h"
 #include "session/host.h"
+#include "session/places.h"
 #include "session/state.h"
 
 #include <string.h>
@@ -298,7 +299,7 @@ static bool update(struct cluster *cluster, unsigned sources, bool once, int64_t
 		answered = answered && (!wanted || poller->answered);
 	}
 	learn_groups(cluster);
-	if (cluster_learn_site(cluster)) {
+	if (cluster_learn_site(cluster) || cluster_learn_places(cluster)) {
 		*wait_ms = 0;
 		return false;
 	}

@@ -3,11 +3,11 @@
 #include "base/clock.h"
 #include "base/document.h"
 #include "base/file.h"
-#include "base/map.h"
 #include "base/text.h"
-#include "quota/reader.h"
 #include "session/dry_runs.h"
 #include "session/host.h"
+#include "session/places.h"
+#include "session/pollers.h"
 #include "session/state.h"
 #include "site/catalog.h"
 
@@ -17,35 +17,11 @@
 
 #define DEMO_DIRECTORY "data/demo"
 
-/* SUBJECT, if not NULL, is the part of the profile that its query depends on. */
-static struct poller *add_poller(struct cluster *cluster, const char *name, enum source source,
-				 const struct reader *reader, const char *subject)
-{
-	struct poller *poller =
-		ARENA_PUSH(&cluster->arena, cluster->pollers, cluster->poller_count);
-
-	poller_init(poller, name, source,
-		    (struct fetch_params){.remote = &cluster->remote,
-					  .reader = reader,
-					  .user = &cluster->user,
-					  .profile = &cluster->profile});
-	if (subject) {
-		poller->cache_name =
-			arena_printf(&cluster->arena, "%.15s-%016" PRIx64, name, map_hash(subject));
-	}
-	if (cluster->fresh_since_ms) {
-		poller_expire(poller);
-	} else if (source_specs[source].changes_with_jobs) {
-		poller->expired_ms = cache_last_action_ms(&cluster->origin.cache);
-	}
-	return poller;
-}
-
 static struct poller *add_scheduler_poller(struct cluster *cluster, enum source source,
 					   const char *subject)
 {
 	bool offline = cluster->mode == CLUSTER_OFFLINE;
-	struct poller *poller = add_poller(
+	struct poller *poller = cluster_add_poller(
 		cluster, source_specs[source].name, source,
 		cluster->adapter && !offline ? cluster->adapter->readers[source] : NULL, subject);
 
@@ -78,16 +54,6 @@ static void add_common_pollers(struct cluster *cluster)
 	}
 }
 
-static void add_place(struct cluster *cluster, const struct site_place *place)
-{
-	words_add(&cluster->places, &cluster->arena, place->name);
-	add_poller(cluster,
-		   arena_printf(&cluster->arena, "%s-%s", source_specs[SOURCE_STORAGE].name,
-				place->name),
-		   SOURCE_STORAGE, &storage_reader, site_place_identity(place, &cluster->arena))
-		->params.place = place;
-}
-
 /* The pollers that depend on the profile. */
 static void add_site_pollers(struct cluster *cluster)
 {
@@ -99,8 +65,8 @@ static void add_site_pollers(struct cluster *cluster)
 						     teams_write(&profile->teams, "", arena));
 
 	poller->unused = poller->unused || !teams_count_jobs(&profile->teams);
-	poller = add_poller(cluster, source_specs[SOURCE_BALANCE].name, SOURCE_BALANCE,
-			    &balance_reader, words_join(arena, balance, "\n"));
+	poller = cluster_add_poller(cluster, source_specs[SOURCE_BALANCE].name, SOURCE_BALANCE,
+				    &balance_reader, words_join(arena, balance, "\n"));
 	poller->unused =
 		replay ? !recording_has(replay, "balance.txt")
 		       : !balance.count || cluster->mode == CLUSTER_OFFLINE || cluster->remote.rest;
@@ -112,16 +78,7 @@ static void add_site_pollers(struct cluster *cluster)
 	 */
 	poller = &cluster->pollers[SOURCE_WAITS];
 	poller->floor_ms = max64(poller->floor_ms, source_specs[SOURCE_WAITS].command_s * 1000);
-	for (size_t i = 0; replay && i < replay->places.count; i++) {
-		struct site_place *place = arena_alloc(arena, sizeof *place);
-
-		place->name = replay->places.items[i];
-		add_place(cluster, place);
-	}
-	for (size_t i = 0; !replay && !cluster->remote.rest && i < profile->storage.place_count;
-	     i++) {
-		add_place(cluster, &profile->storage.places[i]);
-	}
+	cluster_add_places(cluster);
 }
 
 /* Only what berth itself knows of the recorded site counts, not this machine's files. */
