@@ -87,13 +87,16 @@ static void warn_of_preemption(struct job_test *test)
 	const struct sbatch_job *job = test->in.job;
 	const char *signal = part_text(job->part, OPT_SIGNAL);
 	bool declines_requeue = job->part->given[OPT_NO_REQUEUE];
+	/* That works even where preemption cancels, while the job is completing. */
+	bool requeues_itself = signal && signal_is_sent(test, signal) &&
+			       text_contains_nocase(job->request->body, "scontrol requeue");
 	const struct preemption_risk risk = {
 		.place = arena_printf(job->arena, "partition %s%s%s", test->in.assoc.queue->name,
 				      test->in.assoc.qos ? " under QOS " : "",
 				      test->in.assoc.qos ? test->in.assoc.qos->name : ""),
 		.mode = slurm_preemption(&test->in.assoc),
 		.requeue_option = "--requeue",
-		.asks_requeue = job->request->requeue,
+		.asks_requeue = job->request->requeue && !requeues_itself,
 		.is_requeued = !declines_requeue &&
 			       !text_equal(slurm_setting(job->facts, "JobRequeue"), "0"),
 		.gets_signal = signal && signal_is_sent(test, signal),
