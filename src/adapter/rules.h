@@ -22,6 +22,7 @@ struct account_qos {
 struct queue_access {
 	enum access access;
 	const char *why; /* it is closed or unknown, or what it takes to get in; or NULL */
+	bool by_route;	 /* it is closed, but a routing queue may pass the user's jobs to it */
 	struct account_qos *account_qos; /* the default first */
 	size_t account_qos_count;
 	struct limit max_wall_s; /* for the first account and QOS */
