@@ -26,7 +26,7 @@ struct checker cluster_checker(const struct cluster *cluster, struct arena *aren
 	checker.environment = cluster_environment(cluster);
 	checker.local_files = cluster_is_here(cluster);
 	checker.disks = job_disks_read(cluster, arena);
-	budgets_read(cluster, arena, &checker.budgets);
+	checker.budgets = budgets_read_own(cluster, arena);
 	return checker;
 }
 
