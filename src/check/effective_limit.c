@@ -306,7 +306,8 @@ void effective_limit_report(struct report *report, const struct effective_limit 
 		report_wait(report, FIELD_NONE,
 			    "The job waits for others to end: %s allows %s %s, with %s in use.",
 			    tres->source, phrase(limit, tres->value).text,
-			    scope_phrase(tres->scope), phrase(limit, limit->used).text);
+			    scope_phrase(tres->scope), phrase(limit, limit->used).text)
+			->waits_for = WAITS_FOR_LIMIT;
 	} else if (is(limit, RESOURCE_QUEUED) || is(limit, RESOURCE_RUNNING)) {
 		finding = report_job_count(report, limit, outcome);
 	} else {

@@ -30,6 +30,9 @@ struct overage {
 	const char *source;
 };
 
+/* What a job that must wait is waiting for. */
+enum wait_cause { WAITS_FOR_OTHER, WAITS_FOR_NODES, WAITS_FOR_LIMIT, WAITS_FOR_TIME };
+
 struct finding {
 	enum severity severity;
 	const char *rule; /* a stable name, listed in the manual */
@@ -40,9 +43,11 @@ struct finding {
 	const char *fix;     /* a sentence, or NULL */
 	size_t part;	     /* of a heterogeneous job, from 0 */
 	struct overage overage;
-	struct edits edits;   /* what FIX says, where the text alone is at fault */
-	const char *change;   /* what they do, if FIX says more than that */
-	bool edits_lose;      /* they leave out something that was asked for */
+	enum wait_cause waits_for; /* under the rule "waits" */
+	int64_t until_s;	   /* with WAITS_FOR_TIME */
+	struct edits edits;	   /* what FIX says, where the text alone is at fault */
+	const char *change;	   /* what they do, if FIX says more than that */
+	bool edits_lose;	   /* they leave out something that was asked for */
 	bool edits_are_exact; /* they guess at nothing: the text plainly says so, in a wrong form */
 	bool is_of_body;      /* it is about what happens once the job has started */
 };
