@@ -31,6 +31,7 @@ static struct request change_of(const struct request *before, const struct revie
 		.tasks = if_resized(before->tasks, after->tasks),
 		.tasks_per_node = if_resized(before->tasks_per_node, after->tasks_per_node),
 		.cpus_per_task = if_resized(before->cpus_per_task, after->cpus_per_task),
+		.disk_bytes = before->disk_bytes == after->disk_bytes ? 0 : after->disk_bytes,
 		.wall_s = before->wall_s == after->wall_s ? 0 : after->wall_s,
 	};
 
@@ -51,6 +52,11 @@ static bool takes_away(const struct request *before, const struct request *after
 	return (before->features && !after->features) ||
 	       (before->gpus.count && !after->gpus.count) ||
 	       (before->memory.per && !after->memory.per) ||
+	       before->gpu_needs.mem_bytes != after->gpu_needs.mem_bytes ||
+	       !text_equal(before->gpu_needs.capability, after->gpu_needs.capability) ||
+	       !text_equal(before->gpu_needs.cuda, after->gpu_needs.cuda) ||
+	       !text_equal(native_get(before->native, "require_gpus"),
+			   native_get(after->native, "require_gpus")) ||
 	       before->whole_nodes != after->whole_nodes ||
 	       before->native.count != after->native.count;
 }
@@ -100,11 +106,20 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 		const char *summary = arena_printf(
 			checker->arena, "%s%s", fixes.items[i].summary,
 			fixed->result.preemptible ? ", where it may be preempted" : "");
-		struct job_fix *fix = add_change(why, cluster, checker->arena, summary,
-						 change_of(&request, fixed));
+		struct request change = change_of(&request, fixed);
+		/* A queued job's expression is its script's with much added, so it cannot go back.
+		 */
+		bool edits_expression =
+			change.features &&
+			rules_field_words(checker->adapter->rules, FIELD_FEATURES).is_expression;
+
+		change.features = edits_expression ? NULL : change.features;
+
+		struct job_fix *fix = add_change(why, cluster, checker->arena, summary, change);
 
 		fix->cost = fixed->result.cost;
-		fix->in_place = fix->in_place && !takes_away(&request, &fixed->request);
+		fix->in_place = fix->in_place && !edits_expression &&
+				!takes_away(&request, &fixed->request);
 		fix->needs_choice = needs_choice(&asked, &fixes.items[i]);
 		if (fixes.items[i].is_automatic) {
 			struct job_fix first = *fix;
@@ -137,21 +152,75 @@ static void add_shortening(struct why *why, const struct cluster *cluster, struc
 	}
 }
 
-/* A scheduler that holds a job for going over its memory would hold it again. */
-static void add_memory(struct why *why, const struct cluster *cluster, struct arena *arena)
+/* False if the job could not start with AMOUNT of FIELD, or cannot be given it. */
+static bool add_raise(struct why *why, const struct checker *checker, const struct cluster *cluster,
+		      enum field field, int64_t amount, const char *summary)
+{
+	struct request change = {0}, raised = job_request(why->job);
+
+	request_set_amount(&change, field, amount, checker->arena);
+	request_set_amount(&raised, field, amount, checker->arena);
+
+	struct check_result result = review_request(checker, &raised, true);
+
+	if (amount <= 0 || check_result_cannot_run(&result) ||
+	    !cluster_can_change(cluster, &change)) {
+		return false;
+	}
+	add_change(why, cluster, checker->arena, summary, change)->action.kind = ACTION_RELEASE;
+	return true;
+}
+
+/* It was stopped while it grew, so it is given half as much again, or else the next step. */
+static void add_memory(struct why *why, const struct checker *checker,
+		       const struct cluster *cluster)
 {
 	const int64_t step = 512 * MIB, peak = job_detail_of(why->job)->peak_mem_bytes;
+	const int64_t each = peak / max64(why->job->node_count, 1);
+	const int64_t needs[] = {amount_add(each, each / 2), each};
+	bool added = why->job->mem_bytes <= 0 || peak < why->job->mem_bytes;
 
-	if (why->job->mem_bytes > 0 && peak >= why->job->mem_bytes) {
-		int64_t bytes =
-			amount_multiply(peak / max64(why->job->node_count, 1) / step + 1, step);
+	for (size_t i = 0; i < COUNT_OF(needs) && !added; i++) {
+		int64_t bytes = amount_multiply(needs[i] / step + 1, step);
 
-		add_change(why, cluster, arena,
-			   arena_printf(arena,
-					"Give it %s of memory, as it used %s; then release it",
-					format_bytes(bytes).text, format_bytes(peak).text),
-			   (struct request){.memory = {MEMORY_PER_NODE, bytes}});
+		added = add_raise(
+			why, checker, cluster, FIELD_MEMORY, bytes,
+			arena_printf(checker->arena,
+				     "Give it %s of memory, as it used %s, and release it",
+				     format_bytes(bytes).text, format_bytes(peak).text));
 	}
+}
+
+/* A scheduler that holds a job for going over a limit would hold it again. */
+static void add_releases(struct why *why, const struct checker *checker,
+			 const struct cluster *cluster)
+{
+	const struct job_ops *ops = cluster_job_ops(cluster);
+	struct hold_cause cause =
+		ops->hold_cause ? ops->hold_cause(why->job) : (struct hold_cause){0};
+	struct request request = job_request(why->job);
+	struct arena *arena = checker->arena;
+
+	if (cause.short_of == FIELD_TIME) {
+		int64_t wall_s = amount_multiply(request.wall_s, 2);
+
+		add_raise(why, checker, cluster, FIELD_TIME, wall_s,
+			  arena_printf(arena, "Give it %s, twice as long, and release it",
+				       format_long_duration(wall_s).text));
+	} else if (cause.short_of == FIELD_DISK) {
+		int64_t bytes = amount_multiply(max64(request.disk_bytes, GIB / 2), 2);
+
+		add_raise(why, checker, cluster, FIELD_DISK, bytes,
+			  arena_printf(arena, "Give it %s of disk, and release it",
+				       format_bytes(bytes).text));
+	} else if (cause.needs_repair) {
+		add_memory(why, checker, cluster);
+	}
+	add(why, arena,
+	    cause.needs_repair ? "Release it as it is; unless the cause is gone, it is held again"
+			       : "Release it",
+	    (struct action){.kind = ACTION_RELEASE})
+		->needs_choice = cause.needs_repair;
 }
 
 void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena *arena)
@@ -177,8 +246,7 @@ void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena
 		    (struct action){.kind = ACTION_CHANGE, .drops_needs = true});
 	}
 	if (job_awaits_release(why->job)) {
-		add_memory(why, cluster, arena);
-		add(why, arena, "Release it", (struct action){.kind = ACTION_RELEASE});
+		add_releases(why, &checker, cluster);
 	}
 }
 

@@ -73,7 +73,7 @@ static const char *recorded_output(const char *file, const char *name)
 
 static const struct job *recorded_job(const struct reader *reader, const char *file, const char *id)
 {
-	const char *name = reader->stages[0].name;
+	const char *name = reader == &condor_history_reader ? "history" : "queue";
 	const struct job_list *jobs =
 		&reply_read(reader, NULL, reply_step(name, recorded_output(file, name), 0, ""))
 			 .snapshot->jobs;

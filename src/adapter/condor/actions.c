@@ -1,7 +1,8 @@
-/* condor_submit, condor_rm, condor_hold, condor_release and condor_qedit. */
+/* condor_submit, condor_rm, condor_hold, condor_release, condor_vacate_job and condor_qedit. */
 #include "adapter/action_end.h"
 #include "adapter/condor/condor.h"
 #include "base/text.h"
+#include "model/job_lookup.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,6 +32,30 @@ bool condor_can_change(const struct request *change)
 	       change->tasks <= 1 && change->memory.per <= MEMORY_PER_NODE;
 }
 
+const char *condor_obstacle(const struct action *action, const struct job *job)
+{
+	if (action->kind != ACTION_CHANGE) {
+		return NULL;
+	}
+	if (text_equal(job->native_state, UNMADE_STATE)) {
+		return "HTCondor has yet to create it, and will do so as its submit file says";
+	}
+	/* 23.9.6 takes the change and shows it, but stops the job at its old limit. */
+	return job_is_waiting(job)
+		       ? NULL
+		       : "HTCondor keeps a running job to the limits that it started "
+			 "with; to run it anew with others, hold, change and release it";
+}
+
+enum reach condor_reach(const struct action *action, const struct job *job)
+{
+	if (text_equal(job->native_state, UNMADE_STATE)) {
+		return REACH_ONLY_WITH_GROUP;
+	}
+	return action->kind == ACTION_CANCEL && condor_runs_dag(job) ? REACH_WHOLE_GROUP
+								     : REACH_OWN;
+}
+
 static void add_change(struct command_spec *command, const char *attribute, int64_t value,
 		       struct arena *arena)
 {
@@ -51,6 +76,8 @@ static void add_changes(struct command_spec *command, const struct request *chan
 	add_change(command, "RequestDisk", amount_add(change->disk_bytes, KIB - 1) / KIB, arena);
 	add_change(command, "RequestGPUs", change->gpus.count, arena);
 	add_change(command, "AllowedExecuteDuration", change->wall_s, arena);
+	/* It would stop the job at the old time. */
+	add_change(command, "AllowedJobDuration", change->wall_s ? INT64_MAX : 0, arena);
 }
 
 static void plan_submit(const struct action *action, struct arena *arena,
@@ -74,9 +101,8 @@ void condor_plan_action(const struct action *action, struct arena *arena,
 			struct command_spec *command)
 {
 	static const char *const programs[ACTION_CHANGE + 1] = {
-		[ACTION_CANCEL] = "condor_rm",
-		[ACTION_HOLD] = "condor_hold",
-		[ACTION_RELEASE] = "condor_release",
+		[ACTION_CANCEL] = "condor_rm",	     [ACTION_HOLD] = "condor_hold",
+		[ACTION_RELEASE] = "condor_release", [ACTION_REQUEUE] = "condor_vacate_job",
 		[ACTION_CHANGE] = "condor_qedit",
 	};
 	bool is_possible = programs[action->kind] && action->jobs.count &&
@@ -98,14 +124,18 @@ void condor_plan_action(const struct action *action, struct arena *arena,
 	}
 }
 
-/* -terse prints "101.0 - 101.8". Several jobs go by their cluster, and one by its own id. */
+/* -terse prints "101.0 - 101.8". Several jobs, or a DAG, go by their cluster. */
 static const char *submitted_id(const char *output, struct arena *arena)
 {
 	struct words lines = words_split(arena, output, "\r\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words words = words_split(arena, lines.items[i], " ");
+		const char *dag = text_after(lines.items[i], "1 job(s) submitted to cluster ");
 
+		if (dag && known(amount_scan(&(const char *){dag}))) {
+			return job_id_number(dag, arena);
+		}
 		if (words.count == 3 && is_id(words.items[0]) && text_equal(words.items[1], "-")) {
 			const char *first = words.items[0];
 
@@ -144,6 +174,21 @@ static void find_refusals(struct action_result *result, struct words lines, stru
 	}
 }
 
+/*
+ * The reason that follows "Failed to commit job submission", where the schedd answered with one, as
+ * for a submit requirement. CEDAR's errors are those of the connection.
+ */
+static const char *commit_refusal(const char *error_text, struct arena *arena)
+{
+	const char *commit = strstr(error_text, "Failed to commit");
+	const char *reason = commit ? text_after(strchr(commit, '\n'), "\nERROR: ") : NULL;
+
+	if (!reason || strstr(reason, "CEDAR")) {
+		return NULL;
+	}
+	return words_join(arena, words_split(arena, reason, "\r\n"), " ");
+}
+
 struct action_result condor_finish_action(const struct action *action, const char *output,
 					  const struct command_end *end, struct arena *arena)
 {
@@ -165,6 +210,11 @@ struct action_result condor_finish_action(const struct action *action, const cha
 		if (result.refusal_count) {
 			result.message = NULL;
 		}
+		return result;
+	}
+	if (end->how == ENDED_EXITED && commit_refusal(end->error_text, arena)) {
+		result.outcome = ACTION_REFUSED;
+		result.message = commit_refusal(end->error_text, arena);
 		return result;
 	}
 	if (strstr(end->error_text, "(null)") || strstr(end->error_text, "Can't find address")) {

@@ -1,6 +1,7 @@
 #include "adapter/condor/condor.h"
 
 #include "adapter/condor/submit/submit.h"
+#include "base/text.h"
 
 static const char *const programs[] = {
 	"condor_q",	  "condor_status",     "condor_history", "condor_userprio",
@@ -82,9 +83,31 @@ static struct words job_shell(const struct job *job, const char *shell, struct a
 	return command;
 }
 
+static struct words peek_log(const struct job *job, bool errors, struct arena *arena)
+{
+	const struct job_detail *detail = job_detail_of(job);
+	struct words command = {0};
+
+	if (detail->logs_at_end && job->state == JOB_RUNNING) {
+		command = words_split(arena, "condor_tail -maxbytes 4194304", " ");
+		if (errors && detail->errors && !text_equal(detail->errors, detail->output)) {
+			words_add_all(&command, arena,
+				      words_split(arena, "-no-stdout -stderr", " "));
+		}
+		words_add(&command, arena, arena_strdup(arena, job->id));
+	}
+	return command;
+}
+
 static const struct job_ops job_ops = {
 	.explain = condor_explain,
 	.can_change = condor_can_change,
+	.obstacle = condor_obstacle,
+	.reach = condor_reach,
+	.hold_cause = condor_hold_cause,
+	.holds_running_jobs = true,
+	.forgets_ended_jobs = true,
+	.peek_log = peek_log,
 	.names_jobs_by_program = true,
 	.shell = job_shell,
 };

@@ -10,6 +10,17 @@ extern const struct convert_ops condor_convert_ops;
 extern const struct reader condor_settings_reader, condor_my_jobs_reader, condor_all_jobs_reader,
 	condor_history_reader, condor_slots_reader, condor_usage_reader;
 
+/* The native state of the record for jobs that late materialization has yet to make. */
+#define UNMADE_STATE "Unmaterialized"
+/* What marks their request. */
+#define UNMADE_ATTRIBUTE "JobIsUnmaterialized"
+/* The reason of a held job that has been given more of what it ran out of. */
+#define HOLD_RAISED "awaits release"
+/* With this starts the command of each job of a DAG. The DAG's file follows, if it is known. */
+#define DAG_COMMAND "condor_submit_dag"
+/* Where a job of berth's gathers what is to be sent back. */
+#define GATHERED_OUTPUTS ".outputs"
+
 /* A static or partitionable slot. */
 struct slot {
 	const struct ad *now;
@@ -39,6 +50,8 @@ int condor_compare_version(const struct facts *facts, const char *version);
 struct limit condor_wall(const struct ad *job, struct arena *arena);
 /* UNKNOWN if JOB asks for a number that cannot be worked out. */
 int64_t condor_gpus(const struct ad *job, struct arena *arena);
+/* Whether JOB is the DAGMan of its group. */
+bool condor_runs_dag(const struct job *job);
 /* What JOB is charged to, or NULL. */
 const char *condor_project(const struct ad *job, struct arena *arena);
 /* "4GB" or "1536MB", as a submit file has it. */
@@ -52,6 +65,7 @@ const char *condor_hold_words(int64_t code, int64_t subcode);
 enum job_end condor_hold_end(int64_t code, int64_t subcode);
 /* Whether the hold says for certain that the job used all of its memory. */
 bool condor_hold_is_for_memory(int64_t code, int64_t subcode);
+struct hold_cause condor_hold_cause(const struct job *job);
 struct explanation condor_explain(const struct job *job);
 /* From a waiting job's whole ad. Jobs with one key have one request. */
 struct request condor_queued_request(const struct ad *job, struct arena *arena);
@@ -67,6 +81,8 @@ struct words condor_interactive(const struct request *request, const char *shell
 bool condor_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 
 bool condor_can_change(const struct request *change);
+const char *condor_obstacle(const struct action *action, const struct job *job);
+enum reach condor_reach(const struct action *action, const struct job *job);
 void condor_plan_action(const struct action *action, struct arena *arena,
 			struct command_spec *command);
 struct action_result condor_finish_action(const struct action *action, const char *output,

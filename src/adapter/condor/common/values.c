@@ -40,6 +40,12 @@ int64_t condor_gpus(const struct ad *job, struct arena *arena)
 	return ad_find(job, "RequestGPUs") ? ad_amount(job, "RequestGPUs", arena) : 0;
 }
 
+bool condor_runs_dag(const struct job *job)
+{
+	return job->group && text_after(job_detail_of(job)->command, DAG_COMMAND) &&
+	       text_equal(text_after(job->id, job->group), ".0");
+}
+
 const char *condor_project(const struct ad *job, struct arena *arena)
 {
 	return text_or(ad_text(job, "ProjectName", arena),

@@ -4,6 +4,7 @@
 
 /* Codes, and then subcodes. */
 enum { MACHINE_POLICY = 21, OVER_REQUEST = 34, OVER_JOB_TIME = 46, OVER_EXECUTE_TIME = 47 };
+enum { NO_CODE = -1, BY_REQUEST = 1, SUBMITTED_ON_HOLD = 15, SPOOLING = 16 };
 enum { ANY = -1, OVER_MEMORY = 102, OVER_DISK = 104 };
 
 /* The first that fits wins. The words fit a list of jobs at 80 columns, and no two are alike. */
@@ -62,12 +63,14 @@ static const struct hold {
 	 "Follow HTCondor's hold reason, then release it."},
 	{26, ANY, "site's policy", "The access point's policy put it on hold.",
 	 "Follow HTCondor's hold reason, or ask the site."},
-	{1, ANY, "held by request", "Its owner or the site put it on hold.",
+	{BY_REQUEST, ANY, "held by request", "Its owner or the site put it on hold.",
 	 "Release it when you want it to run."},
-	{15, ANY, "submitted on hold", "It was submitted with hold = true.",
+	{SUBMITTED_ON_HOLD, ANY, "submitted on hold", "It was submitted with hold = true.",
 	 "Release it when you want it to run."},
-	{16, ANY, "input being spooled", "Its input is still being copied to the access point.",
+	{SPOOLING, ANY, "input being spooled",
+	 "Its input is still being copied to the access point.",
 	 "Nothing: it is released when that is done."},
+	{NO_CODE, ANY, HOLD_RAISED, "Its request has been raised since.", "Release it."},
 };
 
 const char *condor_hold_words(int64_t code, int64_t subcode)
@@ -96,17 +99,51 @@ enum job_end condor_hold_end(int64_t code, int64_t subcode)
 	return code == OVER_JOB_TIME || code == OVER_EXECUTE_TIME ? END_OUT_OF_TIME : END_CANCELLED;
 }
 
+static const struct hold *hold_of(const struct job *job)
+{
+	for (size_t i = 0; i < COUNT_OF(holds); i++) {
+		if (text_equal(holds[i].words, job->reason_words)) {
+			return &holds[i];
+		}
+	}
+	return NULL;
+}
+
+struct hold_cause condor_hold_cause(const struct job *job)
+{
+	const struct hold *hold = hold_of(job);
+
+	if (!hold || hold->code == NO_CODE || hold->code == BY_REQUEST ||
+	    hold->code == SUBMITTED_ON_HOLD) {
+		return (struct hold_cause){0};
+	}
+	switch (condor_hold_end(hold->code, hold->subcode)) {
+	case END_OUT_OF_MEMORY:
+		return (struct hold_cause){FIELD_MEMORY, true};
+	case END_OUT_OF_TIME:
+		return (struct hold_cause){FIELD_TIME, true};
+	default:
+		return (struct hold_cause){hold->subcode == OVER_DISK ? FIELD_DISK : FIELD_NONE,
+					   true};
+	}
+}
+
 struct explanation condor_explain(const struct job *job)
 {
+	const struct hold *hold = hold_of(job);
+
+	if (text_equal(job->native_state, UNMADE_STATE)) {
+		return (struct explanation){
+			job->state == JOB_HELD
+				? "Its cluster is paused, so HTCondor creates no more of its jobs."
+				: "HTCondor creates these jobs as earlier ones of their cluster "
+				  "start or end (max_idle, max_materialize).",
+			NULL};
+	}
 	if (job->state == JOB_PENDING && !job->stuck) {
 		return (struct explanation){"It waits for a free slot that matches it, and for its "
 					    "owner's turn by fair share.",
 					    NULL};
 	}
-	for (size_t i = 0; i < COUNT_OF(holds); i++) {
-		if (text_equal(holds[i].words, job->reason_words)) {
-			return (struct explanation){holds[i].meaning, holds[i].fix};
-		}
-	}
-	return (struct explanation){0};
+	return hold ? (struct explanation){hold->meaning, hold->fix} : (struct explanation){0};
 }

@@ -6,6 +6,9 @@
 #include "base/map.h"
 #include "run/query.h"
 
+/* For what berth can do without, where a firewall may swallow the query. */
+enum { OPTIONAL_DEADLINE_MS = 8000 };
+
 /* Takes an ad that lasts only for the call. False counts it as bad. */
 typedef bool ad_taker(struct query *query, const struct ad *ad, struct arena *scratch);
 

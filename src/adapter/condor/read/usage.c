@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define HIDDEN "hidden"
+
 static bool take_project(struct query *query, const struct ad *job, struct arena *scratch)
 {
 	struct assoc_usage project = {OWNER_USER_ASSOC, condor_project(job, scratch),
@@ -25,8 +27,10 @@ static bool plan_projects(struct query *query, struct command_spec *command)
 
 static bool plan_share(struct query *query, struct command_spec *command)
 {
-	return condor_plan(query, command,
-			   "condor_userprio -allusers -af Name Priority WeightedAccumulatedUsage");
+	condor_plan(query, command,
+		    "condor_userprio -allusers -af Name Priority WeightedAccumulatedUsage");
+	command->deadline_ms = OPTIONAL_DEADLINE_MS;
+	return true;
 }
 
 /* A submitter is USER@DOMAIN, or GROUP.USER@DOMAIN. Its use is in weighted seconds. */
@@ -52,12 +56,14 @@ static bool record_share(struct query *query, char *text)
 	return true;
 }
 
-/* Many pools keep their negotiator from users, and the projects are worth having without it. */
+/* Many pools keep their negotiator from users. No verdict rests on it, so that is no fault. */
 static enum outcome finish_share(struct query *query, const struct command_end *end,
 				 struct error *err)
 {
-	return condor_finish(query, end, err) == OUTCOME_COMPLETE ? OUTCOME_COMPLETE
-								  : OUTCOME_PARTIAL;
+	if (condor_finish(query, end, err) != OUTCOME_COMPLETE) {
+		native_add(&query->snapshot->usage.native, &query->snapshot->arena, HIDDEN, "");
+	}
+	return OUTCOME_COMPLETE;
 }
 
 static const struct stage stages[] = {
@@ -73,6 +79,10 @@ static const char *describe_share(const struct usage *usage, struct arena *arena
 	struct buf note = {0};
 
 	buf_add(&note, "HTCondor keeps no balance, so what is left is unknown.");
+	if (native_get(usage->native, HIDDEN)) {
+		buf_add(&note, " So is your fair share, as the negotiator does not answer.");
+		return buf_finish(&note, arena);
+	}
 	for (size_t i = 0; i < usage->native.count; i++) {
 		buf_printf(&note, " For fair share, %s %s (lower starts first).",
 			   usage->native.items[i].key, usage->native.items[i].value);
