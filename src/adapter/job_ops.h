@@ -149,8 +149,9 @@ struct job_ops {
 	void (*plan_sample)(const struct facts *facts, const struct job *job,
 			    enum sample_query query, struct arena *arena,
 			    struct command_spec *command);
-	void (*read_sample)(const struct job *job, enum sample_query query, const char *output,
-			    struct job_sample *sample, struct arena *arena);
+	void (*read_sample)(const struct facts *facts, const struct job *job,
+			    enum sample_query query, const char *output, struct job_sample *sample,
+			    struct arena *arena);
 	const char *(*embed)(const char *script, struct words arguments, const char *directory,
 			     struct arena *arena);
 

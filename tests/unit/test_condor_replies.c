@@ -231,7 +231,7 @@ static void actions_name_only_jobs(void **state)
 	assert_string_equal(planned(ACTION_CANCEL, "7 8.1", NULL), "condor_rm 7 8.1");
 	assert_string_equal(planned(ACTION_CANCEL, "7 alice", NULL), "");
 	assert_string_equal(planned(ACTION_HOLD, "-all", NULL), "");
-	assert_string_equal(planned(ACTION_REQUEUE, "7", NULL), "");
+	assert_string_equal(planned(ACTION_REQUEUE, "7", NULL), "condor_vacate_job 7");
 	assert_string_equal(
 		planned(ACTION_CHANGE, "7.0",
 			&(struct request){.memory = {MEMORY_PER_NODE, 4 * GIB}, .wall_s = 60}),

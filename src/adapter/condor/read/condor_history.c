@@ -7,13 +7,13 @@
 /* The history is read from its end; the limits keep a busy access point quick. */
 enum { MAX_JOBS = 1000, MAX_SCANNED = 20000 };
 
-struct history_state {
+struct condor_history_state {
 	struct ad_stream stream;
 	int64_t scanned, oldest_s;
 	bool has_first_cluster;
 };
 
-static void note_end(struct history_state *state, int64_t end_s)
+static void note_end(struct condor_history_state *state, int64_t end_s)
 {
 	if (end_s > 0 && (!state->oldest_s || end_s < state->oldest_s)) {
 		state->oldest_s = end_s;
@@ -62,7 +62,7 @@ static bool plan_jobs(struct query *query, struct command_spec *command)
 static enum outcome finish_jobs(struct query *query, const struct command_end *end,
 				struct error *err)
 {
-	const struct history_state *state = query->state;
+	const struct condor_history_state *state = query->state;
 
 	if (query->snapshot->jobs.count >= MAX_JOBS) {
 		query->snapshot->jobs.since_s = state->oldest_s;
@@ -83,7 +83,7 @@ static bool plan_reach(struct query *query, struct command_spec *command)
 
 static bool record_reach(struct query *query, char *text)
 {
-	struct history_state *state = query->state;
+	struct condor_history_state *state = query->state;
 	const char *at = text;
 	int64_t cluster = amount_scan(&at), end_s = amount_parse(text_after(at, " "));
 
@@ -98,7 +98,7 @@ static bool record_reach(struct query *query, char *text)
 static enum outcome finish_reach(struct query *query, const struct command_end *end,
 				 struct error *err)
 {
-	const struct history_state *state = query->state;
+	const struct condor_history_state *state = query->state;
 
 	(void)end;
 	(void)err;
@@ -113,5 +113,5 @@ static const struct stage stages[] = {
 	{"reach", plan_reach, record_reach, finish_reach},
 };
 
-const struct reader condor_history_reader = {stages, COUNT_OF(stages), sizeof(struct history_state),
-					     false};
+const struct reader condor_history_reader = {stages, COUNT_OF(stages),
+					     sizeof(struct condor_history_state), false};
