@@ -38,7 +38,8 @@ static bool team_has_job(const struct team *team, const struct job *job)
 
 	return (!team->account || text_equal_nocase(job->account, team->account)) &&
 	       team_includes(team, job->user) &&
-	       (!known(team->since_s) || !known(end_s) || end_s >= team->since_s);
+	       (!known(team->since_s) || !known(end_s) || end_s >= team->since_s) &&
+	       (!team->until_s || !known(end_s) || job->start_s < team->until_s);
 }
 
 bool teammates_have_job(const struct teammates *teammates, const struct job *job)

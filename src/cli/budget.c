@@ -4,89 +4,135 @@
 #include "base/text.h"
 #include "budget/budgets.h"
 #include "budget/members.h"
+#include "cli/accounting.h"
+#include "cli/csv_row.h"
 #include "cli/json.h"
 #include "cli/output.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
-enum { MOST_EXPENSIVE_SHOWN = 5 };
+enum { MAX_CHART_COLUMNS = 40 };
 
 /* Each budget with its forecast. */
 struct budget_report {
-	struct budget_list budgets;
+	struct budget_list balances; /* as they stand */
+	struct budget_list budgets;  /* the same or, with a period, with what was spent in that */
+	bool has_period;
 	struct forecast *forecasts;
 	size_t max_jobs; /* of the most expensive, to list for each */
 };
 
 static const struct option_spec options[] = {
 	{"account", 'A', "NAME", "only this account, QOS or team"},
+	SINCE_OPTION,
+	UNTIL_OPTION,
+	{"user", 'u', "USER", "only what this user spent"},
 	{"jobs", 0, NULL, "every job that was charged, not just the most expensive"},
 	{"csv", 0, NULL, "print CSV: budgets and members, or with --jobs, the jobs"},
 	{"warn", 0, "PERCENT", "exit 1 if this much of a budget is spent or reserved"},
 	{0},
 };
 
-static void print_days(const struct ledger *ledger)
-{
-	int64_t max_msu = ledger_busiest_day_msu(ledger);
+/* What was spent in each of some runs of whole days. */
+struct days_spent {
+	size_t count;
+	int64_t *bounds_s, *spent_msu;
+	int days_in_each;
+};
 
+/* Of the ledger's whole period or else of its last days, in at most MAX runs. */
+static struct days_spent divide_days(const struct budget_report *report,
+				     const struct ledger *ledger, int64_t max, struct arena *arena)
+{
+	int64_t last_s = min64(ledger->now_s, ledger->until_s - 1);
+	int64_t first_s = report->has_period ? date_midnight(ledger->since_s, 0)
+					     : date_midnight(last_s, 1 - CHARTED_DAYS);
+	int64_t days = max64((date_midnight(last_s, 1) - first_s + DAY_S / 2) / DAY_S, 0);
+	struct days_spent spent = {.days_in_each = (int)(max64(days - 1, 0) / max + 1)};
+
+	spent.count = (size_t)((days + spent.days_in_each - 1) / spent.days_in_each);
+	spent.bounds_s = arena_alloc(arena, (spent.count + 1) * sizeof *spent.bounds_s);
+	spent.spent_msu = arena_alloc(arena, spent.count * sizeof *spent.spent_msu);
+	for (size_t i = 0; i <= spent.count; i++) {
+		spent.bounds_s[i] = date_midnight(first_s, (int)i * spent.days_in_each);
+	}
+	ledger_divide(ledger, spent.bounds_s, spent.count, spent.spent_msu);
+	return spent;
+}
+
+static void print_days(const struct budget_report *report, const struct ledger *ledger,
+		       struct arena *arena)
+{
+	struct days_spent days = divide_days(report, ledger, MAX_CHART_COLUMNS, arena);
+	int64_t max_msu = 0;
+
+	for (size_t i = 0; i < days.count; i++) {
+		max_msu = max64(max_msu, days.spent_msu[i]);
+	}
 	if (!max_msu) {
 		return;
 	}
-	output_part(
-		stdout, TONE_MUTED, "%s |",
-		date_format(date_midnight(ledger->now_s, 1 - CHARTED_DAYS), ledger->now_s).text);
-	for (int day = 0; day < CHARTED_DAYS; day++) {
+	output_part(stdout, TONE_MUTED, "%s |", date_format(days.bounds_s[0], ledger->now_s).text);
+	for (size_t i = 0; i < days.count; i++) {
 		output_part(stdout, TONE_ACCENT, "%s",
-			    chart_cell(ledger->daily_msu[day], max_msu, 0, 1));
+			    chart_cell(days.spent_msu[i], max_msu, 0, 1));
 	}
-	output_line(stdout, TONE_MUTED, "| today; up to %s per day",
-		    currency_format(ledger->currency, max_msu).text);
+	output_line(stdout, TONE_MUTED, "| %s; up to %s per %s",
+		    ledger->until_s > ledger->now_s
+			    ? "today"
+			    : date_format(ledger->until_s - 1, ledger->now_s).text,
+		    currency_format(ledger->currency, max_msu).text,
+		    days.days_in_each > 1 ? format_counted(days.days_in_each, "day").text : "day");
 }
 
-static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
+static void print_forecast(const struct budget *budget, const struct forecast *forecast,
+			   struct arena *arena)
 {
-	const struct budget *budget = &report->budgets.items[index];
-	const struct forecast *forecast = &report->forecasts[index];
-	struct table members = members_table(budget), jobs = ledger_table(&forecast->ledger);
-
-	putchar('\n');
-	output_line(stdout, budget_tone(budget), "%s: %s", budget_title(budget, &call->arena),
+	output_line(stdout, budget_tone(budget), "%s: %s", budget_title(budget, arena),
 		    budget_headline(budget).text);
 	if (forecast->queued_msu > 0) {
 		output_line(stdout, TONE_PLAIN, "Waiting jobs would cost about %s more.",
 			    currency_format(budget->currency, forecast->queued_msu).text);
 	}
-	output_wrapped(stdout, TONE_PLAIN, 0,
-		       text_or(forecast_describe(forecast, &call->arena), ""));
-	output_wrapped(stdout, TONE_PLAIN, 0,
-		       text_or(purchases_describe(forecast, &call->arena), ""));
-	print_days(&forecast->ledger);
-	if (members.row_count) {
-		putchar('\n');
-		print_table(&members);
+	output_wrapped(stdout, TONE_PLAIN, 0, text_or(forecast_describe(forecast, arena), ""));
+	output_wrapped(stdout, TONE_PLAIN, 0, text_or(purchases_describe(forecast, arena), ""));
+}
+
+static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
+{
+	const struct budget *budget = &report->budgets.items[index];
+	const struct ledger *ledger = &report->forecasts[index].ledger;
+	const char *title = budget_title(budget, &call->arena), *user = option_value(call, "user");
+
+	putchar('\n');
+	if (!report->has_period) {
+		print_forecast(budget, &report->forecasts[index], &call->arena);
+	} else if (!ledger->known) {
+		output_line(stdout, TONE_STRONG, "%s: what was spent in that period is unknown",
+			    title);
+	} else if (ledger->since_s >= ledger->until_s) {
+		output_line(stdout, TONE_STRONG, "%s: that period is outside its term", title);
+	} else {
+		output_line(stdout, TONE_STRONG, "%s: %s spent%s%s %s", title,
+			    currency_format(budget->currency, budget->spent_msu).text,
+			    user ? " by " : "", text_or(user, ""),
+			    period_describe(ledger->since_s, ledger->until_s, ledger->now_s).text);
 	}
-	if (jobs.row_count) {
-		if (jobs.row_count > report->max_jobs) {
-			jobs.row_count = report->max_jobs;
-		}
-		putchar('\n');
-		output_line(stdout, TONE_MUTED, "%s most expensive jobs since %s:",
-			    forecast->ledger.only_mine ? "Your" : "The",
-			    date_format(forecast->ledger.since_s, forecast->ledger.now_s).text);
-		print_table(&jobs);
-	}
+	print_days(report, ledger, &call->arena);
+	print_members_and_jobs(budget, ledger, report->max_jobs);
 }
 
 static void print_budgets(struct invocation *call, const struct budget_report *report)
 {
-	struct table table = budgets_table(&report->budgets);
+	struct table table = budgets_table(&report->balances);
 	struct words notes = {0};
 
+	if (report->has_period) {
+		output_line(stdout, TONE_MUTED, "The balances today:");
+	}
 	print_table(&table);
 	for (size_t i = 0; i < report->budgets.count; i++) {
-		struct words own = budget_notes(call->cluster, &report->budgets.items[i],
+		struct words own = budget_notes(call->cluster, &report->balances.items[i],
 						&report->forecasts[i].ledger, &call->arena);
 
 		for (size_t j = 0; j < own.count; j++) {
@@ -128,23 +174,25 @@ json_t *budget_json(const void *budgets, size_t index)
 			 text_json(budget->capped_by), "members", members);
 }
 
-static json_t *history_json(const struct ledger *ledger, size_t max_jobs)
+static json_t *history_json(const struct budget_report *report, const struct ledger *ledger)
 {
 	if (!ledger->known) {
 		return json_null();
 	}
 	json_t *days = json_array(), *jobs = json_array();
+	struct arena scratch = {0};
+	struct days_spent spent = divide_days(report, ledger, INT32_MAX, &scratch);
 
-	for (int day = 0; day < CHARTED_DAYS; day++) {
-		int64_t day_s = date_midnight(ledger->now_s, day + 1 - CHARTED_DAYS);
-
-		if (date_midnight(day_s, 1) > ledger->since_s) {
+	for (size_t i = 0; i < spent.count; i++) {
+		if (spent.bounds_s[i + 1] > ledger->since_s) {
 			json_array_append_new(
-				days, object_of("date", text_json(date_write(day_s).text),
-						"spent_su", su_json(ledger->daily_msu[day])));
+				days,
+				object_of("date", text_json(date_write(spent.bounds_s[i]).text),
+					  "spent_su", su_json(spent.spent_msu[i])));
 		}
 	}
-	for (size_t i = 0; i < ledger->count && i < max_jobs; i++) {
+	arena_fini(&scratch);
+	for (size_t i = 0; i < ledger->count && i < report->max_jobs; i++) {
 		const struct job *job = ledger->items[i].job;
 
 		json_array_append_new(jobs,
@@ -154,8 +202,10 @@ static json_t *history_json(const struct ledger *ledger, size_t max_jobs)
 						"elapsed_s", amount_json(job->elapsed_s),
 						"spent_su", su_json(ledger->items[i].spent_msu)));
 	}
-	return object_of("since", amount_json(ledger->since_s), "others_hidden",
-			 json_boolean(ledger->only_mine), "days", days, "jobs", jobs);
+	return object_of("since", amount_json(ledger->since_s), "until",
+			 amount_json(ledger->until_s == NO_END ? UNKNOWN : ledger->until_s),
+			 "others_hidden", json_boolean(ledger->only_mine), "days", days, "jobs",
+			 jobs);
 }
 
 static json_t *forecast_json(const void *context, size_t index)
@@ -176,7 +226,7 @@ static json_t *forecast_json(const void *context, size_t index)
 						    : limit_of(forecast->runs_out_s, NULL),
 					    amount_json),
 				 "next_reset", amount_json(forecast->next_reset_s), "buys", buys,
-				 "history", history_json(&forecast->ledger, report->max_jobs));
+				 "history", history_json(report, &forecast->ledger));
 
 	json_object_update(object, more);
 	json_decref(more);
@@ -199,28 +249,6 @@ static void print_json(const struct budget_report *report, bool is_known)
 	json_out_member("teams", teams);
 }
 
-/* An empty field is unknown. */
-static void add_su(struct buf *row, struct limit msu)
-{
-	if (msu.kind == LIMIT_SET) {
-		buf_printf(row, ",%.15g", (double)msu.value / 1000);
-	} else {
-		buf_add(row, msu.kind == LIMIT_NONE ? ",unlimited" : ",");
-	}
-}
-
-static void add_text(struct buf *row, const char *text)
-{
-	buf_add_char(row, ',');
-	text_quote_csv(row, text);
-}
-
-static void end_row(struct buf *row)
-{
-	printf("%s\r\n", buf_text(row));
-	buf_fini(row);
-}
-
 static void print_budgets_csv(const struct budget_report *report, struct arena *arena)
 {
 	fputs("budget,kind,user,spent_su,reserved_su,queued_su,limit_su,left_su,unit,queues\r\n",
@@ -228,29 +256,31 @@ static void print_budgets_csv(const struct budget_report *report, struct arena *
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		const struct budget *budget = &report->budgets.items[i];
 		const char *unit = budget_unit(budget, arena);
-		struct buf row = {0};
+		struct csv_row row = {0};
 
-		text_quote_csv(&row, budget->name);
-		add_text(&row, kind_names[budget->kind]);
-		add_text(&row, NULL);
-		add_su(&row, limit_of(budget->spent_msu, NULL));
-		add_su(&row, limit_of(budget->reserved_msu, NULL));
-		add_su(&row, limit_of(report->forecasts[i].queued_msu, NULL));
-		add_su(&row, budget->limit_msu);
-		add_su(&row, budget->left_msu);
-		add_text(&row, unit);
-		add_text(&row, words_join(arena, budget->queues, " "));
-		end_row(&row);
+		csv_text(&row, budget->name);
+		csv_text(&row, kind_names[budget->kind]);
+		csv_text(&row, NULL);
+		csv_su(&row, budget->spent_msu);
+		csv_su(&row, budget->reserved_msu);
+		csv_su(&row, report->forecasts[i].queued_msu);
+		csv_su_limit(&row, budget->limit_msu);
+		csv_su_limit(&row, budget->left_msu);
+		csv_text(&row, unit);
+		csv_text(&row, words_join(arena, budget->queues, " "));
+		csv_end(&row);
 		for (size_t j = 0; j < budget->member_count; j++) {
-			text_quote_csv(&row, budget->name);
-			add_text(&row, "member");
-			add_text(&row, budget->members[j].user);
-			add_su(&row, limit_of(budget->members[j].spent_msu, NULL));
-			add_su(&row, limit_of(budget->members[j].reserved_msu, NULL));
-			buf_add(&row, ",,,");
-			add_text(&row, unit);
-			add_text(&row, NULL);
-			end_row(&row);
+			csv_text(&row, budget->name);
+			csv_text(&row, "member");
+			csv_text(&row, budget->members[j].user);
+			csv_su(&row, budget->members[j].spent_msu);
+			csv_su(&row, budget->members[j].reserved_msu);
+			csv_su(&row, UNKNOWN);
+			csv_su(&row, UNKNOWN);
+			csv_su(&row, UNKNOWN);
+			csv_text(&row, unit);
+			csv_text(&row, NULL);
+			csv_end(&row);
 		}
 	}
 }
@@ -263,19 +293,19 @@ static void print_jobs_csv(const struct budget_report *report)
 
 		for (size_t j = 0; j < ledger->count; j++) {
 			const struct job *job = ledger->items[j].job;
-			struct buf row = {0};
+			struct csv_row row = {0};
 
-			text_quote_csv(&row, report->budgets.items[i].name);
-			add_text(&row, job->id);
-			add_text(&row, job->name);
-			add_text(&row, job->user);
-			add_text(&row, job->queue);
-			add_text(&row, job->qos);
-			add_text(&row, date_write(job->start_s).text);
-			buf_printf(&row, ",%" PRId64, job->elapsed_s);
-			add_su(&row, limit_of(ledger->items[j].spent_msu, NULL));
-			add_text(&row, currency_unit(ledger->currency).text);
-			end_row(&row);
+			csv_text(&row, report->budgets.items[i].name);
+			csv_text(&row, job->id);
+			csv_text(&row, job->name);
+			csv_text(&row, job->user);
+			csv_text(&row, job->queue);
+			csv_text(&row, job->qos);
+			csv_time(&row, job->start_s);
+			csv_amount(&row, job->elapsed_s);
+			csv_su(&row, ledger->items[j].spent_msu);
+			csv_text(&row, currency_unit(ledger->currency).text);
+			csv_end(&row);
 		}
 	}
 }
@@ -300,15 +330,7 @@ static bool keep_account(struct invocation *call, struct budget_list *budgets, c
 	return kept.count || name_exists(call, "account or team of yours", name, names);
 }
 
-/* Negative if TEXT is no percentage. */
-static double read_percent(const char *text)
-{
-	double percent = amount_scan_real(&text);
-
-	return percent <= 100 && (!*text || text_equal(text, "%")) ? percent : -1;
-}
-
-static enum exit_code check(const struct budget *budget, const char *warn, struct arena *arena)
+static enum exit_code check(const struct budget *budget, double mark, struct arena *arena)
 {
 	const char *title = budget_title(budget, arena);
 	double taken = budget_used_fraction(budget);
@@ -317,12 +339,11 @@ static enum exit_code check(const struct budget *budget, const char *warn, struc
 		output_error("what is left in %s is unknown", title);
 		return EXIT_UNKNOWN;
 	}
-	if (warn &&
-	    (budget_is_spent(budget) || (taken >= 0 && taken * 100 >= read_percent(warn)))) {
+	if (mark >= 0 && budget_is_past(budget, mark)) {
 		output_error("%s: %s", title, budget_headline(budget).text);
 		return EXIT_PROBLEM;
 	}
-	if (warn && taken < 0 && budget->left_msu.kind == LIMIT_SET) {
+	if (mark >= 0 && taken < 0 && budget->left_msu.kind == LIMIT_SET) {
 		output_error("the size of %s is unknown, so the percentage used is unknown too",
 			     title);
 		return EXIT_UNKNOWN;
@@ -353,21 +374,68 @@ static void print(struct invocation *call, const struct budget_report *report, b
 	}
 }
 
+/* Returns the source that it needed. */
+static unsigned narrow_to_period(struct invocation *call, const struct period *period,
+				 struct budget_report *report)
+{
+	struct budget_list *budgets = &report->budgets;
+	enum source source = period_budgets_source(call->cluster, period, budgets, &call->arena);
+
+	fetch_with_progress(call, WANT(source));
+	budgets->items =
+		arena_copy(&call->arena, budgets->items, budgets->count * sizeof *budgets->items);
+	for (size_t i = 0; i < budgets->count; i++) {
+		report->forecasts[i] =
+			(struct forecast){period_ledger(call->cluster, period, source,
+							&budgets->items[i], &call->arena),
+					  .queued_msu = UNKNOWN, .rate_msu = UNKNOWN,
+					  .runs_out_s = UNKNOWN, .next_reset_s = UNKNOWN};
+	}
+	return WANT(source);
+}
+
+/* Whether all of the period could be added up; it complains if not. */
+static bool covers_period(struct invocation *call, const struct period *period,
+			  const struct budget_report *report)
+{
+	int64_t since_s =
+		period_start_s(period, cluster_facts(call->cluster).now_s, CHARTED_DAYS - 1);
+	bool is_whole = true;
+
+	for (size_t i = 0; i < report->budgets.count && report->has_period; i++) {
+		const struct budget *budget = &report->budgets.items[i];
+		const struct ledger *ledger = &report->forecasts[i].ledger;
+
+		if (!known(budget->spent_msu) ||
+		    (budget->kind != BUDGET_TEAM && ledger->since_s > since_s)) {
+			output_error("what %s spent in that period is %s",
+				     budget_title(budget, &call->arena),
+				     known(budget->spent_msu) ? "known only for the last 30 days"
+							      : "unknown");
+			is_whole = false;
+		}
+	}
+	return is_whole;
+}
+
 static enum exit_code run(struct invocation *call)
 {
 	struct budget_report report = {
+		.has_period = has_period(call),
 		.max_jobs = option_value(call, "jobs") ? SIZE_MAX : MOST_EXPENSIVE_SHOWN};
-	struct budget_list *budgets = &report.budgets;
-	const char *warn = option_value(call, "warn");
+	struct budget_list *budgets = &report.balances;
+	unsigned needed =
+		option_value(call, "jobs") ? WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_LIMITS) : 0;
+	struct period period;
+	double mark;
 
-	if (warn && read_percent(warn) < 0) {
-		return usage_error(call, "--warn takes a percentage from 0 to 100, not '%s'", warn);
+	if (!read_report_options(call, &mark) || !read_period(call, &period)) {
+		return EXIT_USAGE;
 	}
-	if (call->json && option_value(call, "csv")) {
-		return usage_error(call, "--csv and --json cannot be used together");
-	}
-	fetch_sources(call, budgets_sources(call->cluster) |
-				    (cluster_adapter(call->cluster) ? WANT_FORECAST : 0));
+	fetch_with_progress(
+		call,
+		budgets_sources(call->cluster) |
+			(cluster_adapter(call->cluster) && !report.has_period ? WANT_FORECAST : 0));
 	bool is_known = budgets_read(call->cluster, &call->arena, budgets);
 	enum exit_code code = is_known ? EXIT_OK : EXIT_UNKNOWN;
 
@@ -375,27 +443,30 @@ static enum exit_code run(struct invocation *call)
 	    !keep_account(call, budgets, option_value(call, "account"))) {
 		return EXIT_USAGE;
 	}
+	report.budgets = *budgets;
 	report.forecasts = arena_alloc(&call->arena, budgets->count * sizeof *report.forecasts);
-	for (size_t i = 0; i < budgets->count; i++) {
+	if (report.has_period) {
+		needed = narrow_to_period(call, &period, &report) | WANT(SOURCE_LIMITS);
+	}
+	for (size_t i = 0; i < budgets->count && !report.has_period; i++) {
 		members_read(call->cluster, &budgets->items[i], &call->arena);
 		report.forecasts[i] =
 			purchases_forecast(call->cluster, &budgets->items[i], &call->arena);
 	}
 	print(call, &report, is_known);
 	fflush(stdout);
+	code = covers_period(call, &period, &report) ? code : EXIT_UNKNOWN;
 	for (size_t i = 0; i < budgets->count; i++) {
-		enum exit_code own = check(&budgets->items[i], warn, &call->arena);
+		enum exit_code own = check(&budgets->items[i], mark, &call->arena);
 
 		if (own > code) {
 			code = own;
 		}
 	}
 	/* The balances are right even if the forecast cannot be made. */
-	call->optional =
-		((call->fetched & ~budgets_sources(call->cluster)) |
-		 budgets_optional_sources(call->cluster)) &
-		~WANT(SOURCE_MEMBERS) &
-		~(option_value(call, "jobs") ? WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_LIMITS) : 0);
+	call->optional = ((call->fetched & ~budgets_sources(call->cluster)) |
+			  budgets_optional_sources(call->cluster)) &
+			 ~WANT(SOURCE_MEMBERS) & ~needed;
 	return print_source_errors(call, code);
 }
 
@@ -405,9 +476,11 @@ const struct command budget_command = {
 	.about = "Shows the budgets of your teams, accounts and QOS: each member's share, use by "
 		 "day, the most expensive jobs, and when each runs out. Exits 1 if one has nothing "
 		 "left.",
-	.examples = "berth budget\tall of your budgets\n"
-		    "berth budget --warn 80 >/dev/null\tfor cron: warns only at 80% or more\n"
-		    "berth budget --jobs --csv >jobs.csv\twhat each job cost, for a spreadsheet",
+	.examples =
+		"berth budget\tall of your budgets\n"
+		"berth budget --warn 80 >/dev/null\tfor cron: warns only at 80% or more\n"
+		"berth budget --since 2026-09-01 --until 2026-10-01\twhat was spent in September\n"
+		"berth budget --jobs --csv >jobs.csv\twhat each job cost, for a spreadsheet",
 	.options = options,
 	.run = run,
 };

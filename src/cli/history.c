@@ -1,14 +1,18 @@
 #include "jobs/history.h"
 
-#include "base/date.h"
+#include "cli/accounting.h"
+#include "cli/csv_row.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
 
 static const struct option_spec options[] = {
 	{"team", 0, NULL, "the jobs of your teams"},
 	{"team-name", 0, "NAME", "the jobs of that team"},
-	{"since", 0, "WHEN", "only since a date, or for a recent period such as 2d"},
+	{"user", 'u', "USER", "the jobs of that user"},
+	SINCE_OPTION,
+	UNTIL_OPTION,
 	{"filter", 0, "TERMS", "as in the dashboard: 'state:failed name:train'"},
+	{"csv", 0, NULL, "print CSV, a row for each job"},
 	{0},
 };
 
@@ -58,6 +62,45 @@ static json_t *ended_json(const void *context, size_t index)
 	return with_outcome(object, job);
 }
 
+static void print_csv(const struct cluster *cluster, struct job_set jobs)
+{
+	fputs("job,name,user,account,queue,qos,state,outcome,submit,start,end,elapsed_s,nodes,cpus,"
+	      "mem_bytes,gpus,time_share,cpu_share,mem_share,cost_su,unused_su,unit\r\n",
+	      stdout);
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job *job = jobs.items[i];
+		const char *const texts[] = {job->id,
+					     job->name,
+					     job->user,
+					     job->account,
+					     job->queue,
+					     job->qos,
+					     job_state_name(job->state)};
+		struct job_use use = job_use_of(cluster, (struct job_set){&job, 1});
+		struct csv_row row = {0};
+
+		for (size_t j = 0; j < COUNT_OF(texts); j++) {
+			csv_text(&row, texts[j]);
+		}
+		csv_text(&row, job_outcome(job).text);
+		csv_time(&row, job->submit_s);
+		csv_time(&row, job->start_s);
+		csv_time(&row, job_detail_of(job)->end_s);
+		csv_amount(&row, job->elapsed_s);
+		csv_amount(&row, job->node_count);
+		csv_amount(&row, job->cpus);
+		csv_amount(&row, job->mem_bytes);
+		csv_amount(&row, known(job->start_s) ? job->gpus : UNKNOWN);
+		csv_share(&row, use.time);
+		csv_share(&row, use.cpu);
+		csv_share(&row, use.memory);
+		csv_su(&row, use.spent->cost_msu);
+		csv_su(&row, use.spent->unused_msu);
+		csv_text(&row, use.in_credits ? "credit" : currency_unit(use.spent->currency).text);
+		csv_end(&row);
+	}
+}
+
 static void print_facts(struct fact_list facts, int label_width)
 {
 	for (size_t i = 0; i < facts.count; i++) {
@@ -66,8 +109,11 @@ static void print_facts(struct fact_list facts, int label_width)
 }
 
 static void print_history(struct invocation *call, const struct history_rows *history,
-			  const struct job_use *use)
+			  const struct job_use *use, const struct period *period)
 {
+	int64_t now_s = cluster_facts(call->cluster).now_s;
+	struct label span = period_describe(period_start_s(period, now_s, HISTORY_DAYS),
+					    period->until_s, now_s);
 	const struct job_rows *rows = history->rows;
 	struct table table = history_table(history);
 
@@ -77,9 +123,14 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 	} else if (rows->count) {
 		print_table(&table);
 		output_wrapped(stdout, TONE_STRONG, 0, job_use_summary(use, &call->arena));
+		if (period->until_s != NO_END) {
+			output_line(stdout, TONE_MUTED, "These ended %s.", span.text);
+		}
+	} else if (rows->known && (period->since_s || period->until_s != NO_END)) {
+		output_line(stdout, TONE_PLAIN, "No job that ended %s matches.", span.text);
 	} else if (rows->known) {
 		output_line(stdout, TONE_PLAIN,
-			    rows->unfiltered || option_value(call, "since") || call->operands.count
+			    rows->unfiltered || period->user || call->operands.count
 				    ? "No job of the last %d days matches."
 				    : "No job has ended in the last %d days.",
 			    HISTORY_DAYS);
@@ -87,28 +138,6 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 	if (rows->show_users) {
 		print_facts(history_by_user(call->cluster, rows->jobs, &call->arena), 12);
 	}
-}
-
-static bool read_since(struct invocation *call, int64_t *since_s)
-{
-	const char *text = option_value(call, "since");
-	int64_t now_s = cluster_facts(call->cluster).now_s, ago_s;
-	struct error err;
-
-	if (text && !date_parse(text, since_s, &err)) {
-		if (!parse_duration(text, &ago_s, &err)) {
-			usage_error(call,
-				    "--since takes a date such as 2026-09-01, or a period such as "
-				    "2d; not '%s'",
-				    text);
-			return false;
-		}
-		*since_s = amount_subtract(now_s, ago_s);
-	}
-	if (text && *since_s < now_s - HISTORY_DAYS * DAY_S) {
-		output_error("the history goes back only %d days", HISTORY_DAYS);
-	}
-	return true;
 }
 
 static bool read_team(struct invocation *call, struct job_choice *choice)
@@ -125,6 +154,46 @@ static bool read_team(struct invocation *call, struct job_choice *choice)
 	return choice->team || name_exists(call, "team", name, teams_names(teams, &call->arena));
 }
 
+/* Fetches the jobs of PERIOD, and has CHOICE take them. Returns what is missing, or NULL. */
+static const char *choose_period(struct invocation *call, struct period period,
+				 struct job_choice *choice)
+{
+	struct cluster *cluster = call->cluster;
+	struct arena *arena = &call->arena;
+	enum whose whose = choice->whose;
+	struct teammates found, *teammates = whose == WHOSE_TEAM ? &found : NULL;
+
+	fetch_sources(call, WANT(SOURCE_SETTINGS) | (teammates ? WANT(SOURCE_USAGE) : 0));
+	if (teammates && !teammates_find(cluster, choice->team, true, arena, teammates)) {
+		return NULL;
+	}
+	enum source source = period_history_source(cluster, &period, teammates, arena);
+
+	period.since_s = period_start_s(&period, cluster_facts(cluster).now_s, HISTORY_DAYS);
+	whose = source == SOURCE_HISTORY ? WHOSE_MINE : WHOSE_TEAM;
+	fetch_with_progress(call, source == SOURCE_SPAN ? WANT(SOURCE_SPAN) | WANT(SOURCE_LIMITS) |
+								  WANT(SOURCE_QUEUES)
+							: history_sources(whose));
+	const struct job_list *jobs = source == SOURCE_HISTORY ? jobs_mine(cluster, true, arena)
+							       : period_jobs(cluster, source);
+
+	if (jobs) {
+		struct job_list ended = period_ended_jobs(jobs, &period, teammates, arena);
+
+		choice->mine = arena_copy(arena, &ended, sizeof ended);
+		choice->whose = WHOSE_MINE;
+	}
+	if (source == SOURCE_SPAN) {
+		return jobs && jobs->hides_others
+			       ? "the site hides other users' jobs, so some may be missing"
+			       : NULL;
+	}
+	if (period.since_s < cluster_facts(cluster).now_s - HISTORY_DAYS * DAY_S - MINUTE_S) {
+		output_error("here, the history goes back only %d days", HISTORY_DAYS);
+	}
+	return history_caveat(cluster, whose);
+}
+
 static enum exit_code run(struct invocation *call)
 {
 	struct job_choice choice = {
@@ -134,14 +203,26 @@ static enum exit_code run(struct invocation *call)
 		.id = call->operands.count ? call->operands.items[0] : NULL,
 	};
 
-	if (!operands_are_ids(call) || !read_team(call, &choice) ||
-	    !read_since(call, &choice.since_s)) {
+	bool shows_users = choice.whose == WHOSE_TEAM || option_value(call, "team-name");
+	struct period period;
+	const char *caveat;
+	double no_mark;
+
+	if (!operands_are_ids(call) || !read_team(call, &choice) || !read_period(call, &period) ||
+	    !read_report_options(call, &no_mark)) {
 		return EXIT_USAGE;
 	}
 	call->optional = WANT(SOURCE_MY_JOBS) | WANT(SOURCE_LIMITS) | WANT(SOURCE_QUEUES);
-	fetch_sources(call, history_sources(choice.whose));
-
+	if (has_period(call)) {
+		caveat = choose_period(call, period, &choice);
+	} else {
+		fetch_sources(call, history_sources(choice.whose));
+		caveat = history_caveat(call->cluster, choice.whose);
+	}
 	struct job_rows rows = jobs_choose(call->cluster, &choice, &call->arena);
+
+	rows.show_users = shows_users;
+
 	struct history_rows history = {call->cluster, &rows};
 	struct job_use use = job_use_of(call->cluster, rows.jobs);
 
@@ -161,11 +242,13 @@ static enum exit_code run(struct invocation *call)
 			su_json(known(use.spent->unused_msu) ? use.spent->measured_msu : UNKNOWN));
 		json_out_list("jobs", rows.known, rows.jobs.count, ended_json, &history);
 		json_out_end();
-	} else {
-		print_history(call, &history, &use);
+	} else if (!option_value(call, "csv")) {
+		print_history(call, &history, &use, &period);
+	} else if (rows.known) {
+		print_csv(call->cluster, rows.jobs);
 	}
-	if (history_caveat(call->cluster, choice.whose)) {
-		output_error("%s", history_caveat(call->cluster, choice.whose));
+	if (caveat) {
+		output_error("%s", caveat);
 	}
 	return print_source_errors(call, rows.known ? EXIT_OK : EXIT_UNKNOWN);
 }
@@ -174,10 +257,12 @@ const struct command history_command = {
 	.name = "history",
 	.operands = "[JOB]",
 	.summary = "ended jobs: how they ended, what they cost and used",
-	.about = "Lists the jobs of the last 14 days, the latest first. TIME, CPU and MEM show how "
+	.about = "Lists the jobs of the last 14 days, or of any period, the latest first. TIME, "
+		 "CPU and MEM show how "
 		 "much of its request each job used; ? was not measured, and ~ is an estimate.",
 	.examples = "berth history\tyour jobs\n"
 		    "berth history 4107\tthe details of one job\n"
+		    "berth history --since 2026-09-01 --csv\ta term, for a spreadsheet\n"
 		    "berth history --team\twhat the team's jobs cost and wasted\n"
 		    "berth history --team-name red\tthe same, for one of several teams",
 	.max_operands = 1,

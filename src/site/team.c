@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_MEMBERS = 5000, MAX_TEAMS = 2000, FEW_MEMBERS = 32 };
+enum { MAX_TEAMS = 2000, FEW_MEMBERS = 32 };
 
 static const double min_budget_su = 0.001, max_budget_su = 1e12;
 
@@ -151,7 +151,8 @@ struct team_scope teams_scope(const struct team_list *teams, bool only_counted, 
 		}
 	}
 	/* Linux takes 128 KiB in one argument. */
-	scope.any_user = scope.any_user || (scope.users.count > MAX_MEMBERS && !scope.any_account);
+	scope.any_user =
+		scope.any_user || (scope.users.count > TEAM_MAX_MEMBERS && !scope.any_account);
 	return scope;
 }
 
@@ -235,9 +236,9 @@ static void read_team(struct team_list *teams, struct document *doc, const struc
 			    .file = doc->name};
 
 	document_allow(doc, map, "name account members since until budget storage");
-	if (members.count > MAX_MEMBERS) {
+	if (members.count > TEAM_MAX_MEMBERS) {
 		document_fail(doc, document_find(map, "members"),
-			      "a team may have at most %d members", MAX_MEMBERS);
+			      "a team may have at most %d members", TEAM_MAX_MEMBERS);
 		return;
 	}
 	for (size_t i = 0; i < members.count; i++) {

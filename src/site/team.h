@@ -9,6 +9,8 @@
 
 struct document;
 
+enum { TEAM_MAX_MEMBERS = 5000 };
+
 /* People who share a budget that the scheduler may know nothing of. */
 struct team {
 	const char *name;

@@ -55,24 +55,70 @@ static bool write_file(const char *path, const char *text, enum file_mode mode, 
 	return file_make_parent(path, err) && file_write(path, text, strlen(text), mode, err);
 }
 
-bool team_file_save(struct team_list *teams, struct team team, const char *site,
+/* The user's file is laid over the machine's. */
+static bool needs_new_file(const struct catalog *catalog, const struct team *team)
+{
+	const struct catalog_file *file = find_file(catalog, team->file);
+
+	return !team->file || (file && file->layer < LAYER_TEAM);
+}
+
+/* TEAM's file also gets the others of CHANGED that it holds. */
+static bool rewrite_file(const struct catalog *catalog, const struct team *team,
+			 const struct team_list *changed, const char *site, struct error *err)
+{
+	struct team_list held;
+
+	if (!read_own_file(find_file(catalog, team->file), team, &held, err)) {
+		return false;
+	}
+	for (size_t i = 0; i < changed->count; i++) {
+		if (text_equal(changed->items[i].file, team->file)) {
+			teams_put(&held, changed->items[i], catalog->arena);
+		}
+	}
+	return write_file(team->file, teams_write(&held, site, catalog->arena), FILE_REPLACE, err);
+}
+
+bool team_file_save(struct team_list *teams, const struct team_list *changed, const char *site,
 		    struct arena *arena, struct error *err)
 {
 	struct catalog catalog = catalog_open(arena, false);
-	const struct catalog_file *file = find_file(&catalog, team.file);
-	/* The user's file is laid over the machine's. */
-	bool is_new = !team.file || (file && file->layer < LAYER_TEAM);
-	struct team_list held = {0};
+	struct words rewritten = {0};
 
-	if (is_new) {
-		team.file = catalog_team_path(&catalog, site, team.name);
-	} else if (!read_own_file(file, &team, &held, err)) {
-		return false;
+	/* A roster is not begun if one of its teams cannot be changed. */
+	for (size_t i = 0; i < changed->count; i++) {
+		const struct team *team = &changed->items[i];
+		struct team_list held;
+
+		if (!needs_new_file(&catalog, team) && !words_contain(rewritten, team->file)) {
+			words_add(&rewritten, arena, team->file);
+			if (!read_own_file(find_file(&catalog, team->file), team, &held, err)) {
+				return false;
+			}
+		}
 	}
-	teams_put(&held, team, arena);
-	teams_put(teams, team, arena);
-	return write_file(team.file, teams_write(&held, site, arena),
-			  is_new ? FILE_CREATE : FILE_REPLACE, err);
+	rewritten = (struct words){0};
+	for (size_t i = 0; i < changed->count; i++) {
+		struct team team = changed->items[i];
+		bool is_saved = true;
+
+		if (needs_new_file(&catalog, &team)) {
+			struct team_list alone = {.items = &team, .count = 1};
+
+			team.file = catalog_team_path(&catalog, site, team.name);
+			is_saved = write_file(team.file, teams_write(&alone, site, arena),
+					      FILE_CREATE, err);
+		} else if (!words_contain(rewritten, team.file)) {
+			words_add(&rewritten, arena, team.file);
+			is_saved = rewrite_file(&catalog, &team, changed, site, err);
+		}
+		if (!is_saved) {
+			return false;
+		}
+		teams_put(teams, team, arena);
+	}
+	return true;
 }
 
 bool team_file_remove(struct team_list *teams, const char *name, struct arena *arena,

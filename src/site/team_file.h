@@ -4,10 +4,10 @@
 
 #include "site/team.h"
 
-/* Each changes TEAMS, which are all those of the site, and the one file that it concerns. */
+/* Each changes TEAMS, which are all those of the site, and the files that it concerns. */
 
-/* Adds TEAM, or replaces the one of its name. */
-bool team_file_save(struct team_list *teams, struct team team, const char *site,
+/* Adds each of CHANGED, or replaces the one of its name. */
+bool team_file_save(struct team_list *teams, const struct team_list *changed, const char *site,
 		    struct arena *arena, struct error *err);
 /* NAME must be among TEAMS. */
 bool team_file_remove(struct team_list *teams, const char *name, struct arena *arena,

@@ -1,0 +1,118 @@
+#include "cli/accounting.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "budget/budgets.h"
+#include "budget/members.h"
+#include "budget/team_edit.h"
+#include "cli/output.h"
+#include "session/spans.h"
+
+#include <unistd.h>
+
+enum { QUIET_MS = 500 };
+
+bool has_period(const struct invocation *call)
+{
+	return option_value(call, "since") || option_value(call, "until") ||
+	       option_value(call, "user");
+}
+
+static bool read_time(struct invocation *call, const char *name, int64_t *time_s)
+{
+	const char *text = option_value(call, name);
+	struct error err;
+
+	if (text && !period_parse_time(text, cluster_facts(call->cluster).now_s, time_s, &err)) {
+		usage_error(call, "--%s %s", name, err.text);
+		return false;
+	}
+	return true;
+}
+
+/* A member may have left, and their jobs are still in the accounting. */
+static bool is_user(struct invocation *call, const char *name)
+{
+	struct team_scope scope =
+		teams_scope(&cluster_profile(call->cluster)->teams, false, &call->arena);
+
+	return words_contain(scope.users, name) || team_edit_user_exists(call->cluster, name);
+}
+
+bool read_period(struct invocation *call, struct period *period)
+{
+	*period = (struct period){.until_s = NO_END, .user = option_value(call, "user")};
+	if (!read_time(call, "since", &period->since_s) ||
+	    !read_time(call, "until", &period->until_s)) {
+		return false;
+	}
+	if (period->since_s >= period->until_s) {
+		usage_error(call, "--until must be later than --since; its own day is left out");
+	} else if (period->user && !is_user(call, period->user)) {
+		usage_error(call, "--user: there is no user '%s' here", period->user);
+	} else {
+		return true;
+	}
+	return false;
+}
+
+bool read_report_options(struct invocation *call, double *mark)
+{
+	const char *warn = option_value(call, "warn");
+	struct error err;
+
+	*mark = -1;
+	if (warn && !budget_parse_mark(warn, mark, &err)) {
+		usage_error(call, "%s", err.text);
+	} else if (call->json && option_value(call, "csv")) {
+		usage_error(call, "--csv and --json cannot be used together");
+	} else {
+		return true;
+	}
+	return false;
+}
+
+static int64_t quiet_until_ms;
+static int shown_width;
+
+static void show_progress(struct archive_progress progress)
+{
+	if (clock_steady_ms() >= quiet_until_ms) {
+		shown_width = fprintf(stderr, "\rReading the accounting: %s of the days, %s",
+				      format_percent(progress.fraction).text,
+				      format_counted(progress.jobs, "job").text);
+	}
+}
+
+void fetch_with_progress(struct invocation *call, unsigned sources)
+{
+	if (cluster_adapter(call->cluster) && !cluster_profile(call->cluster)->name) {
+		fetch_sources(call, WANT(SOURCE_SETTINGS)); /* its name says which teams hold */
+	}
+	quiet_until_ms = clock_steady_ms() + QUIET_MS;
+	cluster_listen_to_slices(call->cluster, isatty(STDERR_FILENO) ? show_progress : NULL);
+	fetch_sources(call, sources);
+	if (shown_width > 0) {
+		fprintf(stderr, "\r%*s\r", shown_width, "");
+	}
+	shown_width = 0;
+}
+
+void print_members_and_jobs(const struct budget *budget, const struct ledger *ledger,
+			    size_t max_jobs)
+{
+	struct table members = members_table(budget), jobs = ledger_table(ledger);
+
+	if (members.row_count) {
+		putchar('\n');
+		print_table(&members);
+	}
+	if (jobs.row_count) {
+		jobs.row_count = jobs.row_count < max_jobs ? jobs.row_count : max_jobs;
+		putchar('\n');
+		output_line(stdout, TONE_MUTED,
+			    "%s most expensive jobs %s:", ledger->only_mine ? "Your" : "The",
+			    period_describe(ledger->since_s, ledger->until_s, ledger->now_s).text);
+		print_table(&jobs);
+	}
+}
