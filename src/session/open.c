@@ -40,6 +40,7 @@ static void add_common_pollers(struct cluster *cluster)
 	for (enum source source = 0; source < SOURCE_TEAM_JOBS; source++) {
 		add_scheduler_poller(cluster, source, source == SOURCE_TEAM_HISTORY ? named : NULL);
 	}
+	cluster->pollers[SOURCE_SPAN].unused = true;
 	for (size_t i = 0; cluster->origin.replay && i < COUNT_OF(optional); i++) {
 		struct poller *poller = &cluster->pollers[optional[i]];
 
@@ -65,6 +66,7 @@ static void add_site_pollers(struct cluster *cluster)
 						     teams_write(&profile->teams, "", arena));
 
 	poller->unused = poller->unused || !teams_count_jobs(&profile->teams);
+	cluster_follow_teams(cluster);
 	poller = cluster_add_poller(cluster, source_specs[SOURCE_BALANCE].name, SOURCE_BALANCE,
 				    &balance_reader, words_join(arena, balance, "\n"));
 	poller->unused =

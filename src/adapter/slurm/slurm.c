@@ -20,7 +20,8 @@ static const char *const configuration_paths[] = {
 /* These go to slurmdbd. A poll of any other source costs slurmctld two RPCs. */
 #define FROM_SLURMDBD \
 	(WANT(SOURCE_LIMITS) | WANT(SOURCE_HISTORY) | WANT(SOURCE_TEAM_HISTORY) | \
-	 WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_RECENT_JOBS) | WANT(SOURCE_TEAM_JOBS))
+	 WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_RECENT_JOBS) | WANT(SOURCE_TEAM_JOBS) | \
+	 WANT(SOURCE_SPAN))
 
 static const char *configured_name(char *configuration)
 {
@@ -65,6 +66,7 @@ const struct adapter slurm_adapter = {
 			[SOURCE_TEAM_HISTORY] = &slurm_team_history_reader,
 			[SOURCE_PAST_JOBS] = &slurm_past_jobs_reader,
 			[SOURCE_RECENT_JOBS] = &slurm_recent_jobs_reader,
+			[SOURCE_SPAN] = &slurm_span_reader,
 			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
 	.database_sources = FROM_SLURMDBD,
