@@ -1,7 +1,8 @@
-/* sshare: what each member of the user's accounts has used. */
+/* sshare: what each member of the user's accounts has used, and the user's fair share. */
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/common/values.h"
 #include "adapter/slurm/slurm.h"
+#include "base/text.h"
 
 enum { MAX_COUNTS = 128 };
 
@@ -94,3 +95,56 @@ const struct reader slurm_members_reader = {
 	.state_size = sizeof(struct slurm_table),
 	.needs_settings = true,
 };
+
+/* With no weight, or under another priority plugin, fair share moves no job. */
+static bool plan_shares(struct query *query, struct command_spec *command)
+{
+	struct native settings = query->settings->native;
+
+	slurm_plan(query, command,
+		   "sshare --parsable2 --partition "
+		   "--format=Account,User,Partition,NormShares,EffectvUsage,FairShare");
+	words_printf(&command->argv, &query->scratch, "--users=%s", query->user->name);
+	words_add(&command->argv, &query->scratch, "--Users");
+	return query->settings->keeps_accounts &&
+	       text_contains_nocase(native_get(settings, "PriorityType"), "multifactor") &&
+	       amount_parse(native_get(settings, "PriorityWeightFairShare")) > 0;
+}
+
+static double read_fraction(struct native row, const char *title)
+{
+	const char *text = text_or(native_get(row, title), "");
+	double value = amount_scan_real(&text);
+
+	return value <= 1 ? value : -1;
+}
+
+static bool take_share(struct query *query, struct native row)
+{
+	struct arena *arena = &query->snapshot->arena;
+	struct assoc_usage key = {
+		.owner = OWNER_USER_ASSOC,
+		.account = text_trim(arena_strdup(&query->scratch, native_get(row, "Account"))),
+		.user = slurm_text(native_get(row, "User")),
+		.queue = slurm_text(native_get(row, "Partition")),
+	};
+	struct fair_share share = {read_fraction(row, "FairShare"),
+				   read_fraction(row, "NormShares"),
+				   read_fraction(row, "EffectvUsage")};
+
+	if (key.user) {
+		usage_enter(&query->snapshot->usage, arena, key)->fair_share =
+			arena_copy(arena, &share, sizeof share);
+	}
+	return true;
+}
+
+static bool record_share(struct query *query, char *text)
+{
+	return slurm_read_row(query, text, "Account", take_share);
+}
+
+static const struct stage share_stages[] = {{"sshare", plan_shares, record_share, slurm_finish}};
+
+const struct reader slurm_fair_share_reader = {share_stages, COUNT_OF(share_stages),
+					       sizeof(struct slurm_table), true};
