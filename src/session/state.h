@@ -31,6 +31,7 @@ struct cluster {
 	struct fetch *other_clusters_fetch;
 	struct snapshot *other_clusters;
 	struct dry_runs *dry_runs; /* NULL until one is asked for */
+	struct memo *memo;
 	struct profile profile;
 	bool awaits_name;	/* the profile was chosen before the cluster's name was known */
 	int64_t fresh_since_ms; /* wall time of --fresh; 0 without it */
