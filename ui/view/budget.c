@@ -7,7 +7,7 @@
 #include "budget/members.h"
 #include "ui/app.h"
 #include "ui/view/gauges.h"
-#include "ui/widget/list.h"
+#include "ui/view/teams/teams.h"
 #include "ui/widget/sheet.h"
 
 #include <string.h>
@@ -17,7 +17,11 @@ enum budget_pane { PANE_MEMBERS, PANE_JOBS, PANE_NOTES, PANE_COUNT };
 
 enum { MAX_CHART_LINES = 12, MAX_BUDGET_LINES = 4, WEEK_DAYS = 7 };
 
+enum budget_side { SIDE_UNCHOSEN, SIDE_BUDGETS, SIDE_TEAMS };
+
 struct budget_screen {
+	enum budget_side side;
+	struct teams_screen teams;
 	bool in_pane;
 	enum budget_pane pane;
 	struct list chooser, lists[PANE_NOTES];
@@ -44,11 +48,32 @@ static const struct budget *chosen(const struct budget_screen *self)
 	return &self->budgets.items[self->chooser.cursor];
 }
 
+/* Someone who has several teams, and is in none, is there to watch them. */
+static bool opens_on_teams(const struct app *app)
+{
+	const struct team_list *teams = &cluster_profile(app->cluster)->teams;
+
+	for (size_t i = 0; i < teams->count; i++) {
+		if (team_includes(&teams->items[i], cluster_facts(app->cluster).user->name)) {
+			return false;
+		}
+	}
+	return teams->count > 1;
+}
+
+static bool shows_teams(const struct app *app, const struct budget_screen *self)
+{
+	return self->side == SIDE_UNCHOSEN ? opens_on_teams(app) : self->side == SIDE_TEAMS;
+}
+
 static unsigned update(struct app *app, void *state)
 {
 	struct budget_screen *self = state;
 	struct arena *arena = &self->cache.arena;
 
+	if (shows_teams(app, self)) {
+		return teams_update(app, &self->teams);
+	}
 	if (view_cache_renew(app, &self->cache, self + 1)) {
 		self->is_known = budgets_read(app->cluster, arena, &self->budgets);
 		for (size_t i = 0; i < self->budgets.count; i++) {
@@ -221,11 +246,16 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	struct budget_screen *self = state;
 	struct table table = budgets_table(&self->budgets);
 
+	if (shows_teams(app, self)) {
+		teams_draw(app, &self->teams, rect, hints);
+		return;
+	}
 	if (!self->is_known) {
 		app_draw_missing(app, draw_panel(rect, TONE_STRONG, "Budget"), SOURCE_USAGE);
 	} else if (!self->budgets.count) {
 		draw_no_budget(app->cluster, draw_panel(rect, TONE_STRONG, "Budget"),
-			       "To track a team's usage anyway, see 'berth team --help'.");
+			       keymap_fill(&app->frame,
+					   "To track a team's usage anyway, press {add-team}."));
 	} else {
 		if (self->budgets.count > 1) {
 			struct rect panel =
@@ -245,6 +275,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		hints_add(hints, self->in_pane ? DO_BACK : DO_OPEN,
 			  self->in_pane ? "back" : "scroll");
 	}
+	hints_add(hints, DO_WHOSE, "teams");
 	hints_add(hints, DO_NEW, "new job");
 	hints_add(hints, DO_REFRESH, "refresh");
 }
@@ -276,7 +307,14 @@ static bool handle(struct app *app, void *state, const struct event *event)
 {
 	struct budget_screen *self = state;
 
-	(void)app;
+	if (event->action == DO_WHOSE && !self->teams.form.is_open) {
+		self->side = shows_teams(app, self) ? SIDE_BUDGETS : SIDE_TEAMS;
+		return true;
+	}
+	if (shows_teams(app, self) || event->action == DO_ADD_TEAM) {
+		self->side = SIDE_TEAMS;
+		return teams_handle(app, &self->teams, event);
+	}
 	if (!self->budgets.count) {
 		return false;
 	}
@@ -304,11 +342,17 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	return result != LIST_IGNORED;
 }
 
+static bool typing(const void *state)
+{
+	return ((const struct budget_screen *)state)->teams.form.is_open;
+}
+
 static void fini(struct app *app, void *state)
 {
 	struct budget_screen *self = state;
 
 	(void)app;
+	teams_fini(&self->teams);
 	list_fini(&self->chooser);
 	list_fini(&self->lists[PANE_MEMBERS]);
 	list_fini(&self->lists[PANE_JOBS]);
@@ -319,12 +363,17 @@ const struct view budget_view = {
 	.help = "A budget belongs to an account, a QOS or a team. Spent is what has been used. "
 		"Reserved is what running jobs may still use, and comes back if they end early. "
 		"Queued is what waiting jobs would cost; it and the day on which the budget runs "
-		"out are estimates. 'berth team' sets up a team inside a shared account.\n \n"
+		"out are estimates. So is what was wasted: the share of the cost that went to "
+		"unused CPUs and memory. A + marks storage that is known only in part.\n \n"
 		"{left}, {right}\tshow members and daily use, the most expensive jobs, or notes\n"
-		"{open}\tscroll through them; {back} goes back",
+		"{open}\tscroll through them; {back} goes back\n"
+		"{whose}\tyour budgets, or the table of all teams\n"
+		"{sort}, {reverse}\tsort the teams by the next column; reverse\n"
+		"{add-team}, {edit-team}\tadd a team; edit the chosen one",
 	.state_size = sizeof(struct budget_screen),
 	.update = update,
 	.draw = draw,
 	.handle = handle,
+	.typing = typing,
 	.fini = fini,
 };
