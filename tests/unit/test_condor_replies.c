@@ -235,7 +235,8 @@ static void actions_name_only_jobs(void **state)
 	assert_string_equal(
 		planned(ACTION_CHANGE, "7.0",
 			&(struct request){.memory = {MEMORY_PER_NODE, 4 * GIB}, .wall_s = 60}),
-		"condor_qedit 7.0 RequestMemory 4096 AllowedExecuteDuration 60");
+		"condor_qedit 7.0 RequestMemory 4096 AllowedExecuteDuration 60 "
+		"AllowedJobDuration undefined");
 }
 
 static void each_refusal_has_its_job(void **state)

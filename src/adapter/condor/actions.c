@@ -1,6 +1,7 @@
 /* condor_submit, condor_rm, condor_hold, condor_release, condor_vacate_job and condor_qedit. */
 #include "adapter/action_end.h"
 #include "adapter/condor/condor.h"
+#include "adapter/condor/submit/dag.h"
 #include "base/text.h"
 #include "model/job_lookup.h"
 
@@ -85,6 +86,17 @@ static void plan_submit(const struct action *action, struct arena *arena,
 {
 	const char *path = text_or(action->path, "-");
 
+	if (action->text && dag_is_dag(action->text)) {
+		command_add_words(command, arena, DAG_COMMAND);
+		words_add(&command->argv, arena,
+			  *path == '-' ? arena_printf(arena, "./%s", path) : path);
+		if (!action->path || action->arguments.count) {
+			command->refusal =
+				"a DAG is submitted from a file on the access point, and "
+				"takes no arguments";
+		}
+		return;
+	}
 	command_add_words(command, arena, "condor_submit -terse");
 	for (size_t i = 0; i < action->arguments.count; i++) { /* each is a macro, as NAME=VALUE */
 		words_add(&command->argv, arena, "-append");

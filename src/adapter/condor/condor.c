@@ -47,8 +47,9 @@ static const struct field_words fields[FIELD_COUNT] = {
 		{.help = "Scratch space for the input, the container and the output, such as 10G."},
 	[FIELD_CONTAINER] =
 		{.help = "An image to run in: docker://NAME, a .sif file, or osdf:///PATH."},
-	[FIELD_INPUTS] = {.help = "Files to send with the job, with commas. It starts in an empty "
-				  "directory."},
+	[FIELD_INPUTS] =
+		{.help = "Files to send besides those that the command names, with commas."},
+	[FIELD_OUTPUTS] = {.help = "What to bring back, with commas. If empty, all that is new."},
 };
 
 /* A pool has no queues: all of its machines are open to every job that they match. */
@@ -107,6 +108,9 @@ static const struct job_ops job_ops = {
 	.hold_cause = condor_hold_cause,
 	.holds_running_jobs = true,
 	.forgets_ended_jobs = true,
+	.script_paths = condor_script_paths,
+	.restate = condor_restate,
+	.keep_tasks = condor_keep_tasks,
 	.peek_log = peek_log,
 	.names_jobs_by_program = true,
 	.shell = job_shell,

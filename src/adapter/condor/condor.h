@@ -44,6 +44,15 @@ struct ads condor_slot_gpus(const struct ad *slot, struct arena *arena);
 
 /* A setting of the pool's; NULL if it is empty or was not read. */
 const char *condor_knob(const struct facts *facts, const char *name);
+/* Before the keys of the schedd's rules, as they are written. */
+#define RAW_RULE "raw:"
+/* The key that is set if those came from the schedd itself, and so are all that there are. */
+#define SCHEDD_ANSWERED "schedd answered"
+/* One of the schedd's rules, as it is written or with its macros expanded; or NULL. */
+const char *condor_raw_rule(const struct facts *facts, const char *name);
+const char *condor_rule(const struct facts *facts, const char *name);
+/* Whether a submit requirement or a job transform may test or set ATTRIBUTE. */
+bool condor_rules_mention(const struct facts *facts, const char *attribute);
 /* -1, 0 or 1: the pool's release against VERSION, to as many parts. An unknown one is recent. */
 int condor_compare_version(const struct facts *facts, const char *version);
 /* The time after which JOB is put on hold. */
@@ -77,6 +86,14 @@ const char *condor_write(const struct check_input *original, const struct reques
 			 struct arena *arena, enum field *fault, struct error *err);
 struct words condor_interactive(const struct request *request, const char *shell,
 				struct arena *arena);
+
+struct words condor_script_paths(const struct job *job, const struct job_origin *origin,
+				 struct arena *arena);
+struct restated condor_restate(const struct facts *facts, const struct job *job,
+			       const struct job_origin *origin, char *const *environment,
+			       struct arena *arena);
+struct task_subset condor_keep_tasks(const struct check_input *input, const char *directory,
+				     const struct job_set *jobs, struct arena *arena);
 
 bool condor_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out);
 

@@ -2,6 +2,7 @@
 #include "adapter/condor/classad/classad.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -54,6 +55,27 @@ int64_t value_amount(struct value value)
 		return UNKNOWN;
 	}
 	return (int64_t)value.real + (value.real > (double)(int64_t)value.real);
+}
+
+const char *value_text(struct value value, struct arena *arena)
+{
+	switch (value.type) {
+	case VALUE_BOOLEAN:
+		return value.integer ? "true" : "false";
+	case VALUE_INTEGER:
+		return arena_printf(arena, "%" PRId64, value.integer);
+	case VALUE_REAL:
+		return arena_printf(arena, "%f", value.real);
+	case VALUE_STRING:
+		for (const char *at = value.text; *at; at++) {
+			if ((unsigned char)*at < ' ' || strchr("\"\\$\x7f", *at)) {
+				return NULL;
+			}
+		}
+		return arena_printf(arena, "\"%s\"", value.text);
+	default:
+		return NULL;
+	}
 }
 
 const struct expr *expr_literal(struct value value, struct arena *arena)

@@ -150,5 +150,7 @@ bool value_is_true(struct value value);
 double value_number(struct value value);
 /* UNKNOWN unless it is a number. */
 int64_t value_amount(struct value value);
+/* As a submit file would give it; NULL if it is no number or string, or would need escaping. */
+const char *value_text(struct value value, struct arena *arena);
 
 #endif

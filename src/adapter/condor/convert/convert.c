@@ -139,14 +139,6 @@ static const char *finish(struct converted_job *converted, const char *file)
 	}
 	buf_append(&out, file, (size_t)(queue - file));
 	for (size_t i = 0; i < natives.count; i++) {
-		const char *usual = text_equal(natives.items[i].key, "error")
-					    ? strstr(out.data, "\nerror = ")
-					    : NULL;
-
-		if (usual) {
-			buf_splice(&out, (size_t)(usual - out.data) + 1,
-				   strcspn(usual + 1, "\n") + 1, "");
-		}
 		buf_printf(&out, "%s = %s\n", natives.items[i].key, natives.items[i].value);
 	}
 	buf_add(&out, queue);

@@ -1,6 +1,8 @@
 /* The verdict on a submit file: its text, then its jobs against the pool, then the price. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/negotiator/matching.h"
+#include "adapter/condor/negotiator/site_rules.h"
+#include "adapter/condor/submit/dag.h"
 #include "base/text.h"
 #include "check/published.h"
 
@@ -37,6 +39,42 @@ static void suggest_less(struct submit *submit, const struct matching *matching)
 	}
 }
 
+bool condor_is_queued(struct submit *submit)
+{
+	return submit_setting(submit, "MY.QDate");
+}
+
+/* The other pools that the schedd may send the job to; or NULL. */
+static const char *flocks_to(const struct submit *submit, const struct job_class *job_class)
+{
+	const struct facts *facts = submit->input->facts;
+
+	return text_or(condor_rule(facts, "FLOCK_TO"),
+		       text_or(condor_rule(facts, "FLOCK_COLLECTOR_HOSTS"),
+			       ad_text(&job_class->ad, "FlockTo", submit->arena)));
+}
+
+/* What rules out this pool's machines is worth knowing, but settles nothing. */
+static void report_flocking(struct submit *submit, const struct job_class *job_class,
+			    const struct matching *matching)
+{
+	struct check_result *result = &submit->report->result;
+	size_t first = result->finding_count;
+	enum verdict verdict = result->verdict;
+
+	condor_report_no_match(submit, job_class, matching);
+	result->verdict = verdict;
+	for (size_t i = first; i < result->finding_count; i++) {
+		result->findings[i].severity = SEVERITY_WARNING;
+	}
+	submit_report_unknown(
+		submit, NULL,
+		arena_printf(submit->arena,
+			     "whether a pool that jobs flock to from here (%.200s) would "
+			     "run it",
+			     flocks_to(submit, job_class)));
+}
+
 static void report_match(struct submit *submit, const struct job_class *job_class,
 			 const struct matching *matching)
 {
@@ -44,7 +82,9 @@ static void report_match(struct submit *submit, const struct job_class *job_clas
 	struct report *report = submit->report;
 	const char *name = condor_class_name(submit, job_class);
 
-	if (!match->if_idle && !match->undecided) {
+	if (!match->if_idle && !match->undecided && flocks_to(submit, job_class)) {
+		report_flocking(submit, job_class, matching);
+	} else if (!match->if_idle && !match->undecided) {
 		condor_report_no_match(submit, job_class, matching);
 	} else if (facts_published(submit->input->facts) || submit->input->skips_start) {
 		report_raise(report, match->if_idle ? VERDICT_RUNS : VERDICT_UNKNOWN);
@@ -71,6 +111,11 @@ static bool can_match(struct submit *submit, const struct job_class *job_class)
 	const struct facts *facts = submit->input->facts;
 	const char *universe = job_class->universe;
 
+	if (ad_find(&job_class->ad, UNMADE_ATTRIBUTE)) {
+		submit_report_unknown(submit, NULL,
+				      "what these jobs ask for, until they are created");
+		return false;
+	}
 	if (text_equal(universe, "local") || text_equal(universe, "scheduler")) {
 		submit_report(
 			submit, RULE_NOT_MODELLED, NULL,
@@ -96,23 +141,60 @@ static bool can_match(struct submit *submit, const struct job_class *job_class)
 	return facts->inventory && facts->inventory->node_count && !submit->is_incomplete;
 }
 
+/* What keeps a job that matches from starting. */
+static void check_delays(struct submit *submit, const struct job_class *job_class)
+{
+	struct value limits = ad_value(&job_class->ad, "ConcurrencyLimits", submit->arena);
+	const struct statement *deferral =
+		submit_setting(submit, "deferral_time cron_minute cron_hour");
+
+	if (limits.type == VALUE_UNKNOWN || (limits.type == VALUE_STRING && *limits.text)) {
+		submit_report_unknown(
+			submit, submit_setting(submit, "concurrency_limits"),
+			"whether its concurrency limits have room: only the negotiator "
+			"knows their sizes");
+	}
+	if (text_equal_nocase(submit_value(submit, "hold"), "true")) {
+		report_wait(submit->report, FIELD_NONE,
+			    "It is submitted on hold, until you release it.");
+	} else if (deferral) {
+		report_wait(submit->report, FIELD_NONE, "It waits for the time that %s sets.",
+			    deferral->key);
+	}
+}
+
+static bool is_first_of_kind(const struct submit *submit, const struct job_class *job_class)
+{
+	const struct submit_setup *setup = submit->setup;
+
+	if (!setup->matched || map_find(setup->matched, job_class->key)) {
+		return !setup->matched;
+	}
+	map_enter(setup->matched, setup->matched_arena, job_class->key)->value = setup->matched;
+	return true;
+}
+
 static void match_classes(struct submit *submit)
 {
 	struct check_result *result = &submit->report->result;
 	const struct facts *facts = submit->input->facts;
 
 	for (size_t i = 0; i < submit->class_count; i++) {
-		const struct job_class *job_class = submit->classes[i];
+		struct job_class *job_class = submit->classes[i];
 		struct match match = {
 			.pool = UNKNOWN, .now = UNKNOWN, .if_idle = UNKNOWN, .undecided = UNKNOWN};
 
-		if (can_match(submit, job_class)) {
+		if (is_first_of_kind(submit, job_class) &&
+		    (condor_is_queued(submit) || submit->is_incomplete ||
+		     condor_apply_site_rules(submit, job_class)) &&
+		    can_match(submit, job_class)) {
 			struct matching matching =
 				condor_match(job_class, facts->inventory,
 					     submit->input->skips_start, submit->arena);
 
 			note_sizes(&matching.match, job_class, submit->arena);
 			report_match(submit, job_class, &matching);
+			check_delays(submit, job_class);
 			if (!facts_published(facts)) {
 				match = matching.match;
 			}
@@ -127,9 +209,7 @@ static void check_job_count(struct submit *submit)
 	static const char *const knobs[] = {"MAX_JOBS_PER_SUBMISSION", "MAX_JOBS_PER_OWNER"};
 
 	/* Jobs that are made as they are needed count only then. */
-	for (size_t i = 0; i < COUNT_OF(knobs) &&
-			   !submit_setting(submit, "max_materialize max_idle materialize_max_idle");
-	     i++) {
+	for (size_t i = 0; i < COUNT_OF(knobs) && !submit_materializes_late(submit); i++) {
 		int64_t maximum = amount_parse(condor_knob(submit->input->facts, knobs[i]));
 
 		if (maximum > 0 && submit->job_count > maximum) {
@@ -192,17 +272,17 @@ static void note_what_is_unchecked(struct submit *submit)
 			      "cannot tell which machines match, what the pool's defaults are, or "
 			      "whether the files are there.");
 		report_raise(submit->report, VERDICT_UNKNOWN);
-	} else if (facts->settings->submit_filter) {
+	} else if (condor_knob(facts, "SUBMIT_ATTRS")) {
 		submit_report(submit, RULE_SUBMIT_FILTER, NULL,
-			      "The access point has rules of its own (%s), which may change or "
-			      "refuse the job.",
-			      facts->settings->submit_filter);
+			      "The access point adds attributes of its own to the job (%s).",
+			      condor_knob(facts, "SUBMIT_ATTRS"));
 	}
 }
 
-struct request condor_check(const struct check_input *input, struct report *report)
+struct request condor_check_jobs(const struct check_input *input, const struct submit_setup *setup,
+				 struct report *report)
 {
-	struct submit submit = submit_read(input, report);
+	struct submit submit = submit_read_with(input, setup, report);
 	struct check_result *result = &report->result;
 
 	check_job_count(&submit);
@@ -214,5 +294,20 @@ struct request condor_check(const struct check_input *input, struct report *repo
 	result->account = submit.request.account;
 	result->wall_s =
 		submit.request.wall_s ? limit_of(submit.request.wall_s, "the job") : NO_LIMIT;
+	if (submit.class_count) { /* as the site's transforms leave them */
+		const struct ad *job = &submit.classes[0]->ad;
+
+		result->account = text_or(condor_project(job, submit.arena), result->account);
+		result->wall_s = condor_wall(job, submit.arena);
+	}
 	return submit.request;
+}
+
+struct request condor_check(const struct check_input *input, struct report *report)
+{
+	if (dag_is_dag(input->text)) {
+		condor_check_dag(input, report);
+		return (struct request){0};
+	}
+	return condor_check_jobs(input, &(struct submit_setup){0}, report);
 }

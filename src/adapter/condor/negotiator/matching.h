@@ -26,4 +26,14 @@ void condor_report_no_match(struct submit *submit, const struct job_class *job_c
 /* "process 3 and 2 like it", or where all are alike, "the jobs". */
 const char *condor_class_name(const struct submit *submit, const struct job_class *job_class);
 
+/* check.c */
+/* The verdict on one submit file. */
+struct request condor_check_jobs(const struct check_input *input, const struct submit_setup *setup,
+				 struct report *report);
+/* Whether the file was made from the ad of a job that the schedd has taken already. */
+bool condor_is_queued(struct submit *submit);
+
+/* dag_check.c */
+void condor_check_dag(const struct check_input *input, struct report *report);
+
 #endif

@@ -55,6 +55,25 @@ static void advise_on_size(struct submit *submit, const struct job_class *job_cl
 	}
 }
 
+/* A queued job has condor_submit's clauses among its own. To drop one would not be a fix. */
+static bool is_for_its_runtime(const struct expr *clause)
+{
+	static const char *const names[] = {"HasContainer",
+					    "HasDocker",
+					    "HasDockerURL",
+					    "HasSIF",
+					    "HasSandboxImage",
+					    "HasJava",
+					    "HasFileTransferPluginMethods"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (expr_mention(clause, names[i])) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static void advise(struct submit *submit, const struct job_class *job_class,
 		   const struct condition_detail *detail, struct finding *finding)
 {
@@ -63,7 +82,8 @@ static void advise(struct submit *submit, const struct job_class *job_class,
 
 	if (known(detail->maximum) && (detail->is_defined || !clause->amount)) {
 		advise_on_size(submit, job_class, detail, finding);
-	} else if (!at || clause->amount) {
+	} else if (!at || clause->amount ||
+		   (condor_is_queued(submit) && is_for_its_runtime(clause->expr))) {
 		return;
 	} else if (!detail->is_defined && clause->expr->kind == EXPR_UNEQUAL) {
 		const char *sign = strstr(clause->text, "!=");
@@ -77,6 +97,10 @@ static void advise(struct submit *submit, const struct job_class *job_class,
 		if (strstr(at->value, "&&")) {
 			submit_fix_part(submit, finding, at, clause->text, "true");
 			report_advise(submit->report, finding, "Remove %s.", clause->text);
+			if (condor_is_queued(submit) &&
+			    expr_mention(clause->expr, "FileSystemDomain")) {
+				finding->fix = "Write should_transfer_files = YES.";
+			}
 		} else {
 			submit_fix(submit, finding, at, NULL);
 		}

@@ -12,48 +12,59 @@ static const char *unescaped(const char *text, struct arena *arena)
 	return replace_one(text, "\\\\", "\\", arena);
 }
 
-/* Without the tests of size, which follow from the request. */
+static const char *const sizes[] = {"Cpus", "Memory", "Disk", "GPUs"};
+
+static bool has_amount(const struct ad *job, const char *size, struct arena *arena)
+{
+	return known(ad_amount(job, arena_printf(arena, "Request%s", size), arena));
+}
+
+/* Whether condor_submit would add CLAUSE again, for the sizes in the request. */
+static bool follows_from_request(const struct ad *job, const struct expr *clause,
+				 struct arena *arena)
+{
+	const char *size =
+		clause->kind == EXPR_AT_LEAST
+			? text_after_nocase(expr_attribute(clause->operands[1]), "Request")
+			: NULL;
+
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		if (text_equal_nocase(size, sizes[i]) && has_amount(job, size, arena)) {
+			return text_equal_nocase(expr_attribute(clause->operands[0]), size) ||
+			       expr_mention(clause, "RequireGPUs");
+		}
+	}
+	return false;
+}
+
 static const char *own_requirements(const struct ad *job, struct arena *arena)
 {
-	static const char *const sizes[] = {"RequestCpus", "RequestMemory", "RequestDisk",
-					    "RequestGPUs"};
-	struct exprs clauses = expr_clauses(ad_find(job, "Requirements"), arena);
+	const struct expr *whole = ad_find(job, "Requirements");
+	struct exprs clauses = expr_clauses(whole, arena);
 	struct buf kept = {0};
 
 	for (size_t i = 0; i < clauses.count; i++) {
-		bool is_kept = clauses.items[i]->length > 0;
+		const struct expr *clause = clauses.items[i];
+		const char *text = clause->length ? expr_text(clause, arena)
+						  : value_text(clause->value, arena);
 
-		for (size_t j = 0; j < COUNT_OF(sizes); j++) {
-			is_kept = is_kept && !expr_mention(clauses.items[i], sizes[j]);
-		}
-		if (is_kept) {
+		if (text && !follows_from_request(job, clause, arena)) {
 			buf_separate(&kept, " && ");
-			buf_printf(&kept, "(%s)", expr_text(clauses.items[i], arena));
+			buf_printf(&kept, "(%s)", text);
 		}
 	}
 	return text_or(unescaped(buf_finish(&kept, arena), arena), NULL);
 }
 
-/* As a submit file would give it; NULL for a value that would need escaping. */
-static const char *attribute_text(struct value value, struct arena *arena)
+/* Whether a member of the request stands for it. A size that is no number has none. */
+static bool is_member(const struct ad *job, const char *name, struct arena *arena)
 {
-	switch (value.type) {
-	case VALUE_BOOLEAN:
-		return value.integer ? "true" : "false";
-	case VALUE_INTEGER:
-		return arena_printf(arena, "%" PRId64, value.integer);
-	case VALUE_REAL:
-		return arena_printf(arena, "%f", value.real);
-	case VALUE_STRING:
-		for (const char *at = value.text; *at; at++) {
-			if ((unsigned char)*at < ' ' || strchr("\"\\$\x7f", *at)) {
-				return NULL;
-			}
-		}
-		return arena_printf(arena, "\"%s\"", value.text);
-	default:
-		return NULL;
-	}
+	enum field field = submit_field(arena_printf(arena, "MY.%s", name));
+	const char *size = text_after_nocase(name, "Request");
+
+	return (field != FIELD_NONE && (!size || has_amount(job, size, arena))) ||
+	       text_equal_nocase(name, "Requirements") || text_equal_nocase(name, "RequireGPUs") ||
+	       text_after_nocase(name, "GPUsMin") || text_after_nocase(name, "Allowed");
 }
 
 /* A machine's policy may ask about any of them. */
@@ -61,11 +72,14 @@ static void add_attributes(const struct ad *job, struct request *request, struct
 {
 	for (size_t i = 0; i < job->count; i++) {
 		const char *name = job->items[i].name;
-		const char *text = attribute_text(ad_value(job, name, arena), arena);
+		const struct expr *expr = job->items[i].expr;
+		const char *text = value_text(ad_value(job, name, arena), arena);
 
-		if (text && submit_field(arena_printf(arena, "MY.%s", name)) == FIELD_NONE &&
-		    !text_after_nocase(name, "Require") && !text_after_nocase(name, "GPUsMin") &&
-		    !text_after_nocase(name, "Allowed")) {
+		if (!text && expr->length) { /* it may depend on the machine */
+			text = unescaped(expr_text(expr, arena), arena);
+			text = text_has_control(text, "") || strchr(text, '$') ? NULL : text;
+		}
+		if (text && !is_member(job, name, arena)) {
 			native_add(&request->native, arena, arena_printf(arena, "+%s", name), text);
 		}
 	}
@@ -83,7 +97,7 @@ const char *condor_request_key(const struct ad *job, struct arena *arena)
 		const struct expr *expr = ad_find(job, names[i]);
 
 		buf_printf(&key, "%s %s\n", expr ? expr_text(expr, arena) : "",
-			   text_or(attribute_text(ad_value(job, names[i], arena), arena), ""));
+			   text_or(value_text(ad_value(job, names[i], arena), arena), ""));
 	}
 	return buf_finish(&key, arena);
 }

@@ -21,6 +21,7 @@ static const char *const field_keys[FIELD_COUNT] = {
 	[FIELD_DISK] = "request_disk RequestDisk MY.RequestDisk",
 	[FIELD_CONTAINER] = "container_image docker_image",
 	[FIELD_INPUTS] = "transfer_input_files TransferInputFiles",
+	[FIELD_OUTPUTS] = "transfer_output_files TransferOutputFiles",
 	[FIELD_BODY] = "arguments args",
 };
 

@@ -347,7 +347,16 @@ static void parse_text(struct file_parser *parser, struct line_reader lines)
 
 struct submit submit_read(const struct check_input *input, struct report *report)
 {
-	struct submit submit = {.input = input, .report = report, .arena = report->arena};
+	static const struct submit_setup plain = {0};
+
+	return submit_read_with(input, &plain, report);
+}
+
+struct submit submit_read_with(const struct check_input *input, const struct submit_setup *setup,
+			       struct report *report)
+{
+	struct submit submit = {
+		.input = input, .setup = setup, .report = report, .arena = report->arena};
 	const char *text = input->text;
 
 	if (!lint_script(&(struct lint){&dialect, report, .text = text, .length = input->length})) {
@@ -355,6 +364,7 @@ struct submit submit_read(const struct check_input *input, struct report *report
 	}
 	struct file_parser parser = {.submit = &submit};
 
+	submit_define_all(&submit, setup->macros);
 	parse_text(&parser, (struct line_reader){.text = text, .at = text});
 	if (parser.open_count && !submit_over_work_limit(&submit)) {
 		submit_refuse(&submit, RULE_DIRECTIVE_SYNTAX,

@@ -180,10 +180,12 @@ static void take_command(struct submit *submit, struct ad *ad,
 }
 
 /* Whether the attribute NAME bears on where the job runs or what it costs. */
-static bool affects_match(const struct ad *ad, const char *name)
+static bool affects_match(const struct submit *submit, const struct ad *ad, const char *name)
 {
-	return text_after_nocase(name, "Requ") || text_after_nocase(name, "GPUs") ||
-	       text_after_nocase(name, "Allowed") || text_equal_nocase(name, "ProjectName") ||
+	return condor_rules_mention(submit->input->facts, name) ||
+	       text_equal_nocase(name, "ConcurrencyLimits") || text_after_nocase(name, "Requ") ||
+	       text_after_nocase(name, "GPUs") || text_after_nocase(name, "Allowed") ||
+	       text_equal_nocase(name, "ProjectName") ||
 	       expr_mention(ad_find(ad, "Requirements"), name) ||
 	       expr_mention(ad_find(ad, "RequireGPUs"), name);
 }
@@ -199,7 +201,7 @@ static void take_custom(struct submit *submit, struct ad *ad, const struct state
 	if (attribute && submit_setting(submit, at->key) == at) {
 		set_expression(submit, ad, attribute, at,
 			       text_or(submit_value(submit, at->key), "undefined"));
-		if (!affects_match(ad, attribute)) {
+		if (!affects_match(submit, ad, attribute)) {
 			submit->varies = varied;
 		}
 	}
@@ -213,12 +215,17 @@ static void set_text(struct submit *submit, struct ad *ad, const char *attribute
 }
 
 /* As in condor_universe.h. The container universes are vanilla there. */
+static const char *const universes[] = {[7] = "scheduler", [9] = "grid", "java",
+					"parallel",	   "local",	 "vm"};
+
 static int universe_number(const char *universe)
 {
-	if (text_equal(universe, "parallel")) {
-		return 11;
+	for (size_t i = 0; i < COUNT_OF(universes); i++) {
+		if (text_equal(universe, universes[i])) {
+			return (int)i;
+		}
 	}
-	return text_equal(universe, "java") ? 10 : 5;
+	return 5;
 }
 
 static void describe_job(struct submit *submit, struct job_class *job_class)
@@ -246,23 +253,29 @@ static void describe_job(struct submit *submit, struct job_class *job_class)
 		 condor_knob(facts, "FILESYSTEM_DOMAIN"));
 	set_text(submit, &job_class->ad, "ProjectName", submit_value(submit, "project_name"));
 	set_text(submit, &job_class->ad, "AcctGroup", submit_value(submit, "accounting_group"));
+	set_text(submit, &job_class->ad, "ConcurrencyLimits",
+		 submit_value(submit, "concurrency_limits concurrency_limits_expr"));
 }
 
 /* Equal for jobs that machines cannot tell apart. */
-static const char *class_key(const struct job_class *job_class, struct arena *arena)
+static const char *class_key(const struct submit *submit, const struct job_class *job_class)
 {
+	struct arena *arena = submit->arena;
 	struct buf key = {0};
 
+	buf_printf(&key, "%s\n", job_class->universe);
 	for (size_t i = 0; i < job_class->clause_count; i++) {
 		buf_printf(&key, "%s\n", job_class->clauses[i].text);
 	}
 	for (size_t i = 0; i < job_class->ad.count; i++) {
 		const struct attribute *item = &job_class->ad.items[i];
 
-		if (affects_match(&job_class->ad, item->name)) {
-			buf_printf(&key, "%s %.*s %" PRId64 "\n", item->name,
-				   (int)item->expr->length, item->expr->source,
-				   ad_amount(&job_class->ad, item->name, arena));
+		if (affects_match(submit, &job_class->ad, item->name)) {
+			buf_printf(&key, "%s %.*s %s\n", item->name, (int)item->expr->length,
+				   item->expr->source,
+				   text_or(value_text(ad_value(&job_class->ad, item->name, arena),
+						      arena),
+					   ""));
 		}
 	}
 	return buf_finish(&key, arena);
@@ -281,11 +294,17 @@ struct job_class *submit_job_class(struct submit *submit)
 	for (size_t i = 0; i < submit->setting_count; i++) {
 		take_custom(submit, &job_class->ad, submit->settings[i]);
 	}
-	submit->work += JOB_WORK + SETTING_WORK * submit->setting_count;
-	submit_add_clauses(submit, job_class);
+	int64_t universe = ad_amount(&job_class->ad, "JobUniverse", arena); /* as of a queued job */
 
-	struct map_entry *entry =
-		map_enter(&submit->classes_by_key, arena, class_key(job_class, arena));
+	if (universe > 0 && universe < (int64_t)COUNT_OF(universes) && universes[universe]) {
+		job_class->universe = universes[universe];
+	}
+	submit->work += JOB_WORK + SETTING_WORK * submit->setting_count;
+	submit_add_tested_attributes(submit, job_class);
+	submit_add_clauses(submit, job_class);
+	job_class->key = class_key(submit, job_class);
+
+	struct map_entry *entry = map_enter(&submit->classes_by_key, arena, job_class->key);
 
 	if (!entry->value) {
 		entry->value = *ARENA_PUSH(arena, submit->classes, submit->class_count) = job_class;

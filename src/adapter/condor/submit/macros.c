@@ -81,6 +81,15 @@ void submit_define(struct submit *submit, struct statement setting)
 	*ARENA_PUSH(submit->arena, submit->settings, submit->setting_count) = entry->value;
 }
 
+void submit_define_all(struct submit *submit, struct native macros)
+{
+	for (size_t i = 0; i < macros.count; i++) {
+		submit_define(submit, (struct statement){.key = macros.items[i].key,
+							 .value = macros.items[i].value,
+							 .used = true});
+	}
+}
+
 static const char *find_pair(const struct native_pair *pairs, size_t count, const char *name)
 {
 	while (count--) {

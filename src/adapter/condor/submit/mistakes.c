@@ -84,6 +84,14 @@ static void check_universe(struct submit *submit, const struct job_class *job_cl
 				      (int)strcspn(needs[i].value, " "), needs[i].value);
 		}
 	}
+	if (submit_value(submit, "shell") && !submit_value(submit, "executable") &&
+	    !submit_value(submit, submit_keys(FIELD_CONTAINER)) &&
+	    condor_compare_version(submit->input->facts, "24.7") < 0) {
+		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, submit_setting(submit, "shell"),
+			      "HTCondor %s needs an executable; shell was added in 24.7.",
+			      submit->input->facts->settings->version)
+			->fix = "Put the command in a script, and name that as the executable.";
+	}
 	if (!submit_value(submit, "executable") && !submit_value(submit, "shell") &&
 	    !submit_value(submit, submit_keys(FIELD_CONTAINER)) && !submit->is_incomplete) {
 		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, NULL,

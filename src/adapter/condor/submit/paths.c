@@ -1,4 +1,5 @@
 /* The files that a job names: whether they are there, and whether they go with it. */
+#include "adapter/condor/condor.h"
 #include "adapter/condor/submit/submit.h"
 #include "base/text.h"
 
@@ -17,7 +18,8 @@ static enum path_kind kind_of(const struct submit *submit, const char *path)
 
 static bool lacks(const struct submit *submit, const char *path)
 {
-	return submit->input->files_are_sure && kind_of(submit, path) == PATH_MISSING;
+	return submit->input->files_are_sure && !submit->setup->follows_work &&
+	       kind_of(submit, path) == PATH_MISSING;
 }
 
 static bool finds(struct submit *submit, const char *pattern)
@@ -35,6 +37,9 @@ const char *submit_locate(struct submit *submit, const char *path)
 {
 	const char *file = text_or(submit->input->path, ""), *slash = strrchr(file, '/');
 
+	if (*path != '/' && submit->setup->directory) {
+		return arena_printf(submit->arena, "%s/%s", submit->setup->directory, path);
+	}
 	if (*path == '/' || !slash || !submit->input->files || finds(submit, path)) {
 		return path;
 	}
@@ -114,6 +119,18 @@ static void check_executable(struct submit *submit)
 				      program);
 
 		report_advise(submit->report, finding, "Run dos2unix on %s.", program);
+	} else if (text && !text_after(text, "#!") && !text_has_control(text, "\t\n\r\f\033") &&
+		   !submit_value(submit, submit_keys(FIELD_CONTAINER)) &&
+		   !submit_value(submit, "requirements") &&
+		   text_equal_nocase(text_or(submit_value(submit, "universe"), "vanilla"),
+				     "vanilla")) {
+		submit_report(
+			submit, RULE_NO_INTERPRETER, at,
+			"%s has no #! line, so no machine can start it, and the job is put on "
+			"hold.",
+			program)
+			->fix = "Make #!/bin/bash its first line.";
+		report_raise(submit->report, VERDICT_NEVER_STARTS);
 	}
 }
 
@@ -158,6 +175,60 @@ static void check_directory(struct submit *submit, const char *keys)
 	}
 }
 
+/* Of the commands; berth's wrapper names no file of the user's. */
+static struct words named_words(struct submit *submit)
+{
+	const char *text = submit_value(submit, submit_keys(FIELD_BODY));
+	struct words arguments, lines;
+	struct error ignored;
+
+	if (text && submit_split_arguments(text, &arguments, submit->arena, &ignored) &&
+	    submit_wrapped_lines(arguments, &lines)) {
+		text = words_join(submit->arena, lines, ";");
+	}
+	return words_split(submit->arena, text, " \t\"';|&");
+}
+
+static bool shares_no_filesystem(const struct submit *submit)
+{
+	const struct inventory *pool = submit->input->facts->inventory;
+	const char *own = condor_knob(submit->input->facts, "FILESYSTEM_DOMAIN");
+
+	for (size_t i = 0; pool && i < pool->node_count; i++) {
+		const struct machine *machine = pool->nodes[i]->own;
+
+		if (!machine ||
+		    text_equal_nocase(
+			    own, ad_text(machine->slots->now, "FileSystemDomain", submit->arena))) {
+			return false;
+		}
+	}
+	return own && pool && pool->node_count;
+}
+
+static void check_home_paths(struct submit *submit, struct words named)
+{
+	const char *home = text_variable(submit->input->environment, "HOME");
+
+	for (size_t i = 0; home && strlen(home) > 1 && i < named.count && i < MAX_PATHS; i++) {
+		const char *path =
+			text_or(text_after(strchr(named.items[i], '='), "="), named.items[i]);
+
+		if ((text_after(text_after(path, home), "/") || text_after(path, "~/")) &&
+		    shares_no_filesystem(submit)) {
+			submit_report(submit, RULE_NOT_SENT,
+				      submit_setting(submit, submit_keys(FIELD_BODY)),
+				      "The command names %s, but no machine of this pool shares "
+				      "your home "
+				      "directory.",
+				      path)
+				->fix = "Name it from the present directory, and send it in "
+					"transfer_input_files.";
+			return;
+		}
+	}
+}
+
 /* A job starts in an empty directory, with only the files that were sent. */
 static void check_sent(struct submit *submit)
 {
@@ -165,9 +236,7 @@ static void check_sent(struct submit *submit)
 	const struct statement *at = submit_setting(submit, submit_keys(FIELD_BODY));
 	const struct statement *list = submit_setting(submit, submit_keys(FIELD_INPUTS));
 	const char *inputs = text_or(submit_value(submit, submit_keys(FIELD_INPUTS)), "");
-	struct words named = words_split(arena, submit_value(submit, submit_keys(FIELD_BODY)),
-					 " \t\"';|&"),
-		     unsent = {0};
+	struct words named = named_words(submit), unsent = {0};
 
 	for (size_t i = 0; i < named.count && i < MAX_PATHS; i++) {
 		const char *name = text_or(text_after(named.items[i], "./"), named.items[i]);
@@ -175,9 +244,13 @@ static void check_sent(struct submit *submit)
 		if (!strchr(name, '/') && !strstr(inputs, name) &&
 		    !(i && strchr(named.items[i - 1], '>')) &&
 		    !text_equal(name, submit_value(submit, "executable")) &&
-		    kind_of(submit, name) == PATH_FILE) {
+		    kind_of(submit, submit->setup->directory ? submit_locate(submit, name)
+							     : name) == PATH_FILE) {
 			words_add_unique(&unsent, arena, name);
 		}
+	}
+	if (!unsent.count) {
+		check_home_paths(submit, named);
 	}
 	if (!unsent.count || is_false(submit_value(submit, "should_transfer_files")) ||
 	    submit_value(submit, DIRECTORY_KEYS)) {

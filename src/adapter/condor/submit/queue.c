@@ -12,18 +12,6 @@
 /* Jobs past the first few are looked at only where their requests can differ. */
 enum { JOBS_ALWAYS_CHECKED = 50, MAX_CLASSES = 500 };
 
-enum queue_form { FORM_COUNT, FORM_IN, FORM_FROM, FORM_MATCHING };
-
-struct queue_statement {
-	struct submit *submit;
-	struct statement at;
-	enum queue_form form;
-	int64_t count; /* for each item */
-	int64_t first_process;
-	struct words variables, items;
-	bool items_unknown;
-};
-
 /* Cuts TEXT at its keyword, and gives what follows that. */
 static const char *split_form(char *text, enum queue_form *form)
 {
@@ -195,6 +183,8 @@ static void read_items(struct queue_statement *queuing, struct line_reader *line
 		words_split(arena, list, queuing->form == FORM_FROM ? "\r\n" : ", \t\n");
 
 	queuing->items_unknown = !list;
+	queuing->reads_disk =
+		queuing->form == FORM_MATCHING || (queuing->form == FORM_FROM && *tail != '(');
 	for (size_t i = 0; i < words.count && !queuing->items_unknown; i++) {
 		const char *item = text_trim(arena_strdup(arena, words.items[i]));
 
@@ -214,7 +204,7 @@ static void read_items(struct queue_statement *queuing, struct line_reader *line
 }
 
 /* Each variable takes one word of the item, and the last takes all that is left. */
-static void set_job_macros(const struct queue_statement *queuing, int64_t job)
+void submit_set_job_macros(const struct queue_statement *queuing, int64_t job)
 {
 	struct submit *submit = queuing->submit;
 	int64_t row = job / queuing->count, process = queuing->first_process + job;
@@ -240,7 +230,7 @@ static void set_job_macros(const struct queue_statement *queuing, int64_t job)
 
 static int64_t task_of(const struct queue_statement *queuing, int64_t job)
 {
-	set_job_macros(queuing, job);
+	submit_set_job_macros(queuing, job);
 	return amount_parse(submit_expand(queuing->submit, &queuing->at, "$INT(" TASK_MACRO ")"));
 }
 
@@ -294,7 +284,7 @@ static void add_jobs(const struct queue_statement *queuing, int64_t jobs)
 			job_class = NULL;
 			break;
 		}
-		set_job_macros(queuing, job);
+		submit_set_job_macros(queuing, job);
 		if (varies || !job_class) {
 			submit->varies = false;
 			job_class = submit_job_class(submit);
@@ -304,7 +294,7 @@ static void add_jobs(const struct queue_statement *queuing, int64_t jobs)
 			submit->work += CHECK_WORK;
 			submit_check_job(submit, job_class);
 		}
-		if (job < JOBS_ALWAYS_CHECKED) {
+		if (job < JOBS_ALWAYS_CHECKED && !submit->setup->skips_paths) {
 			submit_check_paths(submit);
 		}
 	}
@@ -331,7 +321,7 @@ static void read_first_request(struct queue_statement queuing, int64_t jobs)
 		queuing.items = (struct words){&nothing, 1};
 		queuing.count = 1;
 	}
-	set_job_macros(&queuing, 0);
+	submit_set_job_macros(&queuing, 0);
 	submit_read_request(submit, submit_job_class(submit));
 	submit->report = report;
 	submit->classes_by_key = (struct map){0};
@@ -356,6 +346,7 @@ void submit_queue(struct submit *submit, struct line_reader *lines,
 	}
 	int64_t jobs = is_valid ? queuing.count * (int64_t)queuing.items.count : 0;
 
+	submit_define_all(submit, submit->setup->late_macros);
 	if (!submit->first_queue.line) {
 		submit->first_queue = queuing.at;
 		submit->first_queue_settings = submit->setting_count;
@@ -363,6 +354,14 @@ void submit_queue(struct submit *submit, struct line_reader *lines,
 	}
 	submit->last_queue = queuing.at;
 	submit->is_incomplete = submit->is_incomplete || queuing.items_unknown;
+	if (submit->setup->at_queue && is_valid) {
+		submit->setup->at_queue(submit, &queuing, submit->setup->context);
+	}
 	add_jobs(&queuing, jobs);
 	submit->job_macros = (struct native){0};
+}
+
+bool submit_materializes_late(struct submit *submit)
+{
+	return submit_setting(submit, "max_materialize max_idle materialize_max_idle");
 }

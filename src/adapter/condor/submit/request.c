@@ -1,6 +1,6 @@
 /* What the first job of a submit file asks for, in the model's terms. */
 #include "adapter/condor/condor.h"
-#include "adapter/condor/submit/submit.h"
+#include "adapter/condor/submit/dag.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -74,18 +74,13 @@ static const char *read_body(struct submit *submit)
 	struct arena *arena = submit->arena;
 	const char *program = submit_value(submit, "executable"),
 		   *shell = submit_value(submit, "shell");
-	struct words words = read_arguments(submit);
+	struct words words = read_arguments(submit), lines;
 	struct buf line = {0};
 
 	if (shell || !program) {
 		return shell ? arena_printf(arena, "%s\n", shell) : NULL;
 	}
-	if (text_equal(program, BODY_SHELL) && words.count > 1 &&
-	    text_equal(words.items[0], "-c") &&
-	    (words.count == 2 || text_equal(words.items[1], BODY_JOINER))) {
-		size_t first = words.count == 2 ? 1 : 3;
-		struct words lines = {words.items + first, words.count - first};
-
+	if (text_equal(program, BODY_SHELL) && submit_wrapped_lines(words, &lines)) {
 		return arena_printf(arena, "%s\n", words_join(arena, lines, "\n"));
 	}
 	const char *path = strchr(program, '/') ? program : arena_printf(arena, "./%s", program);
@@ -193,12 +188,16 @@ static bool is_implied(struct submit *submit, const struct statement *setting)
 {
 	struct words keys = words_split(submit->arena,
 					"executable shell transfer_executable require_gpus", " ");
+	struct words of_wrapper = words_split(
+		submit->arena, "stream_output preserve_relative_paths transfer_output_remaps", " ");
 	const char *value = setting->value;
 
 	return !submit_is_command(setting->key) || submit_field(setting->key) != FIELD_NONE ||
 	       words_contain_nocase(keys, setting->key) ||
 	       submit_setting(submit, setting->key) != setting ||
 	       (submit->request.array && text_equal_nocase(setting->key, "max_materialize")) ||
+	       (words_contain(of_wrapper, setting->key) && submit_setting(submit, WRAPPER_MACRO) &&
+		(text_equal(value, "true") || text_equal(value, OUTPUTS_REMAP))) ||
 	       text_equal(value, "$(output)") || text_equal(value, TASK_ENVIRONMENT) ||
 	       text_equal_nocase(value, "vanilla") ||
 	       text_equal(value,
@@ -242,6 +241,10 @@ void submit_read_request(struct submit *submit, const struct job_class *job_clas
 	request->container = docker ? arena_printf(arena, "docker://%s", docker)
 				    : submit_value(submit, "container_image");
 	request->inputs = submit_value(submit, submit_keys(FIELD_INPUTS));
+	request->outputs = submit_value(submit, submit_keys(FIELD_OUTPUTS));
+	if (text_equal(request->outputs, GATHERED_OUTPUTS "/")) {
+		request->outputs = NULL;
+	}
 	request->output = read_output(submit);
 	request->body = read_body(submit);
 	if (request->array && at_once > 0) {
@@ -260,5 +263,6 @@ void submit_read_request(struct submit *submit, const struct job_class *job_clas
 
 struct request condor_read(const struct check_input *input, struct arena *arena)
 {
-	return submit_read(input, report_scratch(arena)).request;
+	return dag_is_dag(input->text) ? (struct request){0}
+				       : submit_read(input, report_scratch(arena)).request;
 }

@@ -14,9 +14,11 @@
 /* It stands for a job's number while a value is expanded. */
 #define INDEX_MARK "\x01"
 
-/* A request's commands are the arguments of a shell, in which the joiner puts lines together. */
+/* A request's commands are arguments of a shell, whose own script is under this macro. */
 #define BODY_SHELL "/bin/bash"
-#define BODY_JOINER "IFS=$'\\n'; eval \"unset IFS; set --; $*\""
+#define WRAPPER_MACRO "wrapper"
+/* With preserve_relative_paths, the gathered outputs would come back within their directory. */
+#define OUTPUTS_REMAP "\"" GATHERED_OUTPUTS " = .\""
 
 /* The keys of two settings that no field of a request stands for. */
 #define DIRECTORY_KEYS "initialdir initial_dir iwd"
@@ -57,10 +59,40 @@ struct job_class {
 	size_t clause_count;
 	const struct expr *on_gpus; /* the clauses on GPUs together, since one GPU must meet all */
 	const char *universe;	    /* in lower case */
+	const char *key;
+	bool has_other_attributes; /* than those in its ad, by commands that berth does not follow
+				    */
+};
+
+enum queue_form { FORM_COUNT, FORM_IN, FORM_FROM, FORM_MATCHING };
+
+struct queue_statement {
+	struct submit *submit;
+	struct statement at;
+	enum queue_form form;
+	int64_t count; /* for each item */
+	int64_t first_process;
+	struct words variables, items;
+	bool items_unknown, reads_disk;
+};
+
+/* What a file is read with, besides its text. Any member may be zero. */
+struct submit_setup {
+	const char *directory;		   /* that it is submitted from, if not the present one */
+	struct native macros, late_macros; /* set before the text, and before each queue */
+	bool follows_work;		   /* which may yet make the files that it names */
+	bool skips_paths;
+	struct map *matched; /* the keys of the classes that need no verdict again */
+	struct arena *matched_arena;
+	/* Called with the settings that are in force at each queue statement. */
+	void (*at_queue)(struct submit *submit, const struct queue_statement *queuing,
+			 void *context);
+	void *context;
 };
 
 struct submit {
 	const struct check_input *input;
+	const struct submit_setup *setup;
 	struct report *report;
 	struct arena *arena;
 
@@ -99,17 +131,24 @@ struct included_file {
 
 /* file.c */
 struct submit submit_read(const struct check_input *input, struct report *report);
+struct submit submit_read_with(const struct check_input *input, const struct submit_setup *setup,
+			       struct report *report);
 /* Gives the line in STATEMENT's value, with its place. Passes comments and blank lines. */
 bool submit_next_line(struct line_reader *lines, struct statement *statement, struct arena *arena);
 
 /* queue.c */
 void submit_queue(struct submit *submit, struct line_reader *lines,
 		  const struct statement *statement);
+/* Sets Process and the like to those of the statement's JOB, which counts from 0. */
+void submit_set_job_macros(const struct queue_statement *queuing, int64_t job);
+bool submit_materializes_late(struct submit *submit);
 
 /* macros.c */
 /* The setting in force under the first of the blank-separated KEYS that has one; or NULL. */
 struct statement *submit_setting(struct submit *submit, const char *keys);
 void submit_define(struct submit *submit, struct statement setting);
+/* As settings that stand on no line. */
+void submit_define_all(struct submit *submit, struct native macros);
 /* TEXT, which is AT's value or a part of it, with its macros expanded. */
 const char *submit_expand(struct submit *submit, const struct statement *at, const char *text);
 /* The expanded value under KEYS; NULL if that is empty or absent. */
@@ -122,6 +161,26 @@ struct value submit_evaluate(const char *text, struct arena *arena);
 struct job_class *submit_job_class(struct submit *submit);
 /* "12.6" as HTCondor counts CUDA releases, 12060; UNKNOWN if TEXT is no such number. */
 int64_t submit_cuda(const char *text);
+
+/* attributes.c */
+void submit_add_tested_attributes(struct submit *submit, struct job_class *job_class);
+
+/* sent_files.c */
+struct needed_files {
+	struct words inputs;	  /* as transfer_input_files lists them */
+	struct words directories; /* that it only writes into */
+	bool makes_directories;	  /* by itself */
+};
+
+/* What REQUEST's commands name below the present directory, or import. */
+struct needed_files submit_needed_files(const struct check_input *input,
+					const struct request *request, struct arena *arena);
+
+/* wrapper.c */
+/* The lines that set WRAPPER_MACRO. It makes DIRECTORIES first. */
+const char *submit_wrapper_lines(struct words directories, bool gathers, struct arena *arena);
+/* Whether these ARGUMENTS of BODY_SHELL are no more than LINES of commands. */
+bool submit_wrapped_lines(struct words arguments, struct words *lines);
 
 /* clauses.c */
 void submit_add_clauses(struct submit *submit, struct job_class *job_class);

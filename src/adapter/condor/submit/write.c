@@ -1,6 +1,6 @@
 /* A submit file for a request: a new one, or an old one with only the needed lines changed. */
 #include "adapter/condor/condor.h"
-#include "adapter/condor/submit/submit.h"
+#include "adapter/condor/submit/dag.h"
 #include "base/text.h"
 #include "model/array_indexes.h"
 
@@ -239,6 +239,7 @@ static struct submit_writer writer_for(const struct facts *facts, const struct r
 	add_names(&writer);
 	add_field(&writer, FIELD_CONTAINER, literal(&writer, FIELD_CONTAINER, request->container));
 	add_field(&writer, FIELD_INPUTS, literal(&writer, FIELD_INPUTS, request->inputs));
+	add_field(&writer, FIELD_OUTPUTS, literal(&writer, FIELD_OUTPUTS, request->outputs));
 	add_sizes(&writer);
 	add_gpu_needs(&writer);
 	add_requirements(&writer);
@@ -269,13 +270,11 @@ static void write_body(struct submit_writer *writer, struct buf *out)
 	bool is_one_line = !strchr(rest, '\n');
 
 	buf_add(out, "executable = " BODY_SHELL "\ntransfer_executable = false\narguments = \"-c ");
-	if (!is_one_line) {
-		buf_printf(out, "%s job", submit_quote_argument(BODY_JOINER, arena));
-	}
+	buf_add(out, writer->request->body ? "$(" WRAPPER_MACRO ") job" : "");
 	while (rest) {
 		const char *line = literal(writer, FIELD_BODY, strsep(&rest, "\n"));
 
-		buf_printf(out, "%s%s", is_one_line ? "" : " \\\n    ",
+		buf_printf(out, "%s%s", is_one_line ? " " : " \\\n    ",
 			   submit_quote_argument(text_or(line, ""), arena));
 	}
 	buf_add(out, "\"\n\n");
@@ -298,14 +297,69 @@ static void write_attributes(struct submit_writer *writer, struct buf *out)
 	}
 }
 
-static const char *write_new(struct submit_writer *writer)
+/* Adds to the listed inputs those of NEEDED that they lack. */
+static void add_inputs(struct submit_writer *writer, struct words needed)
+{
+	struct arena *arena = writer->arena;
+	struct output_line *line = writer->lines;
+
+	while (line->keys != submit_keys(FIELD_INPUTS)) {
+		line++;
+	}
+	struct words listed = words_split(arena, line->value, ","), all = {0};
+
+	for (size_t i = 0; i < listed.count; i++) {
+		listed.items[i] = text_trim(arena_strdup(arena, listed.items[i]));
+	}
+	if (line->value) {
+		words_add(&all, arena, line->value);
+	}
+	for (size_t i = 0; i < needed.count; i++) {
+		if (!words_contain(listed, needed.items[i])) {
+			words_add(&all, arena, needed.items[i]);
+		}
+	}
+	line->value = text_or(words_join(arena, all, ", "), NULL);
+}
+
+/* What makes the commands work on a machine that shares no filesystem with this one. */
+static void write_transfer(const struct submit_writer *writer, struct needed_files needed,
+			   bool transfers, struct buf *out)
+{
+	const char *outputs = writer->request->outputs;
+	bool gathers = transfers && !outputs;
+
+	/* Some sites refuse a job that streams, for the load on the access point. */
+	if (!condor_rules_mention(writer->facts, "StreamOut")) {
+		buf_add(out, "stream_output = true\n");
+	}
+	if (gathers) {
+		buf_add(out, "transfer_output_files = " GATHERED_OUTPUTS "/\n");
+	}
+	if (strchr(words_join(writer->arena, needed.inputs, ""), '/') ||
+	    (outputs && strchr(outputs, '/'))) {
+		buf_add(out, "preserve_relative_paths = true\n");
+		buf_add(out, gathers ? "transfer_output_remaps = " OUTPUTS_REMAP "\n" : "");
+	}
+	buf_printf(out, "\n%s",
+		   submit_wrapper_lines(needed.makes_directories ? (struct words){0}
+								 : needed.directories,
+					gathers, writer->arena));
+}
+
+static const char *write_new(struct submit_writer *writer, const struct check_input *place)
 {
 	const struct request *request = writer->request;
+	const char *mode = condor_knob(writer->facts, "SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES");
+	bool transfers = !text_equal_nocase(mode, "no") && !text_equal_nocase(mode, "false");
+	struct needed_files needed = transfers ? submit_needed_files(place, request, writer->arena)
+					       : (struct needed_files){0};
 	struct buf out = {0};
 
 	if (request->nodes > 1) {
 		fail(writer, FIELD_NODES, "an HTCondor job runs on one machine");
 	}
+	add_inputs(writer, needed.inputs);
 	write_body(writer, &out);
 	for (size_t i = 0; i < writer->count; i++) {
 		buf_add(&out, writer->lines[i].value
@@ -317,8 +371,12 @@ static const char *write_new(struct submit_writer *writer)
 		buf_printf(&out, "output = %s\n",
 			   submit_default_file(request->name, DEFAULT_OUTPUT, writer->arena));
 	}
-	buf_printf(&out, "error = $(output)\nlog = %s\n\n%s\n",
-		   submit_default_file(request->name, DEFAULT_LOG, writer->arena), writer->queue);
+	buf_printf(&out, "log = %s\n",
+		   submit_default_file(request->name, DEFAULT_LOG, writer->arena));
+	if (request->body) {
+		write_transfer(writer, needed, transfers, &out);
+	}
+	buf_printf(&out, "\n%s\n", writer->queue);
 	return buf_finish(&out, writer->arena);
 }
 
@@ -411,7 +469,14 @@ const char *condor_write(const struct check_input *original, const struct reques
 			 struct arena *arena, enum field *fault, struct error *err)
 {
 	struct submit_writer writer = writer_for(original->facts, request, arena, err);
-	const char *text = original->text ? write_edited(&writer, *original) : write_new(&writer);
+
+	if (original->text && dag_is_dag(original->text)) {
+		*fault = FIELD_BODY;
+		error_format(err, "this is a DAG, whose nodes' submit files hold what it asks for");
+		return NULL;
+	}
+	const char *text =
+		original->text ? write_edited(&writer, *original) : write_new(&writer, original);
 
 	*fault = writer.fault;
 	return writer.fault == FIELD_NONE ? text : NULL;
