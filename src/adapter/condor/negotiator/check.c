@@ -98,7 +98,8 @@ static void report_match(struct submit *submit, const struct job_class *job_clas
 		suggest_less(submit, matching);
 		if (!match->now) {
 			report_wait(report, FIELD_NONE,
-				    "No machine that matches %s has a free slot now.", name);
+				    "No machine that matches %s has a free slot now.", name)
+				->waits_for = WAITS_FOR_NODES;
 		} else if (report->result.start == START_UNKNOWN) {
 			report->result.start = START_FITS_NOW;
 		}
