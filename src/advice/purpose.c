@@ -61,14 +61,3 @@ bool queue_is_special(const struct queue *queue)
 {
 	return !queue->is_default && name_is_special(queue->name);
 }
-
-bool gpu_is_slice(const char *type)
-{
-	for (const char *at = text_or(type, ""); *at; at++) {
-		if (isdigit((unsigned char)at[0]) && at[1] == 'g' && at[2] && strchr("._", at[2]) &&
-		    isdigit((unsigned char)at[3])) {
-			return true;
-		}
-	}
-	return text_contains_nocase(type, "mig");
-}

@@ -23,8 +23,6 @@ int64_t field_step(enum field field);
 
 /* The types of GPU in the queue NAME, NULL if untyped. NAME is NULL if there are no queues. */
 struct words queue_gpu_types(const struct checker *checker, const char *name);
-/* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */
-bool gpu_is_slice(const char *type);
 /* Whether NAME, of a queue or QOS, suggests tests, spare cycles or a service. */
 bool name_is_special(const char *name);
 bool name_is_big_memory(const char *name);

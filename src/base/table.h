@@ -21,7 +21,7 @@ enum tone {
 	TONE_COUNT
 };
 
-enum { TABLE_MAX_COLUMNS = 16, TABLE_GAP = 2 };
+enum { TABLE_MAX_COLUMNS = 18, TABLE_GAP = 2 };
 
 struct column {
 	const char *title;

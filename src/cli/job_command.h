@@ -8,7 +8,7 @@
 
 extern const struct command why_command, logs_command, script_command, shell_command,
 	cancel_command, hold_command, release_command, requeue_command, change_command,
-	history_command, resubmit_command, wait_command;
+	history_command, resubmit_command, wait_command, top_command;
 
 #define YES_OPTION \
 	{ \

@@ -1,8 +1,10 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "jobs/failure.h"
 #include "jobs/list.h"
 #include "jobs/stuck.h"
+#include "session/multi_cluster.h"
 #include "session/polling_floor.h"
 
 static const struct option_spec options[] = {
@@ -112,6 +114,24 @@ static const struct job_list *fetch_marked_for_all(struct invocation *call)
 	return fetch_marked(call);
 }
 
+/* A job that fails at once is gone before its owner looks. */
+static void mention_failure(struct invocation *call)
+{
+	const struct job_list *mine = cluster_facts(call->cluster).my_jobs;
+	const struct job *job = mine ? failure_latest((struct job_set){
+					       (const struct job **)mine->ended, mine->ended_count})
+				     : NULL;
+
+	if (job && output_is_interactive()) {
+		output_wrapped(
+			stdout, TONE_BAD, 0,
+			arena_printf(&call->arena,
+				     "Job %s (%s) has failed: %s. 'berth why %s' explains it.",
+				     job->id, text_or(job->name, "no name"), job_outcome(job).text,
+				     job_id_to_type(call->cluster, job->id, &call->arena)));
+	}
+}
+
 static enum exit_code run(struct invocation *call)
 {
 	struct job_choice choice;
@@ -152,6 +172,9 @@ static enum exit_code run(struct invocation *call)
 			    choice.whose == WHOSE_MINE && !choice.filter
 				    ? "You have no jobs in the queue."
 				    : "No jobs match.");
+	}
+	if (!call->json && choice.whose == WHOSE_MINE && !choice.filter) {
+		mention_failure(call);
 	}
 	if (untold) {
 		output_error("the site hides other users' jobs, so those of %s are unknown",

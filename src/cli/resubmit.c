@@ -2,15 +2,19 @@
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "cli/submit.h"
+#include "jobs/repoint.h"
 #include "run/signals.h"
 
 #include <string.h>
+
+enum { POLL_MS = 200 };
 
 static const struct option_spec options[] = {
 	{"same", 0, NULL, "ask for the same as before"},
 	{"print|dry-run", 0, NULL, "print the script, and submit nothing"},
 	{"edit", 0, NULL, "open it in the composer instead"},
 	{"force", 0, NULL, "submit it even if berth finds that it cannot run"},
+	{"no-repoint", 0, NULL, "leave the jobs that depend on it as they are"},
 	YES_OPTION,
 	{0},
 };
@@ -83,6 +87,52 @@ static enum exit_code refuse(struct invocation *call, const struct checked *chec
 	return EXIT_UNKNOWN;
 }
 
+/* False if a job may still depend on the old one. */
+static bool repoint_dependants_to(struct invocation *call, const char *old_id, const char *new_id,
+				  const char **told)
+{
+	struct repoint repoint = {0};
+
+	repoint_start(&repoint, call->cluster, old_id, new_id);
+	while (!signals_quit() && !repoint_advance(&repoint, call->cluster)) {
+		children_wait(-1, POLL_MS);
+	}
+	bool is_done = !signals_quit() && !repoint.troubles.count;
+
+	*told = repoint_describe(&repoint, &call->arena);
+	repoint_fini(&repoint);
+	return is_done;
+}
+
+static enum exit_code send_rerun(struct invocation *call, const struct resubmit *resubmit,
+				 const struct checked *checked)
+{
+	enum exit_code by_verdict = check_result_exit(call, &checked->review.result);
+
+	signals_catch();
+	struct submission *submission = resubmit_send(resubmit, call->cluster);
+	const struct action_result *result = submission_await(submission);
+	const char *new_id = result->outcome == ACTION_DONE && resubmit->dependants.count
+				     ? arena_strdup(&call->arena, result->job_id)
+				     : NULL;
+	enum exit_code code = print_submission(call, checked, submission, by_verdict);
+	const char *told = "";
+
+	if (!new_id) {
+		return code;
+	}
+	fflush(stdout);
+	signals_catch();
+	bool is_done = repoint_dependants_to(call, resubmit->order.id, new_id, &told);
+
+	signals_release();
+	if (*told) {
+		output_wrapped(stderr, is_done ? TONE_GOOD : TONE_WARNING, 0, told);
+	}
+	signals_die_if_asked();
+	return is_done || code != EXIT_OK ? code : EXIT_PROBLEM;
+}
+
 static enum exit_code offer(struct invocation *call, const struct resubmit *resubmit)
 {
 	const struct rerun *rerun = &resubmit->rerun;
@@ -112,10 +162,7 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 		output_error("nothing was submitted");
 		return EXIT_PROBLEM;
 	}
-	enum exit_code by_verdict = check_result_exit(call, &checked.review.result);
-
-	signals_catch();
-	return print_submission(call, &checked, resubmit_send(resubmit, call->cluster), by_verdict);
+	return send_rerun(call, resubmit, &checked);
 }
 
 static enum exit_code run(struct invocation *call)
@@ -134,6 +181,8 @@ static enum exit_code run(struct invocation *call)
 		       &(struct rerun_order){.id = call->operands.items[0],
 					     .resize = !option_value(call, "same"),
 					     .force = option_value(call, "force") != NULL,
+					     .repoints = !option_value(call, "print") &&
+							 !option_value(call, "no-repoint"),
 					     .arguments = call->rest});
 	fetch_sources(call, WANT_RESUBMIT);
 	await_resubmit(call, &resubmit);

@@ -1,5 +1,6 @@
 #include "jobs/efficiency.h"
 
+#include "base/text.h"
 #include "budget/charge.h"
 
 static double larger(double a, double b)
@@ -38,7 +39,8 @@ static void add_spending(struct spending *spent, const struct job *job, int64_t 
 	double unused = charge_unused_share(job);
 
 	spent->cost_msu = amount_add(spent->cost_msu, msu);
-	if (unused >= 0) {
+	/* A GPU job's waste is that of its GPUs, which says nothing of CPU-hours. */
+	if (unused >= 0 && !(job->gpus > 0 && text_equal(spent->currency.resource, RESOURCE_CPU))) {
 		spent->measured_msu = amount_add(spent->measured_msu, msu);
 		spent->unused_msu = amount_add(max64(spent->unused_msu, 0),
 					       amount_from_real((double)msu * unused));
@@ -71,6 +73,27 @@ static void add_cost(struct job_use *use, const struct adapter *adapter, const s
 		is_priced = is_priced && spent;
 	}
 	use->unpriced += is_priced ? 0 : max64(job->tasks, 1);
+}
+
+static void add_gpus(struct job_use *use, struct job_set jobs)
+{
+	double held_s = 0, idle_s = 0;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job *job = jobs.items[i];
+		const struct job_detail *detail = job_detail_of(job);
+		double share =
+			amount_fraction(detail->gpu_percent, amount_multiply(job->gpus, 100));
+		double gpu_s = (double)job->gpus * (double)max64(job->elapsed_s, 0);
+
+		if (share >= 0) {
+			held_s += gpu_s;
+			idle_s += gpu_s * larger(1 - share, 0);
+			use->gpu_is_peak = use->gpu_is_peak || detail->gpu_is_peak;
+		}
+	}
+	use->gpu = held_s > 0 ? larger(1 - idle_s / held_s, 0) : -1;
+	use->idle_gpu_s = held_s > 0 ? amount_from_real(idle_s) : UNKNOWN;
 }
 
 struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs)
@@ -113,6 +136,7 @@ struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs)
 		use.memory_is_estimate = use.memory_is_estimate || detail->peak_is_estimate;
 	}
 	use.cpu = amount_fraction(used_ms, held_ms);
+	add_gpus(&use, jobs);
 	return use;
 }
 
@@ -139,28 +163,42 @@ static struct label format_spent(const struct job_use *use, int64_t msu)
 			       : currency_format(use->spent->currency, msu);
 }
 
-const char *job_use_summary(const struct job_use *use, struct arena *arena)
+struct label job_use_idle_gpus(const struct job_use *use)
+{
+	return label_printf("%s%s GPU-hours", use->gpu_is_peak ? "at least " : "",
+			    format_su(amount_multiply(use->idle_gpu_s, 1000) / HOUR_S).text);
+}
+
+static void describe_waste(const struct job_use *use, struct buf *out)
 {
 	const struct spending *first = use->spent;
+
+	if (!known(first->unused_msu)) {
+		buf_add(out, known(use->idle_gpu_s) ? "" : " The wasted part was not measured.");
+		return;
+	}
+	buf_printf(out, " About %s was wasted", format_spent(use, first->unused_msu).text);
+	if (first->measured_msu < first->cost_msu) {
+		buf_printf(out, ", out of %s measured",
+			   format_spent(use, first->measured_msu).text);
+	}
+	buf_add(out, ".");
+}
+
+const char *job_use_summary(const struct job_use *use, struct arena *arena)
+{
 	struct buf out = {0};
 
 	buf_add(&out, format_counted(use->jobs, "job").text);
-	if (!known(first->cost_msu) || (use->unpriced && !first->cost_msu)) {
+	if (!known(use->spent->cost_msu) || (use->unpriced && !use->spent->cost_msu)) {
 		buf_add(&out, ", at an unknown cost.");
-		return buf_finish(&out, arena);
-	}
-	buf_printf(&out, " cost %s%s. ", use->unpriced ? "at least " : "",
-		   job_use_cost(use, arena));
-	if (!known(first->unused_msu)) {
-		buf_add(&out, "The unused part was not measured.");
 	} else {
-		buf_printf(&out, "About %s was spent on unused CPUs and memory",
-			   format_spent(use, first->unused_msu).text);
-		if (first->measured_msu < first->cost_msu) {
-			buf_printf(&out, ", out of %s measured",
-				   format_spent(use, first->measured_msu).text);
-		}
-		buf_add(&out, ".");
+		buf_printf(&out, " cost %s%s.", use->unpriced ? "at least " : "",
+			   job_use_cost(use, arena));
+		describe_waste(use, &out);
+	}
+	if (use->idle_gpu_s > 0) {
+		buf_printf(&out, " GPUs were idle for %s.", job_use_idle_gpus(use).text);
 	}
 	return buf_finish(&out, arena);
 }

@@ -5,11 +5,14 @@
 #include "model/job_lookup.h"
 #include "session/cluster.h"
 
+/* A shorter run is mostly start-up, and was sampled a few times at most. */
+enum { WELL_SAMPLED_S = 120 };
+
 /* In thousandths of one currency. */
 struct spending {
 	struct currency currency;
 	int64_t cost_msu;
-	int64_t unused_msu;   /* the part of the cost for CPUs and memory that went unused */
+	int64_t unused_msu;   /* the part of the cost that was wasted */
 	int64_t measured_msu; /* the cost of the jobs whose use was measured */
 };
 
@@ -25,14 +28,22 @@ struct job_use {
 	double busy_cpus;	  /* the most that one job kept busy, on average */
 	int64_t peak_mem_bytes, elapsed_s;
 	bool memory_is_estimate;
+	/* Of the jobs whose GPUs were measured: the mean share, and the time that they left idle.
+	 */
+	double gpu;
+	int64_t idle_gpu_s;
+	bool gpu_is_peak; /* so the share is at most that, and the idle time at least */
 };
 
 /* CLUSTER may be NULL, to leave the costs unknown. */
 struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs);
 /* As "1,203 SU" or "160 CPU-hours and 20 GPU-hours". */
 const char *job_use_cost(const struct job_use *use, struct arena *arena);
-/* As "41 jobs cost 1,203 SU. About 310 SU went to unused CPUs and memory." */
+/* As "41 jobs cost 1,203 SU. About 310 SU was wasted." */
 const char *job_use_summary(const struct job_use *use, struct arena *arena);
+
+/* As "at least 3.5 GPU-hours". */
+struct label job_use_idle_gpus(const struct job_use *use);
 
 /* How many CPUs were busy on average, as "1.9". */
 struct label format_busy_cpus(double cpus);

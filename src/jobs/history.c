@@ -28,6 +28,16 @@ static struct label memory_words(const struct job *job, const struct job_use *us
 				      format_percent(use->memory).text);
 }
 
+static const char *gpu_words(const struct job *job, const struct job_use *use, struct arena *arena)
+{
+	if (use->gpu < 0) {
+		return arena_printf(arena, "%s; use not measured", job_gpus(job).text);
+	}
+	return arena_printf(arena, "%s; %s%s busy, and idle for %s", job_gpus(job).text,
+			    use->gpu_is_peak && use->gpu > 0 ? "at most " : "",
+			    format_percent(use->gpu).text, job_use_idle_gpus(use).text);
+}
+
 static struct label time_words(const struct job *job, const struct job_use *use)
 {
 	if (use->time < 0) {
@@ -49,9 +59,6 @@ static const char *ending_words(const struct job *job, int64_t now_s, struct are
 		buf_printf(&out, " (%s)", job->native_state);
 	}
 	buf_printf(&out, ", at %s", format_time(detail->end_s, now_s).text);
-	if (detail->end == END_NOT_LAUNCHED) {
-		buf_add(&out, ". Most often, the directory of its log is missing.");
-	}
 	return buf_finish(&out, arena);
 }
 
@@ -94,9 +101,11 @@ struct fact_list history_describe(const struct cluster *cluster, struct job_set 
 
 	fact_add(&facts, arena, "Name", job->name);
 	if (jobs.count > 1) {
-		fact_add(&facts, arena, "Array",
-			 arena_printf(arena, "%s; time and memory are the maximum of any task",
-				      format_counted(use.jobs, "task").text));
+		struct buf tally = {0};
+
+		job_counts_describe(job_row_counts(&(struct job_row){.jobs = jobs}), &tally);
+		buf_add(&tally, "; time and memory are the maximum of any task");
+		fact_add(&facts, arena, "Array", buf_finish(&tally, arena));
 	} else {
 		fact_add(&facts, arena, "Outcome",
 			 ending_words(job, cluster_facts(cluster).now_s, arena));
@@ -105,9 +114,7 @@ struct fact_list history_describe(const struct cluster *cluster, struct job_set 
 	if (known(job->start_s)) {
 		fact_add(&facts, arena, "CPU", cpu_words(job, &use).text);
 		fact_add(&facts, arena, "Memory", memory_words(job, &use).text);
-		fact_add(&facts, arena, "GPUs",
-			 job->gpus ? label_printf("%s; use not measured", job_gpus(job).text).text
-				   : NULL);
+		fact_add(&facts, arena, "GPUs", job->gpus ? gpu_words(job, &use, arena) : NULL);
 	}
 	fact_add(&facts, arena, "Cost", cost_words(&use, arena));
 	fact_add(&facts, arena, "Where", place_words(job, cluster_queue_word(cluster), arena));

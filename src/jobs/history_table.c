@@ -14,6 +14,7 @@ enum {
 	TIME,
 	CPU,
 	MEMORY,
+	GPU,
 	PEAK,
 	SU,
 	CPU_HOURS,
@@ -34,6 +35,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	[TIME] = {"TIME", .right = true, .spare = 2},
 	[CPU] = {"CPU", .right = true, .spare = 1},
 	[MEMORY] = {"MEM", .right = true, .spare = 1},
+	[GPU] = {"GPU", .right = true, .spare = 1, .optional = true},
 	[PEAK] = {"PEAK", .right = true, .spare = 6},
 	[SU] = {"SU", .right = true, .optional = true},
 	[CPU_HOURS] = {"CPU-H", .right = true, .optional = true},
@@ -104,7 +106,11 @@ static void fill_cost(const struct history_rows *history, const struct job_row *
 
 static void fill_use(const struct job_use *use, size_t column, struct cell *cell)
 {
-	if (!known(use->elapsed_s)) {
+	if (column == GPU) {
+		if (use->gpu >= 0) {
+			fill_share(cell, use->gpu, use->gpu_is_peak && use->gpu > 0);
+		}
+	} else if (!known(use->elapsed_s)) {
 		buf_add(&cell->text, "-");
 		cell->tone = TONE_MUTED;
 	} else if (column == RAN) {

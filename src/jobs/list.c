@@ -97,6 +97,9 @@ static void add_array(struct job_rows *rows, struct array_jobs *array,
 	row->jobs = (struct job_set){array->jobs, array->count};
 	array->placed = row->is_array = true;
 	row->is_open = words_contain(choice->unfolded, row->job->group);
+	if (row->is_open && choice->ended && choice->order == ORDER_STATE) {
+		jobs_sort(row->jobs, ORDER_ID, true, false);
+	}
 	for (size_t i = 0; row->is_open && i < array->count; i++) {
 		add_row(rows, array->jobs[i])->is_member = true;
 	}
@@ -169,6 +172,7 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	struct filter filter = job_filter_parse(arena, choice->filter, FILTER_TO_LOOK);
 	struct job_rows rows = {.error_text = filter.error_text,
 				.queue_word = cluster_queue_word(cluster),
+				.has_filter = text_or(choice->filter, NULL) != NULL,
 				.show_users = choice->whose != WHOSE_MINE};
 	const struct job_list *list = list_for(cluster, choice, &rows.missing, arena);
 	struct teammates team = {0};
@@ -183,7 +187,8 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 		return rows;
 	}
 
-	const struct job **jobs = arena_alloc(arena, list->count * sizeof *jobs);
+	const struct job **jobs =
+		arena_alloc(arena, (list->count + choice->lately.count) * sizeof *jobs);
 	size_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
@@ -200,6 +205,14 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	}
 	rows.jobs = (struct job_set){jobs, count};
 	jobs_sort(rows.jobs, choice->order, choice->ended, choice->reversed);
+	for (size_t i = 0; i < choice->lately.count; i++) {
+		if (job_filter_fit(&filter, choice->lately.items[i], FILTER_TO_LOOK) == FIT_SURE) {
+			count_job(&rows.lately, choice->lately.items[i]);
+			jobs[count++] = choice->lately.items[i];
+		}
+	}
+	jobs_sort((struct job_set){jobs + rows.jobs.count, count - rows.jobs.count}, choice->order,
+		  true, choice->reversed);
 	make_rows(&rows, jobs, count, choice, arena);
 	rows.known = true;
 	rows.unfiltered = job_counts_total(unfiltered);
@@ -212,6 +225,7 @@ void jobs_note_age(struct job_rows *rows, const struct cluster *cluster)
 	struct source_status status =
 		cluster_source_status(cluster, rows->show_users ? SOURCE_ALL_JOBS : SOURCE_MY_JOBS);
 
+	rows->now_s = cluster_facts(cluster).now_s;
 	rows->age_s = status.error || status.age_s > LONGEST_GUESS_S ? 0 : max64(status.age_s, 0);
 }
 

@@ -19,6 +19,7 @@ struct job_choice {
 	const struct team *team; /* with WHOSE_TEAM, this one in place of the user's */
 	const char *filter;
 	const struct job_list *mine; /* from jobs_mine, if that work has been done already */
+	struct job_set lately;	     /* ended jobs, to list below those in the queue */
 	enum job_order order;
 	bool reversed;
 	bool fold;	       /* one row for each array */
@@ -43,11 +44,13 @@ struct job_rows {
 	size_t count;
 	struct job_set jobs; /* in order, each once */
 	struct job_counts counts;
+	struct job_counts lately; /* those of the choice's are in rows, but not among JOBS */
+	int64_t now_s;
 	int64_t unfiltered;	 /* the tally's total without the filter */
 	const char *error_text;	 /* about the filter, or NULL */
 	const struct map *marks; /* the keys of rows to show as marked; may be NULL */
 	const char *queue_word;
-	bool show_users;
+	bool show_users, has_filter;
 	int64_t age_s; /* running jobs have run this much longer since they were read */
 };
 

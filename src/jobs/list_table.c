@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "inventory/capacity.h"
+#include "jobs/failure.h"
 #include "jobs/list.h"
 
 enum {
@@ -77,7 +78,7 @@ void job_row_fill_id(const struct job_row *row, struct cell *cell)
 	}
 }
 
-static void fill_where(const struct job_row *row, struct cell *cell)
+static void fill_where(const struct job_row *row, int64_t now_s, struct cell *cell)
 {
 	const struct job *job = row->job;
 	struct job_counts counts = job_row_counts(row);
@@ -85,6 +86,19 @@ static void fill_where(const struct job_row *row, struct cell *cell)
 
 	if (several) {
 		job_counts_describe(counts, &cell->text);
+	}
+	if (job_has_ended(job)) {
+		struct label outcome = job_outcome(job);
+
+		if (!several && !text_equal(outcome.text, job_state_word(job))) {
+			buf_add(&cell->text, outcome.text);
+		}
+		buf_separate(&cell->text, ", ");
+		buf_printf(&cell->text, "%s ago",
+			   format_age(max64(amount_subtract(now_s, job_detail_of(job)->end_s), 0))
+				   .text);
+		cell->tone = counts.failed ? TONE_PLAIN : TONE_MUTED;
+		return;
 	}
 	if (several && job_counts_total(counts) != job->tasks) {
 		return;
@@ -101,7 +115,8 @@ static void fill_time(const struct job_rows *rows, const struct job *job, size_t
 
 	if (column == LIMIT) {
 		buf_add(&cell->text, limit_format(job->wall_s, format_duration).text);
-	} else if (column == USED && job_is_active(job)) {
+	} else if (column == USED &&
+		   (job_is_active(job) || (job_has_ended(job) && known(job->start_s)))) {
 		buf_add(&cell->text,
 			format_duration(elapsed_s >= MINUTE_S ? elapsed_s - elapsed_s % MINUTE_S
 							      : elapsed_s)
@@ -136,6 +151,10 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		buf_add(&cell->text, text_or(job->account, "-"));
 		break;
 	case STATE:
+		if (job_has_ended(job) &&
+		    failure_latest(row->jobs)) { /* an array is as its worst task */
+			job = failure_latest(row->jobs);
+		}
 		buf_add(&cell->text, job_state_word(job));
 		cell->tone = job_tone(job);
 		break;
@@ -152,7 +171,7 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		buf_add(&cell->text, job_gpus(job).text);
 		break;
 	case WHERE:
-		fill_where(row, cell);
+		fill_where(row, rows->now_s, cell);
 		break;
 	default:
 		fill_time(rows, job, column, cell);

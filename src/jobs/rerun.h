@@ -24,6 +24,7 @@ struct rerun {
 struct rerun_order {
 	const char *id;
 	bool resize, force;
+	bool repoints;		      /* what depends on the job is to wait for the new one */
 	bool only_prints;	      /* so it needs neither a dry run nor the gate */
 	struct words arguments;	      /* to settle how the script's were quoted; or none */
 	const struct request *change; /* for a waiting job, what to give the new one; else NULL */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compose/compose.h"
 #include "compose/draft_yaml.h"
+#include "jobs/repoint.h"
 #include "run/signals.h"
 #include "session/polling_floor.h"
 #include "submit/confirm.h"
@@ -87,6 +88,18 @@ static const char *outage_doubt(const struct resubmit *resubmit, const struct cl
 			    error);
 }
 
+static void note_dependants(struct resubmit *resubmit, const struct cluster *cluster)
+{
+	struct arena *arena = &resubmit->arena;
+
+	resubmit->dependants = repoint_dependants(cluster, resubmit->order.id, arena);
+	if (resubmit->dependants.count) {
+		words_printf(&resubmit->rerun.notes, arena,
+			     "%s depended on it, and will wait for the new job instead.",
+			     repoint_name_jobs(resubmit->dependants, arena));
+	}
+}
+
 static void work_out(struct resubmit *resubmit, struct cluster *cluster, struct job_set jobs)
 {
 	struct arena *arena = &resubmit->arena;
@@ -101,6 +114,9 @@ static void work_out(struct resubmit *resubmit, struct cluster *cluster, struct 
 		return;
 	}
 	rerun->outgoing.job.directory = arena_strdup(arena, rerun->outgoing.job.directory);
+	if (!order->change && order->repoints) {
+		note_dependants(resubmit, cluster);
+	}
 	rerun->doubt = outage_doubt(resubmit, cluster, jobs.items[0], arena);
 	if (rerun->doubt || order->only_prints) {
 		stop(resubmit, rerun->doubt ? RESUBMIT_IN_DOUBT : RESUBMIT_READY, rerun->doubt);
@@ -196,6 +212,8 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 	if (ok) {
 		buf_clear(&draft->directory);
 		buf_add(&draft->directory, text_or(rerun->outgoing.job.directory, ""));
+		buf_clear(&draft->reruns);
+		buf_add(&draft->reruns, resubmit->dependants.count ? resubmit->order.id : "");
 	}
 	arena_fini(&scratch);
 	return ok;

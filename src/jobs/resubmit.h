@@ -28,6 +28,7 @@ struct resubmit {
 	const char *trouble; /* in sentences, from RESUBMIT_IN_DOUBT on */
 	/* Its review lasts only until the cluster's generation changes; the rest until _fini. */
 	struct rerun rerun;
+	struct words dependants; /* the jobs to re-point once it has been submitted */
 
 	bool has_read_lists, is_searching;
 	struct kept_reading copies;

@@ -11,9 +11,6 @@
 /* A fraction of 0.3 CPUs or more is rounded up. */
 #define ROUNDS_UP 0.7
 
-/* A shorter run is mostly start-up, and its memory was sampled a few times at most. */
-enum { WELL_SAMPLED_S = 120 };
-
 struct sizing {
 	struct rerun *rerun;
 	const struct checker *checker;
@@ -162,6 +159,26 @@ static int64_t lower_cpus(struct sizing *sizing)
 	return each * tasks;
 }
 
+/*
+ * Only a scheduler that accounts for steps shows which nodes it measured. The others count what
+ * they started themselves, which may be the first node's work alone.
+ */
+static bool is_all_measured(const struct checker *checker, struct job_set jobs)
+{
+	const struct job_ops *ops = checker->adapter->job_ops;
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		const struct job_detail *detail = job_detail_of(jobs.items[i]);
+
+		if ((jobs.items[i]->node_count > 1 && !(ops && ops->plan_sample)) ||
+		    (jobs.items[i]->elapsed_s >= WELL_SAMPLED_S && !known(detail->cpu_ms) &&
+		     !known(detail->peak_mem_bytes))) {
+			return false;
+		}
+	}
+	return true;
+}
+
 void rerun_right_size(struct rerun *rerun, const struct checker *checker, struct request *request,
 		      struct job_set jobs)
 {
@@ -191,6 +208,9 @@ void rerun_right_size(struct rerun *rerun, const struct checker *checker, struct
 	}
 	if (out_of_memory && sizing.job->mem_bytes > 0) {
 		raise_memory(&sizing);
+	} else if (completed && !is_all_measured(checker, jobs)) {
+		words_add(&rerun->notes, checker->arena,
+			  "It keeps its CPUs and memory: their use was not measured everywhere.");
 	} else if (completed && sizing.job->mem_bytes > 0) {
 		lower_memory(&sizing, lower_cpus(&sizing));
 	}

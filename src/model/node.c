@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+#include <string.h>
+
 const char *node_state_name(enum node_state state)
 {
 	static const char *const names[NODE_STATE_COUNT] = {
@@ -81,4 +84,15 @@ int64_t kind_gpus(const struct node_kind *kind, const char *type)
 		}
 	}
 	return count;
+}
+
+bool gpu_is_slice(const char *type)
+{
+	for (const char *at = text_or(type, ""); *at; at++) {
+		if (isdigit((unsigned char)at[0]) && at[1] == 'g' && at[2] && strchr("._", at[2]) &&
+		    isdigit((unsigned char)at[3])) {
+			return true;
+		}
+	}
+	return text_contains_nocase(type, "mig");
 }

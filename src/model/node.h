@@ -81,5 +81,7 @@ double node_load(const struct node *node);
 
 /* How many GPUs of TYPE the kind has; of every type if TYPE is NULL. */
 int64_t kind_gpus(const struct node_kind *kind, const char *type);
+/* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */
+bool gpu_is_slice(const char *type);
 
 #endif

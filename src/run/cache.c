@@ -240,6 +240,11 @@ int64_t cache_written_ms(const struct cache *cache, const char *name)
 		     clock_wall_ms());
 }
 
+void cache_stamp(const struct cache *cache, const char *name)
+{
+	note(cache, name, "");
+}
+
 void cache_note_failure(const struct cache *cache, const char *name, const char *why)
 {
 	note(cache, label_printf("%s.failed", name).text, why);

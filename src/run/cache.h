@@ -53,6 +53,8 @@ void cache_unlock(const struct cache *cache, const char *name, struct cache_lock
 
 /* When NAME was last written, by any instance; 0 if never. */
 int64_t cache_written_ms(const struct cache *cache, const char *name);
+/* Writes NAME, for its time alone. */
+void cache_stamp(const struct cache *cache, const char *name);
 /* Notes that asking for NAME has just failed; and tells when it last did (0 if never), and why. */
 void cache_note_failure(const struct cache *cache, const char *name, const char *why);
 int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why);

@@ -1,5 +1,7 @@
 #include "session/job_ops.h"
 
+#include "session/state.h"
+
 const struct job_ops *cluster_job_ops(const struct cluster *cluster)
 {
 	static const struct job_ops none = {0};
@@ -35,4 +37,9 @@ bool cluster_can_drop_needs(const struct cluster *cluster, const struct job *job
 	cluster_adapter(cluster)->plan_action(&action, &scratch, &command);
 	arena_fini(&scratch);
 	return command.argv.count > 0;
+}
+
+bool cluster_is_reached_by_flag(const struct cluster *cluster)
+{
+	return cluster->remote.other_cluster != NULL;
 }

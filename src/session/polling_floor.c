@@ -12,6 +12,14 @@ enum {
 	MY_JOBS_POLLS = 2,   /* of those, kept for the user's own jobs */
 };
 
+/* When the last two measurements of a running job were made, by any of the user's instances. */
+static const char *const sample_stamps[] = {"sample-1", "sample-2"};
+
+static int64_t sampled_ms(const struct cluster *cluster, size_t which)
+{
+	return cache_written_ms(&cluster->origin.cache, sample_stamps[which]);
+}
+
 static int64_t interval_ms(const struct cluster *cluster, enum source source)
 {
 	int64_t now = clock_steady_ms();
@@ -73,7 +81,35 @@ static bool must_wait(const struct cluster *cluster, const struct poller *poller
 				  other->snapshot->taken_ms < poller->snapshot->taken_ms);
 		}
 	}
+	polls += (sampled_ms(cluster, 0) > since_ms) + (sampled_ms(cluster, 1) > since_ms);
 	return polls >= POLLS_IN_WINDOW;
+}
+
+static bool has_room_for_sample(const struct cluster *cluster, int64_t last_ms)
+{
+	int64_t now_ms = clock_wall_ms();
+	bool is_idle = clock_steady_ms() - cluster->activity_ms > IDLE_AFTER_MS;
+	int polls = MY_JOBS_POLLS;
+
+	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
+		polls += source != SOURCE_MY_JOBS && reaches_controller(cluster, source) &&
+			 was_polled(cluster, &cluster->pollers[source], now_ms - WINDOW_MS);
+	}
+	return polls < POLLS_IN_WINDOW &&
+	       now_ms - last_ms >= WINDOW_MS * (is_idle ? IDLE_SLOWDOWN : 1);
+}
+
+bool cluster_claim_sample(struct cluster *cluster, bool asked)
+{
+	int64_t first_ms = sampled_ms(cluster, 0), second_ms = sampled_ms(cluster, 1);
+	int64_t last_ms = max64(first_ms, second_ms);
+
+	if (clock_wall_ms() - last_ms < cluster->pollers[SOURCE_MY_JOBS].floor_ms ||
+	    (!asked && !has_room_for_sample(cluster, last_ms))) {
+		return false;
+	}
+	cache_stamp(&cluster->origin.cache, sample_stamps[second_ms < first_ms]);
+	return true;
 }
 
 int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,

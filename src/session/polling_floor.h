@@ -19,5 +19,10 @@ void cluster_allow_cache(struct cluster *cluster, unsigned sources, bool allowed
 bool cluster_has_answered(const struct cluster *cluster, unsigned sources);
 /* The seconds until SOURCE may be read again, if only the floor keeps its old answer; else 0. */
 int64_t cluster_floor_left_s(const struct cluster *cluster, enum source source);
+/*
+ * Whether a running job may be measured now; if so, that is counted as a poll. One that the user
+ * has just ASKED for waits only for the site's floor, and any other for its turn among the polls.
+ */
+bool cluster_claim_sample(struct cluster *cluster, bool asked);
 
 #endif

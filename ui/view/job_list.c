@@ -29,7 +29,7 @@ static void draw_no_jobs(struct app *app, const struct job_rows *rows, struct re
 {
 	if (!rows->known) {
 		app_draw_missing(app, rect, rows->missing);
-	} else if (rows->unfiltered) {
+	} else if (rows->unfiltered || rows->has_filter) {
 		draw_empty(rect, TONE_PLAIN, "No job matches the filter.",
 			   keymap_fill(&app->frame, "{back} clears it."));
 	} else if (rows->show_users) {
@@ -47,12 +47,16 @@ struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct 
 	struct buf text = {0};
 
 	buf_add(&text, name);
-	if (rows->count) {
+	if (rows->jobs.count) {
 		buf_add(&text, ": ");
 		job_counts_describe(rows->counts, &text);
 	}
-	if (rows->count && job_counts_total(rows->counts) < rows->unfiltered) {
+	if (rows->jobs.count && job_counts_total(rows->counts) < rows->unfiltered) {
 		buf_printf(&text, " (of %s)", format_count(rows->unfiltered).text);
+	}
+	if (job_counts_total(rows->lately)) {
+		buf_add(&text, rows->jobs.count ? "; lately " : ": lately ");
+		job_counts_describe(rows->lately, &text);
 	}
 	const char *title = buf_finish(&text, &app->frame);
 	struct rect rect = draw_panel(panel, TONE_STRONG, title);
@@ -73,6 +77,11 @@ void job_list_draw(struct app *app, struct list *list, const struct job_rows *ro
 
 		pen_put(&pen, TONE_WARNING,
 			"The site hides other users' jobs, so some may be missing.");
+	}
+	if (rows->count && !rows->unfiltered) {
+		struct pen pen = pen_at(take_top(&rect, 1), 0);
+
+		pen_put(&pen, TONE_MUTED, "You have no jobs in the queue. These ended lately:");
 	}
 	list_draw(list, &table, rect, &panel);
 	if (!rows->count) {

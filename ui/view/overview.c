@@ -8,10 +8,12 @@
 #include "ui/app.h"
 #include "ui/view/gauges.h"
 #include "ui/view/job_list.h"
+#include "ui/view/jobs/pane.h"
 #include "ui/view/load_grid.h"
 
 enum {
 	TOP_HEIGHT = 6,
+	ENDED_ROWS = 6,
 	LOGIN_LOAD_HEIGHT = 4,
 	FREE_ITEM_WIDTH = 36,
 	FREE_GAP = 3,
@@ -28,6 +30,7 @@ struct free_item {
 struct overview {
 	struct list list;
 	struct login_load login_load;
+	struct job_pane pane;
 
 	struct view_cache cache;
 	struct job_rows jobs;
@@ -72,13 +75,21 @@ static void find_free(struct overview *self, const struct cluster *cluster)
 	}
 }
 
+static const struct job_row *chosen_row(const struct overview *self)
+{
+	return self->list.cursor < self->jobs.count ? &self->jobs.items[self->list.cursor] : NULL;
+}
+
 static unsigned update(struct app *app, void *state)
 {
 	struct overview *self = state;
 	struct arena *arena = &self->cache.arena;
 
 	if (view_cache_renew(app, &self->cache, &self->why_cache)) {
-		self->jobs = jobs_choose(app->cluster, &(struct job_choice){.fold = true}, arena);
+		self->jobs = jobs_choose(
+			app->cluster,
+			&(struct job_choice){.fold = true, .lately = jobs_ended_lately(app, arena)},
+			arena);
 		job_list_recall(&self->list, &self->jobs);
 		self->budgets_known = budgets_read(app->cluster, arena, &self->budgets);
 		self->quotas = places_read(app->cluster, arena);
@@ -89,6 +100,7 @@ static unsigned update(struct app *app, void *state)
 	}
 	login_load_update(&self->login_load, app->cluster);
 	jobs_note_age(&self->jobs, app->cluster);
+	jobs_poll_lately(app);
 	return WANT_RULES | budgets_sources(app->cluster) | WANT(SOURCE_MY_JOBS) |
 	       WANT(SOURCE_STORAGE);
 }
@@ -328,7 +340,11 @@ static void draw_job(struct app *app, struct overview *self, struct rect panel)
 	if (explained) {
 		job_add_why(&sheet, &self->why);
 	}
-	job_details(&sheet, app, &self->jobs, row, explained);
+	pane_update(app, &self->pane, &self->jobs, row, PANE_FAILURE);
+	pane_add_ended(app, &self->pane, row, &sheet);
+	if (!job_has_ended(row->job)) {
+		job_details(&sheet, app, &self->jobs, row, explained);
+	}
 	sheet_draw(&sheet, panel, TONE_STRONG,
 		   arena_printf(&app->frame, "Job %s", job_row_key(row)), NULL);
 }
@@ -342,12 +358,23 @@ static void draw_queues(struct app *app, const struct overview *self, struct rec
 		  draw_panel(panel, TONE_STRONG, queues_title(app->cluster, &app->frame)), &panel);
 }
 
+/* Those that ended long ago do not push the rest off the screen. */
+static int wanted_rows(const struct job_rows *rows)
+{
+	size_t queued = 0;
+
+	while (queued < rows->count && !job_has_ended(rows->items[queued].job)) {
+		queued++;
+	}
+	return (int)min_size(rows->count, queued + ENDED_ROWS) + (rows->count && !queued);
+}
+
 /* Takes what the jobs can spare of *RECT, for the chosen one's details and the nodes' load. */
 static void draw_below_jobs(struct app *app, struct overview *self, struct rect *rect)
 {
 	int columns = free_columns(rect->w - 4);
 	int free_height = max_int(2, ((int)self->free_count + columns - 1) / columns) + 2;
-	int spare = rect->h - max_int(MIN_JOBS_HEIGHT, (int)self->jobs.count + 3);
+	int spare = rect->h - max_int(MIN_JOBS_HEIGHT, wanted_rows(&self->jobs) + 3);
 
 	if (headed_lines(self, columns) + 2 <= min_int(spare, rect->h / 2)) {
 		free_height = max_int(free_height, headed_lines(self, columns) + 2);
@@ -386,7 +413,11 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	}
 	draw_below_jobs(app, self, &rect);
 	job_list_draw(app, &self->list, &self->jobs, rect, "My jobs", NULL);
-	if (self->jobs.count) {
+	if (chosen_row(self) && job_has_ended(chosen_row(self)->job) &&
+	    failure_latest(chosen_row(self)->jobs)) {
+		hints_add(hints, DO_OPEN, "why it failed");
+		hints_add(hints, DO_FIX, "fix");
+	} else if (self->jobs.count) {
 		hints_add(hints, DO_OPEN, "open");
 	}
 	if (self->login_load.count) {
@@ -420,6 +451,10 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	}
 	if (result == LIST_OPENED) {
 		jobs_show(app, buf_text(&self->list.key), true);
+	} else if (chosen_row(self) && (event->action == DO_FIX || event->action == DO_RERUN ||
+					event->action == DO_LOG)) {
+		jobs_show(app, job_row_key(chosen_row(self)), false);
+		return jobs_view.handle(app, app->states[TAB_JOBS], event);
 	} else if (event->action == DO_FILTER) {
 		jobs_show(app, "", false);
 		return jobs_view.handle(app, app->states[TAB_JOBS], event);
@@ -443,6 +478,7 @@ static void fini(struct app *app, void *state)
 	struct overview *self = state;
 
 	(void)app;
+	pane_fini(&self->pane);
 	login_load_fini(&self->login_load);
 	list_fini(&self->list);
 }
@@ -453,6 +489,7 @@ const struct view overview_view = {
 		"long it waits. Free now counts only the {queue}s that are open to you. A bar "
 		"always shows what is used.\n \n"
 		"{open}\topen the job in Jobs\n"
+		"{mend}, {rerun}, {log}\tfix it; run it again; show its log\n"
 		"{as-job}\tturn your heavy process on this login node into a job\n"
 		"{filter}\tfilter your jobs",
 	.state_size = sizeof(struct overview),

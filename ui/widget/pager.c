@@ -9,9 +9,9 @@ enum {
 	WINDOW_BYTES = 256 << 10,
 	MIN_REST_MS = 500,
 	LONGEST_REST_MS = 4000,
-	SIDESTEP = 20,
-	FRAME_LINES = 5,
-	MAX_SHOWN_BYTES = 4096
+	AT_REST_MS = 30000,
+	MIN_WIDTH = 8,
+	FRAME_LINES = 5
 };
 
 void pager_close(struct pager *pager)
@@ -20,6 +20,7 @@ void pager_close(struct pager *pager)
 	buf_fini(&pager->text);
 	buf_fini(&pager->search.text);
 	arena_fini(&pager->arena);
+	arena_fini(&pager->row_arena);
 	*pager = (struct pager){.top = LOG_END};
 }
 
@@ -43,6 +44,30 @@ static int64_t piece_end(const struct pager *pager)
 	return pager->log.from + (int64_t)pager->log.piece.length;
 }
 
+/* Before the first draw, the window's width is the best guess. */
+static void wrap_lines(struct pager *pager)
+{
+	int width = max_int(pager->width ? pager->width : draw_screen().w - 4, MIN_WIDTH);
+	struct arena *arena = &pager->row_arena;
+	struct log_lines *rows = &pager->rows;
+	struct buf clean = {0}, part = {0};
+
+	arena_fini(arena);
+	*rows = (struct log_lines){0};
+	for (size_t i = 0; i < pager->lines.count; i++) {
+		int64_t offset = pager->lines.items[i].offset;
+
+		buf_clear(&clean);
+		text_clean(&clean, text_or(pager->lines.items[i].text, " "));
+		for (const char *at = buf_text(&clean); text_wrap(&at, width, &part); offset++) {
+			*ARENA_PUSH(arena, rows->items, rows->count) =
+				(struct log_line){offset, arena_strdup(arena, buf_text(&part))};
+		}
+	}
+	buf_fini(&clean);
+	buf_fini(&part);
+}
+
 static void take_piece(struct pager *pager, int64_t size_before)
 {
 	const struct log *log = &pager->log;
@@ -51,6 +76,7 @@ static void take_piece(struct pager *pager, int64_t size_before)
 	pager->lines = log->absent ? (struct log_lines){0}
 				   : log_split(buf_text(&log->piece), log->piece.length, log->from,
 					       &pager->arena);
+	wrap_lines(pager);
 	pager->has_read = true;
 	if (pager->top > log->size) { /* it was truncated */
 		pager->top = LOG_END;
@@ -58,7 +84,8 @@ static void take_piece(struct pager *pager, int64_t size_before)
 	pager->rest_ms = log->size != size_before
 				 ? MIN_REST_MS
 				 : min64(max64(pager->rest_ms * 2, MIN_REST_MS), LONGEST_REST_MS);
-	pager->due_ms = clock_steady_ms() + pager->rest_ms;
+	pager->due_ms = clock_steady_ms() +
+			(pager->is_at_rest && !log->absent ? AT_REST_MS : pager->rest_ms);
 }
 
 static void take_match(struct pager *pager, int64_t offset)
@@ -109,11 +136,11 @@ void pager_update(struct pager *pager, const struct job *job)
 	}
 }
 
-static size_t line_at(const struct pager *pager, int64_t offset)
+static size_t index_at(struct log_lines lines, int64_t offset)
 {
 	size_t index = 0;
 
-	while (index + 1 < pager->lines.count && pager->lines.items[index + 1].offset <= offset) {
+	while (index + 1 < lines.count && lines.items[index + 1].offset <= offset) {
 		index++;
 	}
 	return index;
@@ -125,39 +152,32 @@ static int page_lines(const struct pager *pager)
 	return max_int(pager->height ? pager->height : draw_screen().h - FRAME_LINES, 1);
 }
 
-/* The index of a line, if there is any. */
+/* The index of a row, if there is any. */
 static size_t last_top(const struct pager *pager)
 {
-	return (size_t)max64((int64_t)pager->lines.count - page_lines(pager), 0);
+	return (size_t)max64((int64_t)pager->rows.count - page_lines(pager), 0);
 }
 
 static size_t top_line(const struct pager *pager)
 {
-	size_t index = pager->top == LOG_END ? SIZE_MAX : line_at(pager, pager->top);
+	size_t index = pager->top == LOG_END ? SIZE_MAX : index_at(pager->rows, pager->top);
 
 	return min_size(index, last_top(pager));
 }
 
-static void draw_line(const struct pager *pager, struct pen pen, const char *raw, bool is_match)
+static void draw_row(const struct pager *pager, struct pen pen, const char *rest, bool is_match)
 {
 	const char *wanted = buf_text(&pager->search.text);
-	struct buf part = {0}, clean = {0};
 
-	buf_append(&part, raw, strnlen(raw, MAX_SHOWN_BYTES + (size_t)pager->left));
-	text_clean(&clean, buf_text(&part));
 	if (is_match) {
 		pen_choose(&pen, true);
 	}
-	const char *rest = buf_text(&clean) + text_prefix(buf_text(&clean), pager->left);
-
 	for (const char *at; *wanted && (at = strcasestr(rest, wanted));
 	     rest = at + strlen(wanted)) {
 		pen_printf(&pen, TONE_PLAIN, "%.*s", (int)(at - rest), rest);
 		pen_printf(&pen, TONE_BADGE, "%.*s", (int)strlen(wanted), at);
 	}
 	pen_put(&pen, TONE_PLAIN, rest);
-	buf_fini(&part);
-	buf_fini(&clean);
 }
 
 static void draw_nothing(const struct pager *pager, struct rect rect)
@@ -188,12 +208,16 @@ void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const ch
 		pen_printf(&pen, TONE_BAD, "stale: %s", log->trouble.text);
 	}
 	pager->height = max_int(rect.h, 1);
-	for (size_t i = top_line(pager), y = 0; i < pager->lines.count && (int)y < rect.h;
+	if (pager->width != rect.w) {
+		pager->width = rect.w;
+		wrap_lines(pager);
+	}
+	for (size_t i = top_line(pager), y = 0; i < pager->rows.count && (int)y < rect.h;
 	     i++, y++) {
 		bool is_match = pager->search.text.length && pager->top == pager->match &&
-				i == line_at(pager, pager->match);
+				i == index_at(pager->rows, pager->match);
 
-		draw_line(pager, pen_at(rect, (int)y), pager->lines.items[i].text, is_match);
+		draw_row(pager, pen_at(rect, (int)y), pager->rows.items[i].text, is_match);
 	}
 	if (!pager->lines.count) {
 		draw_nothing(pager, rect);
@@ -206,7 +230,9 @@ void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const ch
 				.text);
 	} else if (pager->top == LOG_END && log->path.length) {
 		draw_panel_note(panel, true, NULL,
-				label_printf("following; %s", format_bytes(log->size).text).text);
+				label_printf("%s%s", pager->is_at_rest ? "" : "following; ",
+					     format_bytes(log->size).text)
+					.text);
 	}
 }
 
@@ -239,8 +265,23 @@ static void scroll_by(struct pager *pager, int lines)
 	} else if (lines > 0 && (size_t)index >= last_top(pager)) {
 		pager->top = piece_end(pager) >= pager->log.size ? LOG_END : piece_end(pager);
 	} else {
-		pager->top = pager->lines.items[index].offset;
+		pager->top = pager->rows.items[index].offset;
 	}
+}
+
+/* The offset of the row of LINE that has the wanted text, or else of its first. */
+static int64_t matching_row(const struct pager *pager, size_t line)
+{
+	const struct log_line *lines = pager->lines.items, *rows = pager->rows.items;
+	int64_t end = line + 1 < pager->lines.count ? lines[line + 1].offset : INT64_MAX;
+
+	for (size_t i = index_at(pager->rows, lines[line].offset);
+	     i < pager->rows.count && rows[i].offset < end; i++) {
+		if (text_contains_nocase(rows[i].text, buf_text(&pager->search.text))) {
+			return rows[i].offset;
+		}
+	}
+	return lines[line].offset;
 }
 
 /* In the window first, and then by a child in the rest of the file. */
@@ -250,7 +291,7 @@ static void find(struct pager *pager, bool later, bool from_end)
 	const struct log_lines *lines = &pager->lines;
 	bool at_end = piece_end(pager) >= pager->log.size;
 	int64_t at = from_end || pager->top == LOG_END ? (int64_t)lines->count
-						       : (int64_t)line_at(pager, pager->top);
+						       : (int64_t)index_at(*lines, pager->top);
 
 	if (!*wanted || !lines->count) {
 		return;
@@ -258,7 +299,7 @@ static void find(struct pager *pager, bool later, bool from_end)
 	for (int64_t i = at + (later ? 1 : -1);
 	     (at_end || !from_end) && i >= 0 && i < (int64_t)lines->count; i += later ? 1 : -1) {
 		if (text_contains_nocase(lines->items[i].text, wanted)) {
-			take_match(pager, lines->items[i].offset);
+			take_match(pager, matching_row(pager, (size_t)i));
 			return;
 		}
 	}
@@ -310,8 +351,6 @@ bool pager_handle(struct pager *pager, const struct event *event)
 		scroll_by(pager, lines);
 	} else if (action == DO_FIRST || action == DO_LAST) {
 		pager->top = action == DO_FIRST ? 0 : LOG_END;
-	} else if (action == DO_LEFT || action == DO_RIGHT) {
-		pager->left = max_int(pager->left + (action == DO_LEFT ? -SIDESTEP : SIDESTEP), 0);
 	} else if (action == DO_EARLIER_MATCH || action == DO_LATER_MATCH) {
 		find(pager, action == DO_LATER_MATCH, false);
 	} else {

@@ -13,8 +13,11 @@ struct pager {
 	struct buf text;    /* that it shows, if it shows no file */
 	struct arena arena; /* of the lines */
 	struct log_lines lines;
-	int64_t top; /* the offset of the first line shown; LOG_END while it follows */
-	int left, height;
+	struct arena row_arena;
+	struct log_lines rows; /* the lines, clean and wrapped; a later row has a made-up offset */
+	int64_t top;	       /* the offset of the first row shown; LOG_END while it follows */
+	int width, height;
+	bool is_at_rest; /* its job has ended, so it is seldom read again */
 	bool asking, has_read;
 	int64_t asked_from, due_ms, rest_ms;
 	struct filter_box search;

@@ -94,7 +94,7 @@ void slurm_plan_action(const struct action *action, struct arena *arena,
 	}
 	if (action->kind == ACTION_CHANGE) {
 		add_setting(command, arena, "JobId", words_join(arena, ids, ","));
-		add_setting(command, arena, "Dependency", action->drops_needs ? "" : NULL);
+		add_setting(command, arena, "Dependency", action->drops_needs ? "" : action->needs);
 		add_changes(action->change, arena, command);
 	}
 }

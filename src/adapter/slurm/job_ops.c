@@ -1,6 +1,7 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/common/conf.h"
+#include "adapter/slurm/read/sstat.h"
 #include "adapter/slurm/resubmit/job_record.h"
 #include "adapter/slurm/resubmit/restate.h"
 #include "adapter/slurm/resubmit/variables.h"
@@ -46,6 +47,30 @@ static struct job_dependencies read_needs(const struct job *job, struct arena *a
 		*ARENA_PUSH(arena, needs.items, needs.count) = need;
 	}
 	return needs;
+}
+
+/* scontrol takes neither the "(failed)" nor the "_*" that squeue prints. */
+static const char *repoint(const struct job *job, struct native new_ids, struct arena *arena)
+{
+	struct words items = words_split(arena, job->dependency, ",?");
+	bool changed = false;
+
+	for (size_t i = 0; i < items.count; i++) {
+		char *kind = arena_strndup(arena, items.items[i], strcspn(items.items[i], "("));
+		char *id = strchr(kind, ':'), *all = strstr(kind, "_*");
+
+		if (all) {
+			memmove(all, all + 2, strlen(all + 2) + 1);
+		}
+		bool of_success = text_after(kind, "afterok:") || text_after(kind, "aftercorr:");
+		const char *new_id = of_success ? native_get(new_ids, id + 1) : NULL;
+
+		items.items[i] =
+			new_id ? arena_printf(arena, "%.*s:%s", (int)(id - kind), kind, new_id)
+			       : kind;
+		changed = changed || new_id;
+	}
+	return changed ? words_join(arena, items, strchr(job->dependency, '?') ? "?" : ",") : NULL;
 }
 
 static void plan_priority(const struct job *job, struct arena *arena, struct command_spec *command)
@@ -197,6 +222,7 @@ static struct words shell_in(const struct job *job, const char *shell, struct ar
 const struct job_ops slurm_job_ops = {
 	.explain = slurm_explain,
 	.needs = read_needs,
+	.repoint = repoint,
 	.can_change = slurm_can_change,
 	.plan_priority = plan_priority,
 	.read_priority = read_priority,
@@ -209,5 +235,7 @@ const struct job_ops slurm_job_ops = {
 	.restate = slurm_restate,
 	.embed = slurm_embed,
 	.log_name = log_name,
+	.plan_sample = slurm_plan_sample,
+	.read_sample = slurm_read_sample,
 	.shell = shell_in,
 };

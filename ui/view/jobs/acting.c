@@ -54,7 +54,8 @@ void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
 		return;
 	}
 	for (size_t i = 0; i < shown.count; i++) {
-		tasks = amount_add(tasks, max64(shown.items[i]->tasks, 1));
+		tasks = amount_add(
+			tasks, job_has_ended(shown.items[i]) ? 0 : max64(shown.items[i]->tasks, 1));
 	}
 	self->title = arena_printf(&self->arena, "New time limit for %s",
 				   format_counted(tasks, "job").text);

@@ -38,6 +38,7 @@ struct acting {
 	size_t fix_count;
 	struct list choice;
 	struct resubmit resubmit;
+	bool opens_composer; /* at once, unless there is a doubt to read first */
 	struct submission *submission;
 };
 
@@ -45,7 +46,8 @@ struct acting {
 void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
 		  const struct job_selection *selection, struct job_set shown);
 void acting_fix(struct app *app, struct acting *self, const struct why *why);
-void acting_rerun(struct app *app, struct acting *self, struct job_set jobs);
+/* Offers to run the ended JOBS again; or with IN_COMPOSER, opens them there. */
+void acting_rerun(struct app *app, struct acting *self, struct job_set jobs, bool in_composer);
 void acting_shell(struct app *app, struct job_set jobs);
 
 /* Draws any question over RECT, and then replaces the hints. */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { DETAIL_WIDTH = 56, MIN_LIST_LINES = 5 };
+enum { DETAIL_WIDTH = 56, MIN_LIST_LINES = 5, MIN_DETAIL_LINES = 4, MIN_LOG_LINES = 5 };
 
 const struct job_row *browser_row(const struct browser *self)
 {
@@ -68,6 +68,9 @@ static void choose_rows(struct app *app, struct browser *self)
 		}
 	}
 	choice.mine = needs_mine ? self->mine : NULL;
+	if (choice.whose == WHOSE_MINE && !choice.ended) {
+		choice.lately = jobs_ended_lately(app, &self->cache.arena);
+	}
 	choice.fold = true;
 	choice.filter = arena_strdup(&self->cache.arena, buf_text(&self->filter.text));
 	self->rows = jobs_choose(app->cluster, &choice, &self->cache.arena);
@@ -91,6 +94,11 @@ bool browser_update(struct app *app, struct browser *self)
 	} else if (self->reading) {
 		pager_update(&self->pager, NULL);
 	}
+	self->wide = draw_screen().w >= WIDE_COLUMNS;
+	pane_update(app, &self->pane, &self->rows, browser_row(self),
+		    browser_shows_details(self)
+			    ? PANE_FAILURE | PANE_USE | (self->wide ? PANE_LOG : 0)
+			    : 0);
 	return renewed;
 }
 
@@ -115,7 +123,6 @@ static const char *pager_title(struct app *app, const struct browser *self)
 bool browser_draw_around(struct app *app, struct browser *self, struct rect *rect,
 			 struct hints *hints)
 {
-	self->wide = rect->w >= WIDE_COLUMNS;
 	if (self->fills_screen) {
 		pager_draw(&self->pager, *rect, TONE_STRONG, pager_title(app, self));
 		pager_hints(&self->pager, hints);
@@ -139,14 +146,35 @@ bool browser_draw_around(struct app *app, struct browser *self, struct rect *rec
 	return true;
 }
 
+/* The log takes what the details and the gauges leave of a wide window's pane. */
+static void draw_glance(struct app *app, struct job_pane *pane, struct rect panel)
+{
+	const char *path = buf_text(&pane->log.log.path);
+
+	pager_draw(&pane->log, panel, TONE_STRONG,
+		   *path ? arena_printf(&app->frame, "Output: %s", basename(path)) : "Output");
+}
+
 void browser_draw_details(struct app *app, struct browser *self, struct rect *rect,
 			  const struct sheet *sheet)
 {
-	int height = min_int(max_int(sheet_height(sheet, rect->w - 4), 10) + 2,
-			     rect->h - MIN_LIST_LINES);
+	int width = self->wide ? max_int(DETAIL_WIDTH, rect->w * 2 / 5) : rect->w;
+	int use_height = pane_use_height(app, &self->pane, width);
+	int height = sheet_height(sheet, width - 4) + 2;
+	struct rect pane = self->wide ? take_right(rect, width)
+				      : take_bottom(rect, min_int(max_int(height + use_height, 12),
+								  rect->h - MIN_LIST_LINES));
+	int spare = pane.h - height - use_height;
 
-	sheet_draw(sheet, self->wide ? take_right(rect, DETAIL_WIDTH) : take_bottom(rect, height),
-		   TONE_STRONG, arena_printf(&app->frame, "Job %s", job_row_key(browser_row(self))),
+	if (self->pane.shows_log && spare >= MIN_LOG_LINES) {
+		draw_glance(app, &self->pane, take_bottom(&pane, spare));
+	}
+	if (use_height) {
+		pane_draw_use(app, &self->pane,
+			      take_bottom(&pane, min_int(use_height, pane.h - MIN_DETAIL_LINES)));
+	}
+	sheet_draw(sheet, pane, TONE_STRONG,
+		   arena_printf(&app->frame, "Job %s", job_row_key(browser_row(self))),
 		   &self->details_scroll);
 }
 
@@ -323,6 +351,7 @@ bool browser_typing(const struct browser *self)
 void browser_fini(struct browser *self)
 {
 	browser_stop_reading(self);
+	pane_fini(&self->pane);
 	buf_fini(&self->subject);
 	arena_fini(&self->unfolded);
 	kept_reading_fini(&self->kept.reading);

@@ -3,7 +3,7 @@
 #define BERTH_UI_VIEW_JOBS_BROWSER_H
 
 #include "ui/view/job_list.h"
-#include "ui/widget/pager.h"
+#include "ui/view/jobs/pane.h"
 
 enum pager_content { READING_NOTHING, READING_LOG, READING_SCRIPT, READING_COMMANDS };
 
@@ -15,6 +15,7 @@ struct browser {
 	bool details_toggled; /* from the usual: shown on a wide screen, hidden on a narrow one */
 	bool wide;
 	int details_scroll;
+	struct job_pane pane;
 
 	enum pager_content reading;
 	bool fills_screen, errors;

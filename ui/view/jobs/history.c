@@ -125,7 +125,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	if (browser_shows_details(browser)) {
 		struct sheet sheet = {.arena = &app->frame};
 
-		add_facts(&sheet, history_describe(app->cluster, row->jobs, &app->frame), SIZE_MAX);
+		pane_add_ended(app, &browser->pane, row, &sheet);
 		browser_draw_details(app, browser, &rect, &sheet);
 	}
 	if (row && (browser->wide || (!browser->reading && !browser_shows_details(browser)))) {
@@ -134,6 +134,9 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	draw_list(app, browser, rect);
 	if (browser_hints(browser, hints)) {
 		if (row && !browser->rows.show_users) {
+			if (failure_latest(row->jobs)) {
+				hints_add(hints, DO_FIX, "fix");
+			}
 			hints_add(hints, DO_RERUN, "run again");
 		}
 		if (row && !browser->reading) {
@@ -156,10 +159,11 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	}
 	const struct job_row *row = browser_row(&self->browser);
 
-	if (event->action != DO_RERUN || !row || self->browser.fills_screen) {
+	if ((event->action != DO_RERUN && event->action != DO_FIX) || !row ||
+	    self->browser.fills_screen) {
 		return false;
 	}
-	acting_rerun(app, &self->acting, row->jobs);
+	acting_rerun(app, &self->acting, row->jobs, event->action == DO_FIX);
 	return true;
 }
 
@@ -183,11 +187,12 @@ static void fini(struct app *app, void *state)
 
 const struct view history_view = {
 	.title = "History",
-	.help = "TIME, CPU and MEM show how much of its request a job used; ? was not measured, "
-		"and ~ is an estimate. WASTED is the part of its cost for CPUs and memory that it "
-		"did not use.\n"
+	.help = "TIME, CPU, MEM and GPU show how much of its request a job used; ? was not "
+		"measured, "
+		"and ~ is an estimate. WASTED is the part of its cost for what it did not use.\n"
 		" \n"
-		"{open}\tthe details; on an array, unfold it\n"
+		"{open}\tthe details, and why a job failed; on an array, unfold it\n"
+		"{mend}\topen it in the composer, to fix it\n"
 		"{rerun}\trun it again, sized by what it used\n"
 		"{whose}\tyour jobs, or your team's\n" BROWSER_HELP,
 	.state_size = sizeof(struct history),

@@ -1,6 +1,8 @@
 /* The queue: mine, my team's or everyone's. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "jobs/lately.h"
+#include "jobs/repoint.h"
 #include "jobs/watch.h"
 #include "session/multi_cluster.h"
 #include "ui/view/jobs/acting.h"
@@ -10,8 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* How long the cursor must rest on a job before the scheduler is asked about it. */
-enum { SETTLE_MS = 700 };
 /* How long the effects of an action may take to show in the queue. */
 enum { AFTERMATH_MS = 120000 };
 /* On a screen that does not list the jobs, they are asked for no more often than this. */
@@ -21,6 +21,8 @@ struct jobs {
 	struct browser browser;
 	struct acting acting;
 	struct watch watch;
+	struct lately lately;
+	struct repoint repoint;
 	int64_t acted_ms;
 	struct arena mark_arena;
 	struct map marks; /* by the row's key; an unmarked one has a NULL value */
@@ -65,6 +67,17 @@ static void explain(struct app *app, struct jobs *self, const struct job *job)
 	}
 }
 
+struct job_set jobs_ended_lately(struct app *app, struct arena *arena)
+{
+	return lately_choose(&((struct jobs *)app->states[TAB_JOBS])->lately, app->cluster, arena);
+}
+
+void jobs_poll_lately(struct app *app)
+{
+	app->quiet |= WANT(SOURCE_HISTORY);
+	app->slow_sources |= WANT(SOURCE_HISTORY);
+}
+
 static unsigned update(struct app *app, void *state)
 {
 	struct jobs *self = state;
@@ -89,7 +102,13 @@ static unsigned update(struct app *app, void *state)
 	}
 	/* Limits give the QOS factor of a job's cost. */
 	others |= browser_shows_details(browser) ? WANT(SOURCE_LIMITS) : 0;
+	others |= browser_shows_details(browser) && job_has_ended(browser_row(browser)->job)
+			  ? WANT(SOURCE_QUEUES)
+			  : 0;
 	app->slow_sources = others & ~listed;
+	if (browser->choice.whose == WHOSE_MINE) {
+		jobs_poll_lately(app);
+	}
 	return listed | others;
 }
 
@@ -131,7 +150,12 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 	const struct job_row *row = browser_row(&self->browser);
 	const struct job *waiting = waiting_job(row);
 
-	if (waiting && waiting->stuck) {
+	bool is_queued = row && !job_has_ended(row->job);
+
+	if (row && !is_queued) {
+		hints_add(hints, DO_FIX, failure_latest(row->jobs) ? "fix" : NULL);
+		hints_add(hints, DO_RERUN, "run again");
+	} else if (waiting && waiting->stuck) {
 		hints_add(hints, DO_FIX, "fix");
 	} else if (waiting && job_awaits_release(waiting)) {
 		hints_add(hints, DO_RELEASE, "release");
@@ -139,12 +163,15 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 	if (row && !self->browser.reading && !job_is_waiting(row->job)) {
 		hints_add(hints, DO_LOG, "log");
 	}
-	if (row) {
+	if (self->browser.pane.shows_use && row && row->job->gpus > 0) {
+		hints_add(hints, DO_GPUS, "nvidia-smi");
+	}
+	if (is_queued) {
 		hints_add(hints, DO_CANCEL, "cancel");
 	}
 	hints_add(hints, DO_WHOSE, next[self->browser.choice.whose]);
 	hints_add(hints, DO_FILTER, "filter");
-	if (row) {
+	if (is_queued) {
 		hints_add(hints, DO_MARK, "mark");
 	}
 	hints_add(hints, DO_SORT, "sort");
@@ -183,7 +210,10 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		if (explained) {
 			add_why(&sheet, app, self);
 		}
-		job_details(&sheet, app, &browser->rows, browser_row(browser), explained);
+		pane_add_ended(app, &browser->pane, browser_row(browser), &sheet);
+		if (!job_has_ended(browser_row(browser)->job)) {
+			job_details(&sheet, app, &browser->rows, browser_row(browser), explained);
+		}
 		browser_draw_details(app, browser, &rect, &sheet);
 	}
 	job_list_draw(
@@ -218,6 +248,9 @@ static void mark_all(struct app *app, struct jobs *self)
 		struct job_set jobs = rows->items[i].jobs;
 		size_t sure = 0;
 
+		if (job_has_ended(rows->items[i].job)) {
+			continue;
+		}
 		for (size_t k = 0; k < jobs.count; k++) {
 			sure += job_filter_fit(&filter, jobs.items[k], FILTER_TO_MARK) == FIT_SURE;
 		}
@@ -250,7 +283,8 @@ static bool handle_marks(struct app *app, struct jobs *self, enum key_action act
 	} else if (action == DO_MARK_ALL) {
 		mark_all(app, self);
 	} else if (row && action == DO_MARK) {
-		set_mark(self, job_row_key(row), !map_find(&self->marks, job_row_key(row)));
+		set_mark(self, job_row_key(row),
+			 !job_has_ended(row->job) && !map_find(&self->marks, job_row_key(row)));
 		job_list_handle(&browser->list, &browser->rows,
 				&(struct event){.action = DO_DOWN, .text = ""});
 	} else {
@@ -285,6 +319,17 @@ static void begin_action(struct app *app, struct jobs *self, enum action_kind ki
 	acting_begin(app, &self->acting, kind, &selection, marked.count ? marked : row->jobs);
 }
 
+static void show_gpus(struct app *app, struct browser *browser)
+{
+	browser_stop_reading(browser);
+	browser->details_toggled = !browser->wide;
+	browser_update(app, browser);
+	pane_measure_now(&browser->pane, true);
+	if (!browser->pane.shows_use) {
+		app_notify(app, TONE_WARNING, "nvidia-smi needs a running job of your own.");
+	}
+}
+
 static bool handle_action(struct app *app, struct jobs *self, enum key_action action)
 {
 	static const enum action_kind kinds[DO_COUNT] = {[DO_CANCEL] = ACTION_CANCEL,
@@ -296,6 +341,10 @@ static bool handle_action(struct app *app, struct jobs *self, enum key_action ac
 
 	if (row && kinds[action] != ACTION_SUBMIT) {
 		begin_action(app, self, kinds[action], row);
+	} else if (row && job_has_ended(row->job) && (action == DO_FIX || action == DO_RERUN)) {
+		acting_rerun(app, &self->acting, row->jobs, action == DO_FIX);
+	} else if (row && action == DO_GPUS) {
+		show_gpus(app, &self->browser);
 	} else if (row && action == DO_FIX) {
 		struct why why = why_explain(
 			app->cluster, waiting_job(row) ? waiting_job(row) : row->job, &app->frame);
@@ -305,8 +354,8 @@ static bool handle_action(struct app *app, struct jobs *self, enum key_action ac
 		acting_shell(app, row->jobs);
 	} else if (row && action == DO_RERUN) {
 		app_notify(app, TONE_WARNING, "%s",
-			   keymap_fill(&app->frame, "{rerun} runs a finished job again, in "
-						    "History. {requeue} requeues this one."));
+			   keymap_fill(&app->frame, "{rerun} runs a job again once it has ended. "
+						    "{requeue} requeues this one."));
 	} else {
 		return false;
 	}
@@ -320,6 +369,9 @@ static bool handle(struct app *app, void *state, const struct event *event)
 
 	if (acting_handle(app, &self->acting, event) || browser_handle(app, browser, event)) {
 		return true;
+	}
+	if (event->action == DO_REFRESH) {
+		pane_measure_now(&browser->pane, false);
 	}
 	return !browser->fills_screen &&
 	       (handle_marks(app, self, event->action) || handle_action(app, self, event->action));
@@ -396,8 +448,36 @@ static void tell_news(struct app *app, struct watch *watch)
 	const char *news = watch_take(watch, &app->frame);
 
 	if (news) {
-		app_notify(app, tone, "%s", news);
+		app_notify(app, tone, "%s%s", news,
+			   tone == TONE_BAD
+				   ? keymap_fill(&app->frame, " {open} on it in 2 Jobs shows why.")
+				   : "");
 		ring(news);
+	}
+}
+
+void jobs_repoint(struct app *app, const char *old_id, const char *new_id)
+{
+	struct repoint *repoint = &((struct jobs *)app->states[TAB_JOBS])->repoint;
+
+	if (*old_id && repoint->old_id) {
+		app_notify(
+			app, TONE_WARNING,
+			"Submitted job %s. The jobs that depend on %s were not changed: berth is "
+			"still changing others.",
+			new_id, old_id);
+	} else if (*old_id) {
+		repoint_start(repoint, app->cluster, old_id, new_id);
+	}
+}
+
+static void advance_repoint(struct app *app, struct repoint *repoint)
+{
+	if (repoint->old_id && repoint_advance(repoint, app->cluster)) {
+		app_notify(app, repoint->troubles.count ? TONE_BAD : TONE_GOOD,
+			   "Submitted job %s. %s", repoint->new_id,
+			   repoint_describe(repoint, &app->frame));
+		repoint_fini(repoint);
 	}
 }
 
@@ -411,6 +491,8 @@ static void tick(struct app *app, void *state)
 	self->watch.expects_cancels =
 		self->acted_ms && clock_steady_ms() - self->acted_ms < AFTERMATH_MS;
 	acting_tick(app, &self->acting);
+	advance_repoint(app, &self->repoint);
+	lately_update(&self->lately, app->cluster);
 	tell_news(app, &self->watch);
 }
 
@@ -421,6 +503,14 @@ static void fini(struct app *app, void *state)
 	acting_fini(app, &self->acting);
 	browser_fini(&self->browser);
 	watch_fini(&self->watch);
+	if (self->repoint.old_id) {
+		error_format(&app->last_words,
+			     "berth was closed before the jobs that depend on %s were changed; "
+			     "'berth why' shows them",
+			     self->repoint.old_id);
+	}
+	repoint_fini(&self->repoint);
+	lately_fini(&self->lately);
 	clear_marks(self);
 	capture_fini(&self->priority);
 	arena_fini(&self->priority_arena);
@@ -429,8 +519,11 @@ static void fini(struct app *app, void *state)
 
 const struct view jobs_view = {
 	.title = "Jobs",
-	.help = "{open}\tthe details, and why a job waits; on an array, unfold it\n"
-		"{mend}\tfix a stuck job\n"
+	.help = "{open}\tthe details: why a job waits or failed, or what it uses; on an array, "
+		"unfold it\n"
+		"{mend}\tfix a stuck job; open an ended one in the composer\n"
+		"{rerun}\trun an ended job again\n"
+		"{gpus}\trun nvidia-smi in a running job\n"
 		"{cancel}\tcancel the marked jobs, or else this one\n"
 		"{hold}, {release}\thold them; release them\n"
 		"{time}\tchange their time limit\n"

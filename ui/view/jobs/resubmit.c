@@ -1,6 +1,7 @@
 /* The dialog that offers a resized or fixed job, to submit or to open in the composer. */
 #include "advice/wording.h"
 #include "base/text.h"
+#include "ui/view/job_list.h"
 #include "ui/view/jobs/acting.h"
 
 void resubmit_begin(struct app *app, struct acting *self, const struct request *change)
@@ -9,11 +10,15 @@ void resubmit_begin(struct app *app, struct acting *self, const struct request *
 	sheet_add(&self->sheet, NULL, TONE_MUTED, "Reading its script and the cluster's limits%s",
 		  glyph(GLYPH_ELLIPSIS));
 	resubmit_start(&self->resubmit, app->cluster,
-		       &(struct rerun_order){.id = self->id, .resize = true, .change = change});
+		       &(struct rerun_order){.id = self->id,
+					     .resize = true,
+					     .repoints = true,
+					     .only_prints = self->opens_composer,
+					     .change = change});
 	resubmit_tick(app, self);
 }
 
-void acting_rerun(struct app *app, struct acting *self, struct job_set jobs)
+void acting_rerun(struct app *app, struct acting *self, struct job_set jobs, bool in_composer)
 {
 	const struct job *job = rerun_lead(jobs);
 
@@ -23,6 +28,7 @@ void acting_rerun(struct app *app, struct acting *self, struct job_set jobs)
 		self->id = arena_strdup(&self->arena, jobs.count > 1 ? job->group : job->id);
 		self->title = arena_printf(&self->arena, "Run job %s (%s) again?", self->id,
 					   text_or(job->name, "no name"));
+		self->opens_composer = in_composer;
 		resubmit_begin(app, self, NULL);
 	}
 }
@@ -59,25 +65,16 @@ static void offer(struct acting *self)
 	self->seen = false;
 }
 
-void resubmit_tick(struct app *app, struct acting *self)
+/* Without the dialog, a notice says what berth has changed. */
+static void tell_changes(struct app *app, const struct acting *self)
 {
-	if (self->submission) {
-		const struct action_result *result = submission_result(self->submission);
+	const struct rerun *rerun = &self->resubmit.rerun;
+	struct words told = {0};
 
-		if (result) {
-			app_notify(app, result->outcome == ACTION_DONE ? TONE_GOOD : TONE_BAD, "%s",
-				   submission_describe(result, &app->frame));
-			self->stage = ACTING_IDLE;
-			acting_reset(app, self, ACTING_IDLE);
-		}
-	} else if (!resubmit_advance(&self->resubmit, app->cluster)) {
-		return;
-	} else if (resubmit_has_rerun(&self->resubmit)) {
-		offer(self);
-	} else {
-		app_notify(app, TONE_BAD, "%s", self->resubmit.trouble);
-		acting_reset(app, self, ACTING_IDLE);
-	}
+	words_printf(&told, &app->frame, "This is job %s.", self->id);
+	words_add_all(&told, &app->frame, rerun->changes);
+	words_add_all(&told, &app->frame, rerun->notes);
+	app_notify(app, TONE_WARNING, "%s", words_join(&app->frame, told, " "));
 }
 
 static void open_in_composer(struct app *app, struct acting *self)
@@ -91,9 +88,39 @@ static void open_in_composer(struct app *app, struct acting *self)
 		app_notify(app, TONE_WARNING,
 			   "Not opened: the composer is submitting another job.");
 	} else {
+		if (self->stage != ACTING_OFFERING) {
+			tell_changes(app, self);
+		}
 		acting_reset(app, self, ACTING_IDLE);
 	}
 	draft_fini(&draft);
+}
+
+void resubmit_tick(struct app *app, struct acting *self)
+{
+	if (self->submission) {
+		const struct action_result *result = submission_result(self->submission);
+
+		if (result) {
+			app_notify(app, result->outcome == ACTION_DONE ? TONE_GOOD : TONE_BAD, "%s",
+				   submission_describe(result, &app->frame));
+			if (result->outcome == ACTION_DONE && self->resubmit.dependants.count) {
+				jobs_repoint(app, self->id, result->job_id);
+			}
+			self->stage = ACTING_IDLE;
+			acting_reset(app, self, ACTING_IDLE);
+		}
+	} else if (!resubmit_advance(&self->resubmit, app->cluster)) {
+		return;
+	} else if (self->opens_composer && self->resubmit.state == RESUBMIT_READY) {
+		open_in_composer(app, self);
+		acting_reset(app, self, ACTING_IDLE);
+	} else if (resubmit_has_rerun(&self->resubmit)) {
+		offer(self);
+	} else {
+		app_notify(app, TONE_BAD, "%s", self->resubmit.trouble);
+		acting_reset(app, self, ACTING_IDLE);
+	}
 }
 
 void resubmit_handle(struct app *app, struct acting *self, enum key_action action)

@@ -4,9 +4,9 @@
 #include "adapter/slurm/ctld/job_assoc.h"
 #include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/read/sacct_charges.h"
+#include "adapter/slurm/read/step_usage.h"
 #include "adapter/slurm/resubmit/submit_line.h"
 #include "adapter/slurm/slurm.h"
-#include "base/hostlist.h"
 #include "base/text.h"
 #include "model/array_indexes.h"
 
@@ -47,10 +47,20 @@ enum field_index {
 	MAX_FIELDS
 };
 
+/* A shorter step may end before Slurm first samples it. */
+enum { SAMPLED_STEP_S = 60, MAX_STEPS_AT_ONCE = 1024 };
+
+struct running_step {
+	int64_t end_s, bytes;
+};
+
 /* What the steps of one job have used so far. */
 struct step_totals {
 	int64_t job_cpu_ms, cpu_ms, peak_mem_bytes;
-	int64_t nodes; /* that they measured; one that ran several steps counts for each */
+	int64_t gpu_percent_s; /* each step's peak, times its length */
+	bool lacks_gpus;       /* a step's use of them was not measured */
+	struct step_nodes nodes;
+	size_t running_count;
 };
 
 struct history_state {
@@ -59,6 +69,7 @@ struct history_state {
 	struct job *job; /* whose steps follow */
 	struct job_detail *detail;
 	struct step_totals steps;
+	struct running_step running[MAX_STEPS_AT_ONCE];
 };
 
 static void plan_sacct(struct query *query, struct command_spec *command, const char *choice,
@@ -128,13 +139,10 @@ static bool plan_team(struct query *query, struct command_spec *command)
 	return query->settings->keeps_accounts && scope.accounts.count > 0;
 }
 
-/* "[D-][H:]M:S[.mmm]". None at all means that it was not measured. */
+/* None at all means that it was not measured. */
 static int64_t read_cpu_ms(const char *text)
 {
-	struct label whole = label_printf("%.*s", (int)strcspn(text, ".,"), text);
-	const char *rest = text + strlen(whole.text);
-	int64_t ms = amount_add(amount_multiply(slurm_seconds(whole.text), 1000),
-				*rest == '.' ? amount_scan(&(const char *){rest + 1}) : 0);
+	int64_t ms = step_cpu_ms(text);
 
 	return ms > 0 ? ms : UNKNOWN;
 }
@@ -147,44 +155,84 @@ static int64_t read_measured_bytes(const char *text)
 	return bytes > 0 ? bytes : UNKNOWN;
 }
 
-/*
- * What a job starts on its other nodes by ssh is in no step, unless pam_slurm_adopt puts it in the
- * extern one. That step is on every node in any case, so it counts only if it did some work.
- */
-static int64_t measured_nodes(const struct job *job, const char *const *fields)
+/* The memory of this step of srun's and of those that ran beside it. They come as they started. */
+static int64_t with_running_steps(struct history_state *state, const char *const *fields,
+				  int64_t bytes)
 {
-	bool is_idle = strstr(fields[NUMBER], ".extern") &&
-		       read_cpu_ms(fields[CPU]) <= amount_multiply(job->elapsed_s, 100);
+	int64_t start_s = amount_parse(fields[STARTED]), total = bytes;
+	size_t count = 0;
 
-	return is_idle ? 0 : max64(hostlist_count(fields[NODES]), 1);
+	if (!known(bytes) || !known(start_s) ||
+	    !known(amount_parse(strchr(fields[NUMBER], '.') + 1))) {
+		return bytes;
+	}
+	for (size_t i = 0; i < state->steps.running_count; i++) {
+		if (state->running[i].end_s > start_s) {
+			total = amount_add(total, state->running[i].bytes);
+			state->running[count++] = state->running[i];
+		}
+	}
+	if (count < MAX_STEPS_AT_ONCE) {
+		state->running[count++] = (struct running_step){amount_parse(fields[ENDED]), bytes};
+	}
+	state->steps.running_count = count;
+	return total;
+}
+
+/*
+ * An ended step has only the peak of each task's use of GPUs (_local_jobacctinfo_aggregate), so
+ * this gives the most that the mean can have been.
+ */
+static void add_gpu_use(struct query *query, int64_t percent, const char *const *fields)
+{
+	struct history_state *state = query->state;
+	struct step_totals *steps = &state->steps;
+	const struct job *job = state->job;
+	int64_t length_s = amount_parse(fields[ELAPSED]);
+
+	if (known(percent)) {
+		steps->gpu_percent_s = amount_add(max64(steps->gpu_percent_s, 0),
+						  amount_multiply(percent, length_s));
+	} else if (length_s >= SAMPLED_STEP_S && !strstr(fields[NUMBER], ".extern")) {
+		steps->lacks_gpus = true;
+	}
+	bool is_measured =
+		known(steps->gpu_percent_s) && !steps->lacks_gpus &&
+		job->elapsed_s >= SAMPLED_STEP_S && steps->nodes.count >= job->node_count &&
+		step_gpus_are_measured(&(struct facts){.settings = query->settings}, job);
+
+	state->detail->gpu_percent = is_measured ? min64(steps->gpu_percent_s / job->elapsed_s,
+							 amount_multiply(job->gpus, 100))
+						 : UNKNOWN;
+	state->detail->gpu_is_peak = true;
 }
 
 /* MaxRSS is that of the largest task alone. */
-static void add_step(struct history_state *state, const char *const *fields)
+static void add_step(struct query *query, const char *const *fields)
 {
+	struct history_state *state = query->state;
 	struct job_detail *detail = state->detail;
 	struct step_totals *steps = &state->steps;
+	struct step_usage usage = step_usage_read(fields[USAGE]);
 	int64_t tasks = max64(amount_parse(fields[TASKS]), 1);
-	int64_t bytes = amount_multiply(read_measured_bytes(fields[TASK_MEMORY]), tasks);
-	const char *cursor = fields[USAGE];
+	int64_t own_bytes =
+		usage.mem_bytes > 0
+			? usage.mem_bytes
+			: amount_multiply(read_measured_bytes(fields[TASK_MEMORY]), tasks);
+	int64_t bytes = with_running_steps(state, fields, own_bytes);
 
-	for (struct slurm_tres tres; slurm_next_tres(&cursor, &tres);) {
-		if (text_equal(tres.resource, RESOURCE_MEMORY) &&
-		    known(read_measured_bytes(tres.value))) {
-			bytes = read_measured_bytes(tres.value);
-		} else if (text_equal(tres.resource, RESOURCE_CPU)) {
-			/* TotalCPU lacks the time of processes that were killed. */
-			steps->cpu_ms =
-				amount_add(steps->cpu_ms, max64(read_cpu_ms(tres.value), 0));
-		}
-	}
+	/* TotalCPU lacks the time of processes that were killed. */
+	steps->cpu_ms = amount_add(steps->cpu_ms, max64(usage.cpu_ms, 0));
 	if (bytes > steps->peak_mem_bytes) {
 		steps->peak_mem_bytes = bytes;
-		detail->peak_is_estimate = tasks > 1;
+		detail->peak_is_estimate = tasks > 1 || bytes > own_bytes;
 	}
-	steps->nodes = amount_add(steps->nodes, measured_nodes(state->job, fields));
+	step_nodes_add(&steps->nodes, state->job, fields[NUMBER], fields[NODES],
+		       read_cpu_ms(fields[CPU]), &query->scratch);
+	add_gpu_use(query, usage.gpu_percent, fields);
 
-	bool is_measured = steps->nodes >= state->job->node_count || state->job->node_count == 1;
+	bool is_measured =
+		steps->nodes.count >= state->job->node_count || state->job->node_count == 1;
 	int64_t cpu_ms = max64(steps->cpu_ms, steps->job_cpu_ms);
 
 	detail->cpu_ms = is_measured && cpu_ms > 0 ? cpu_ms : UNKNOWN;
@@ -293,7 +341,7 @@ static bool record(struct query *query, char *text)
 		const char *rest = state->job ? text_after(fields[ID], state->job->id) : NULL;
 
 		if (rest && *rest == '.') {
-			add_step(state, fields);
+			add_step(query, fields);
 		}
 		return true;
 	}
@@ -307,7 +355,8 @@ static bool record(struct query *query, char *text)
 	state->detail = arena_alloc(arena, sizeof *state->detail);
 	read_job(query, state->job, state->detail, fields);
 	state->steps = (struct step_totals){.job_cpu_ms = state->detail->cpu_ms,
-					    .peak_mem_bytes = UNKNOWN};
+					    .peak_mem_bytes = UNKNOWN,
+					    .gpu_percent_s = UNKNOWN};
 	if (job_has_ended(state->job) || state->reading.recent.count ||
 	    (query->span && job_is_active(state->job))) {
 		*ARENA_PUSH(arena, jobs->items, jobs->count) = state->job;
