@@ -57,6 +57,7 @@ void log_open(struct log *log, struct cluster *cluster, const struct job *job, b
 	log->cluster = cluster;
 	log->errors = errors;
 	log->comes_later = job_detail_of(job)->logs_at_end && !job_has_ended(job);
+	log->is_lost = job_detail_of(job)->logs_lost;
 	if (job->user && !text_equal(job->user, cluster_facts(cluster).user->name)) {
 		error_format(&log->trouble, "berth shows only your own jobs' logs");
 	} else if (job_detail_of(job)->interactive) {
@@ -247,7 +248,12 @@ bool log_collect(struct log *log)
 	if (log->searching) {
 		log->match = ok ? amount_add(log->match, amount_scan(&output)) : UNKNOWN;
 	}
-	if (log->absent) {
+	if (log->absent && log->is_lost) {
+		error_format(&log->trouble,
+			     "the output could not be delivered to %s; the site may still have it "
+			     "on the job's first node",
+			     path);
+	} else if (log->absent) {
 		error_format(&log->trouble, "%s does not exist%s", path,
 			     log->comes_later ? "; it is delivered when the job ends" : "");
 	} else if (log->searching && (!ok || strstr(end->error_text, "memory exhausted"))) {

@@ -15,6 +15,7 @@ struct log {
 	struct script_search search;
 	bool errors;
 	bool comes_later;  /* when the job ends */
+	bool is_lost;	   /* the scheduler could not deliver it */
 	struct buf path;   /* empty until it is known */
 	const char *guess; /* the likely path, while a glob looks for the real one */
 	const char *fixed; /* the whole text, if it is not a file */
