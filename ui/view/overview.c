@@ -148,47 +148,6 @@ static int place_name_width(const struct overview *self)
 	return min_int(width, MAX_NAME_WIDTH);
 }
 
-/* One line, and with DETAILED a second that says whose figures they are. */
-static void draw_place(struct app *app, const struct overview *self, const struct place *place,
-		       struct rect *rect, bool detailed)
-{
-	struct pen pen = pen_at(take_top(rect, 1), 0), under = pen_at(take_top(rect, detailed), 0);
-	const struct quota *quota = place->quota, *first = places_find(self->quotas, place->name);
-
-	pen_field(&pen, TONE_PLAIN, place->name, place_name_width(self), false);
-	under.x = ++pen.x;
-	if (!quota) {
-		pen_put(&pen, place->status.error ? TONE_WARNING : TONE_MUTED,
-			place->status.error ? "unknown" : glyph(GLYPH_ELLIPSIS));
-		pen_put(&under, TONE_MUTED, text_or(place->status.error, ""));
-		return;
-	}
-	const struct quota_usage *usage = quota_headline(quota);
-	bool alarming = quota_usage_tone(usage) != TONE_ACCENT;
-
-	if (!detailed && (place->status.error || quota->basis == QUOTA_FILESYSTEM)) {
-		pen_put(&pen, TONE_MUTED, place->status.error ? "stale " : "disk ");
-	}
-	pen_put_right(&pen, alarming ? quota_usage_tone(usage) : TONE_PLAIN,
-		      label_printf(" %14s %s", quota_usage_describe(quota, usage).text,
-				   alarming ? "!" : " ")
-			      .text);
-	pen_gauge(&pen, quota_usage_tone(usage), quota_usage_fraction(usage), pen.right - pen.x);
-	if (place->status.error) {
-		pen_printf(&under, TONE_BAD, "stale: %s old", format_age(place->status.age_s).text);
-	} else if (first != quota && first->basis == QUOTA_PROFILE) {
-		pen_printf(&under, TONE_MUTED, "whole disk; site limit: %s",
-			   limit_format(quota_usage_limit(&first->bytes), format_bytes).text);
-	} else {
-		bool is_mine = quota->basis == QUOTA_USER &&
-			       text_equal(quota->owner, cluster_facts(app->cluster).user->name);
-
-		pen_printf(&under, TONE_MUTED, "%s%s%s", usage == &quota->files ? "files, " : "",
-			   is_mine ? "your quota" : quota_basis_words(quota).text,
-			   place->status.caveat ? "; press 6" : "");
-	}
-}
-
 static void draw_storage(struct app *app, const struct overview *self, struct rect panel)
 {
 	struct rect rect = draw_panel(panel, TONE_STRONG, "Storage");
@@ -207,7 +166,8 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 				label_printf("%d more in 6 Storage", count - rect.h).text);
 	}
 	for (int i = 0; i < count; i++) {
-		draw_place(app, self, &self->places.items[i], &rect, rect.h >= 2 * (count - i));
+		draw_place_gauge(&rect, app->cluster, &self->places.items[i],
+				 place_name_width(self), rect.h >= 2 * (count - i));
 	}
 }
 
