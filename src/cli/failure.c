@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "jobs/diagnosis.h"
+#include "jobs/list.h"
 #include "run/signals.h"
 #include "session/multi_cluster.h"
 
@@ -71,4 +72,29 @@ json_t *failure_json(struct invocation *call, const struct job *job)
 
 	diagnosis_fini(&diagnosis);
 	return object;
+}
+
+bool print_not_ended(struct invocation *call, const char *id)
+{
+	struct job_set queued = lookup_in(cluster_facts(call->cluster).my_jobs, id, &call->arena);
+	struct buf tally = {0};
+
+	if (!queued.count || job_has_ended(queued.items[0])) {
+		return false;
+	}
+	if (queued.items[0]->group) {
+		job_counts_describe(job_row_counts(&(struct job_row){.jobs = queued}), &tally);
+	} else {
+		buf_printf(&tally, "it is %s", job_state_word(queued.items[0]));
+	}
+	bool runs = false;
+
+	for (size_t i = 0; i < queued.count; i++) {
+		runs = runs || job_is_active(queued.items[i]);
+	}
+	output_wrapped(stdout, TONE_PLAIN, 0,
+		       arena_printf(&call->arena, "Job %s has not ended: %s. See 'berth %s %s'.",
+				    id, buf_finish(&tally, &call->arena), runs ? "top" : "why",
+				    job_id_to_type(call->cluster, id, &call->arena)));
+	return true;
 }

@@ -148,7 +148,9 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 	const struct job_row *row = &history->rows->items[index];
 	int64_t end_s = job_detail_of(row->job)->end_s;
 
-	if (column == ID) {
+	if (column == ID && !cluster_is_watched(history->cluster)) { /* nothing unfolds in print */
+		buf_add(&cell->text, row->jobs.count > 1 ? row->job->group : row->job->id);
+	} else if (column == ID) {
 		job_row_fill_id(row, cell);
 	} else if (column == NAME || column == QUEUE) {
 		buf_add(&cell->text, column == NAME ? text_or(row->job->name, "-")
