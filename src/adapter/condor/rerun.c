@@ -10,9 +10,12 @@
 /* How far below the directory of a submission an initialdir is looked for. */
 enum { MAX_LEVELS = 3 };
 
+/* The first, if JOB stands for several. */
 static int64_t process_of(const struct job *job)
 {
-	return amount_parse(text_after(strchr(job->id, '.'), "."));
+	const char *number = text_or(text_after(strchr(job->id, '.'), "."), "0");
+
+	return amount_scan(&number);
 }
 
 /* NULL unless JOB is of a DAG whose file is known. */
@@ -53,9 +56,9 @@ struct words condor_script_paths(const struct job *job, const struct job_origin 
 }
 
 static bool select_process(struct submit *submit, const struct queue_statement *queuing,
-			   const struct job *job)
+			   const struct job *job, int64_t process)
 {
-	int64_t own = amount_subtract(process_of(job), queuing->first_process);
+	int64_t own = amount_subtract(process, queuing->first_process);
 
 	if (own < 0 || own >= queuing->count * (int64_t)queuing->items.count) {
 		return false;
@@ -124,7 +127,7 @@ static void match_job(struct submit *submit, const struct queue_statement *queui
 {
 	struct job_match *match = context;
 
-	if (select_process(submit, queuing, match->job)) {
+	if (select_process(submit, queuing, match->job, process_of(match->job))) {
 		match->found = true;
 		match->start = submit_value(submit, DIRECTORY_KEYS);
 		match->doubt = submit->is_incomplete ? NULL : difference(submit, match->job);
@@ -267,7 +270,7 @@ struct restated condor_restate(const struct facts *facts, const struct job *job,
 struct subset_writer {
 	const struct job_set *jobs;
 	struct edits edits;
-	size_t kept;
+	int64_t kept;
 	const char *doubt, *trouble;
 };
 
@@ -288,41 +291,51 @@ static struct words counters_in_use(const struct submit *submit, struct words va
 	return used;
 }
 
+/* Of the job that is selected, which is the statement's OWN. */
+static const char *row_of(const struct queue_statement *queuing, struct words counters, int64_t own)
+{
+	struct submit *submit = queuing->submit;
+	struct words row = {0};
+
+	for (size_t i = 0; i < counters.count; i++) {
+		words_add(&row, submit->arena, native_get(submit->job_macros, counters.items[i]));
+	}
+	if (queuing->form != FORM_COUNT) {
+		words_add(&row, submit->arena, queuing->items.items[own / queuing->count]);
+	}
+	return words_join(submit->arena, row, " ");
+}
+
 static void narrow_queue(struct submit *submit, const struct queue_statement *queuing,
 			 void *context)
 {
 	struct subset_writer *writer = context;
 	struct arena *arena = submit->arena;
-	bool has_items = queuing->form != FORM_COUNT;
-	struct words variables = has_items ? queuing->variables : (struct words){0};
+	struct words variables =
+		queuing->form != FORM_COUNT ? queuing->variables : (struct words){0};
 	struct words counters = counters_in_use(submit, variables), rows = {0};
 
 	for (size_t i = 0; i < writer->jobs->count; i++) {
 		const struct job *job = writer->jobs->items[i];
-		struct words row = {0};
+		int64_t process = process_of(job), end = amount_add(process, job->tasks);
 
-		if (!select_process(submit, queuing, job)) {
-			continue;
-		}
-		for (size_t k = 0; k < counters.count; k++) {
-			words_add(&row, arena, native_get(submit->job_macros, counters.items[k]));
-		}
-		if (has_items) {
-			words_add(&row, arena,
-				  queuing->items.items[(process_of(job) - queuing->first_process) /
-						       queuing->count]);
-		}
-		words_add(&rows, arena, words_join(arena, row, " "));
-		if (queuing->reads_disk && !has_same_arguments(submit, job)) {
-			writer->doubt =
-				"The list or the files that its jobs come from have changed.";
+		for (; process < end && !submit_over_work_limit(submit) &&
+		       select_process(submit, queuing, job, process);
+		     process++) {
+			submit->work += JOB_WORK;
+			words_add(&rows, arena,
+				  row_of(queuing, counters, process - queuing->first_process));
+			if (queuing->reads_disk && !has_same_arguments(submit, job)) {
+				writer->doubt = "The list or the files that its jobs come from "
+						"have changed.";
+			}
 		}
 	}
 	if (queuing->items_unknown || queuing->at.end == queuing->at.start) {
 		writer->trouble = "berth cannot read which jobs its queue statement makes";
 	}
 	words_add_all(&counters, arena, variables);
-	writer->kept += rows.count;
+	writer->kept += (int64_t)rows.count;
 	edits_add(&writer->edits, arena,
 		  (struct edit){queuing->at.start, queuing->at.end - queuing->at.start,
 				rows.count ? arena_printf(arena, "queue %s from (\n  %s\n)\n",
@@ -351,6 +364,7 @@ struct task_subset condor_keep_tasks(const struct check_input *input, const char
 	struct subset_writer writer = {.jobs = jobs};
 	const char *cluster = job_id_number(jobs->items[0]->id, arena);
 	size_t length = input->length;
+	int64_t wanted = 0;
 
 	for (size_t i = 0; i < jobs->count; i++) {
 		const struct job *job = jobs->items[i];
@@ -358,6 +372,7 @@ struct task_subset condor_keep_tasks(const struct check_input *input, const char
 		if (condor_runs_dag(job) || !text_equal(job_id_number(job->id, arena), cluster)) {
 			return (struct task_subset){.doubt = dag_advice(job, arena)};
 		}
+		wanted = amount_add(wanted, job->tasks);
 	}
 	struct submit submit = submit_read_with(input,
 						&(struct submit_setup){.directory = directory,
@@ -365,10 +380,10 @@ struct task_subset condor_keep_tasks(const struct check_input *input, const char
 								       .context = &writer},
 						report_scratch(arena));
 
-	if (writer.kept == jobs->count && (int64_t)writer.kept == submit.job_count) {
+	if (wanted == submit.job_count && !submit.is_incomplete) {
 		return (struct task_subset){input->text, writer.doubt, submit.job_count};
 	}
-	if (writer.trouble || writer.kept != jobs->count) {
+	if (writer.trouble || writer.kept != wanted) {
 		return (struct task_subset){
 			.doubt = arena_printf(
 				arena, "No file can be made for only these jobs: %s.",
