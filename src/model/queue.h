@@ -63,6 +63,7 @@ struct queue_list {
 	struct reservation *reservations;
 	size_t reservation_count;
 	bool reservations_known;
+	bool checks_groups; /* the rules need the user's groups, even if no queue names one */
 };
 
 /* NULL if there is none. A NULL name finds the default queue. */
