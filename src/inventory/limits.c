@@ -52,6 +52,23 @@ static int compare_rows(const void *left, const void *right)
 	return order ? order : text_compare_natural(a->resource, b->resource);
 }
 
+/* The queue NAME, and each that it may pass a job on to. */
+static struct words with_destinations(const struct queue_list *queues, const char *name,
+				      struct arena *arena)
+{
+	struct words names = {0};
+
+	words_add(&names, arena, name);
+	for (size_t i = 0; i < names.count; i++) {
+		const struct queue *queue = queue_find(queues, names.items[i]);
+
+		for (size_t k = 0; queue && k < queue->moves_to.count; k++) {
+			words_add_unique(&names, arena, queue->moves_to.items[k]);
+		}
+	}
+	return names;
+}
+
 struct limit_rows limits_choose(const struct cluster *cluster, const char *queue,
 				const char *account, const char *qos, struct arena *arena)
 {
@@ -61,18 +78,23 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 		.known = facts.settings && facts.queues &&
 			 (facts.policy || cluster_source_status(cluster, SOURCE_LIMITS).unused)};
 
+	struct words chosen = rows.known && queue ? with_destinations(facts.queues, queue, arena)
+						  : (struct words){0};
 	size_t open_queues = 0;
 
 	for (size_t i = 0; rows.known && i < facts.queues->count; i++) {
 		const struct rules *rules = cluster_adapter(cluster)->rules;
 		const struct queue *each = &facts.queues->items[i];
 
-		if (queue && !text_equal(each->name, queue)) {
+		if (queue && !words_contain(chosen, each->name)) {
 			continue;
 		}
 		struct queue_access effective = rules->queue_access(&facts, each, arena);
 
-		open_queues += effective.access != ACCESS_CLOSED;
+		open_queues += effective.access != ACCESS_CLOSED || effective.by_route;
+		if (effective.by_route && !account && !qos) {
+			add_limits(&rows, rules, &facts, each, &(struct account_qos){0}, arena);
+		}
 		for (size_t j = 0;
 		     effective.access != ACCESS_CLOSED && j < effective.account_qos_count; j++) {
 			const struct account_qos *account_qos = &effective.account_qos[j];

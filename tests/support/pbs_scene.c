@@ -19,8 +19,12 @@ const char *scene_step(const char *server, const char *step, const char *name)
 
 static struct snapshot *read_settings(const char *server)
 {
+	const char *resources = text_equal(server, "torque")
+					? ""
+					: scene_step(server, "resources", "qmgr-print-server.txt");
+
 	return reply_read(scene_adapter(server)->readers[SOURCE_SETTINGS], NULL,
-			  scene_step(server, "server", "qstat-Bf.txt"))
+			  text("%s%s", scene_step(server, "server", "qstat-Bf.txt"), resources))
 		.snapshot;
 }
 

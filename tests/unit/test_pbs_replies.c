@@ -192,7 +192,10 @@ static void a_job_is_restated_with_what_the_command_line_gave_it(void **state)
 	detail.command = "qsub -q batch -l walltime=12:00:00,mem=80gb run.sh";
 	assert_null(ops->restate(NULL, &other, &origin, NULL, &test_arena).doubt);
 	detail.command = "qsub -v LR=0.1 run.sh";
-	assert_contains(ops->restate(NULL, &other, &origin, NULL, &test_arena).doubt, "'-v'");
+	assert_contains(ops->restate(NULL, &other, &origin, NULL, &test_arena).script,
+			"#PBS -v LR=0.1\n");
+	detail.command = "qsub -v LR run.sh";
+	assert_contains(ops->restate(NULL, &other, &origin, NULL, &test_arena).doubt, "'-v LR'");
 
 	assert_string_equal(job->detail->script, "run.sh");
 	assert_contains(script, "#PBS -l walltime=12:00:00\n");

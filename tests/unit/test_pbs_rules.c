@@ -258,7 +258,7 @@ static void limits_of_size_are_stated(void **state)
 		{"echo \"#PBS -l select=$(seq -s+ 4097)\"", "at most 4096 parts"},
 		{"echo \"#PBS -l nodes=1:f$(seq -s:f 33)\"", "at most 32 features"},
 		{"echo \"#PBS -l feature=f$(seq -s:f 33)\"", "at most 32 features"},
-		{"seq -f '#PBS -l r%g=1' 1000", "no resource 'r100'"},
+		{"seq -f '#PBS -q gpu -l r%g=1' 900", "no resource 'r100'"},
 	};
 	struct checker checker = scene_checker("openpbs", "gpuusers", "");
 

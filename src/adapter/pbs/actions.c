@@ -10,9 +10,11 @@
 
 #define DIGITS "0123456789"
 
+#define HAS_FINISHED "Job has finished"
+
 enum { DEADLINE_MS = 45000, MAX_NAMED_TASKS = 20000 };
 
-static const char *const never_sent[] = {NO_CONNECTION, NULL};
+static const char *const never_sent[] = {NO_CONNECTION, "Couldn't connect", NULL};
 static const char *const lost_replies[] = {
 	"End of File",	  "Premature end",	   "timed out", "protocol failure",
 	"Protocol error", "Communication failure", NULL};
@@ -165,6 +167,34 @@ void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, stru
 	}
 }
 
+const char *pbs_obstacle(enum pbs_dialect dialect, const struct action *action,
+			 const struct job *job)
+{
+	/* qrls lifts only the owner's hold, and exits 0 all the same. */
+	if (action->kind == ACTION_RELEASE && !text_equal(job->reason_words, OWNERS_HOLD)) {
+		if (!job->hold_lifts) {
+			return "only the site can release it";
+		}
+		return job->dependency
+			       ? "it waits for another job, and is released when that allows"
+			       : "it waits for other tasks of its array";
+	}
+	if (dialect == DIALECT_PRO && action->kind == ACTION_CHANGE && job->group &&
+	    !job_is_waiting(job)) {
+		return "PBS cannot change a task that has started";
+	}
+	return NULL;
+}
+
+/* OpenPBS takes the id of a task only to delete or rerun it. */
+enum reach pbs_reach(const struct action *action, const struct job *job)
+{
+	(void)job;
+	return action->kind == ACTION_CANCEL || action->kind == ACTION_REQUEUE
+		       ? REACH_OWN
+		       : REACH_ONLY_WITH_GROUP;
+}
+
 /* "78.head" or "80[].head", on a line of its own among whatever a site's filter prints. */
 static const char *find_job_id(const char *output, struct arena *arena)
 {
@@ -215,9 +245,14 @@ static struct job_refusal read_refusal(const struct action *action, const char *
 				       const char *line)
 {
 	bool not_found = strstr(line, "Unknown Job Id") || strstr(line, "nonexistent job");
-	bool had_ended = strstr(line, "has finished") || strstr(line, "COMPLETE");
+	bool had_ended = strstr(line, HAS_FINISHED) || strstr(line, "finished array subjob") ||
+			 strstr(line, "COMPLETE");
 	const char *why = strstr(line, "Unauthorized") ? "you do not have permission" : line;
 
+	if (action->kind == ACTION_REQUEUE && strstr(line, "Unauthorized")) {
+		why = "only the site's operators may requeue a job; cancel it, and use 'berth "
+		      "resubmit'";
+	}
 	if (not_found || had_ended) {
 		why = not_found ? "there is no such job" : "it has already ended";
 	}
@@ -239,6 +274,9 @@ struct action_result pbs_finish_action(const struct action *action, const char *
 			arena, text_or(text_after(lines.items[i], prefix), lines.items[i])));
 		const char *job = job_named(line, action, arena);
 
+		if (!job && action->jobs.count == 1 && text_equal(line, HAS_FINISHED)) {
+			job = action->jobs.items[0];
+		}
 		if (job) {
 			*ARENA_PUSH(arena, result.refusals, result.refusal_count) =
 				read_refusal(action, job, line);
@@ -248,9 +286,14 @@ struct action_result pbs_finish_action(const struct action *action, const char *
 	}
 	result.message = text_or(words_join(arena, others, "; "), NULL);
 	result.job_id = submits ? find_job_id(output, arena) : NULL;
-	if (submits ? result.job_id != NULL
-		    : (end->how == ENDED_EXITED && end->status == 0) ||
-			      (result.outcome == ACTION_REFUSED && result.refusal_count)) {
+	/* OpenPBS 23.06's qhold and qalter go on past a job that has ended, and do not name it. */
+	if (result.outcome == ACTION_REFUSED && words_contain(others, HAS_FINISHED)) {
+		result.outcome = ACTION_UNKNOWN;
+		result.message = "some had just ended, and PBS does not say which; it went on with "
+				 "the others";
+	} else if (submits ? result.job_id != NULL
+			   : (end->how == ENDED_EXITED && end->status == 0) ||
+				     (result.outcome == ACTION_REFUSED && result.refusal_count)) {
 		result.outcome = ACTION_DONE;
 	} else {
 		result.message = action_failure_message(end, result.message, arena);

@@ -1,4 +1,4 @@
-/* What a job in the queue asked for, what it waits for, and how it could be asked for again. */
+/* What a job in the queue asked for, and what it waits for. */
 #include "adapter/pbs/pbs.h"
 #include "adapter/pbs/qsub/script.h"
 #include "base/text.h"
@@ -26,6 +26,7 @@ const char *pbs_job_directives(struct native attributes, enum pbs_dialect dialec
 	/* The queue that it is in may take jobs only from the one that it was sent to. */
 	const char *queue = text_or(pbs_job_variable(attributes, "PBS_O_QUEUE", arena),
 				    native_get(attributes, "queue"));
+	const char *project = native_get(attributes, "project");
 	struct buf text = {0};
 
 	add_directive(&text, 'q', NULL, queue, arena);
@@ -34,6 +35,8 @@ const char *pbs_job_directives(struct native attributes, enum pbs_dialect dialec
 		add_directive(&text, 'l', names.items[i],
 			      pbs_attribute(attributes, "Resource_List", names.items[i]), arena);
 	}
+	add_directive(&text, 'P', NULL, text_equal(project, DEFAULT_PROJECT) ? NULL : project,
+		      arena);
 	add_directive(&text, 'W', "group_list", native_get(attributes, "group_list"), arena);
 	return buf_finish(&text, arena);
 }
@@ -47,9 +50,7 @@ struct request pbs_read_text(enum pbs_dialect dialect, const char *text, struct 
 
 static struct explanation explain(const struct job *job)
 {
-	const char *holds = text_after(text_or(job->reason, ""), "Hold_Types=");
-
-	if (holds && strchr(holds, 'u')) {
+	if (text_equal(job->reason_words, OWNERS_HOLD)) {
 		return (struct explanation){"Its owner has put it on hold.", "Release it."};
 	}
 	if (job->hold_lifts) {
@@ -58,7 +59,7 @@ static struct explanation explain(const struct job *job)
 					: "The server holds it until other tasks of the array end.",
 			NULL};
 	}
-	if (holds) {
+	if (job->state == JOB_HELD) {
 		return (struct explanation){"The site or the server has put it on hold.",
 					    "Only the site can release it."};
 	}
@@ -103,73 +104,12 @@ static struct job_dependencies needs(const struct job *job, struct arena *arena)
 	return all;
 }
 
-/* The first word of the submit line that the job's attributes do not make up for, or NULL. */
-static const char *lost_word(enum pbs_dialect dialect, const struct job *job, struct arena *arena)
-{
-	struct words words = words_split(arena, job_detail_of(job)->command, " ");
-
-	for (size_t i = 1; i + 1 < words.count; i++) {
-		const char *word = words.items[i];
-
-		if (word[0] != '-' || !word[1] || !strchr("qANl", word[1])) {
-			return word;
-		}
-		struct words items = words_split(arena, word[2] ? word + 2 : words.items[++i], ",");
-
-		for (size_t k = 0; word[1] == 'l' && k < items.count; k++) {
-			if (!pbs_list_has(restated_resources[dialect],
-					  feature_name(items.items[k], arena))) {
-				return items.items[k];
-			}
-		}
-	}
-	return NULL;
-}
-
-/* Options on qsub's command line beat the script's, and the job shows what came of both. */
-static struct restated restate(enum pbs_dialect dialect, const struct job *job,
-			       const struct job_origin *origin, struct arena *arena)
-{
-	struct restated restated = restated_plainly(job, origin);
-	const char *script = restated.script, *command = text_or(job_detail_of(job)->command, "");
-
-	if (!script || origin->sent) {
-		return restated;
-	}
-	struct request own = pbs_read_text(dialect, script, arena), request = job_request(job);
-	const char *lost = lost_word(dialect, job, arena);
-	enum field fault;
-	struct error err;
-
-	if (lost) {
-		restated.doubt = arena_printf(
-			arena, "It was submitted as '%s', and berth cannot repeat '%s'.", command,
-			lost);
-	}
-	if (!strstr(command, " -")) {
-		return restated;
-	}
-	request.name = job->group && !strstr(command, " -N") ? own.name : job->name;
-	request.array = text_or(own.array, job_detail_of(job)->indexes);
-	request.output = own.output;
-	request.requeue = own.requeue;
-	request.body = own.body;
-	restated.script = pbs_write(dialect, input_of_text(NULL, script, arena), &request, arena,
-				    &fault, &err);
-	if (!restated.script) {
-		restated.script = script;
-		restated.doubt =
-			arena_printf(arena, "Its request cannot be written: %s.", err.text);
-	}
-	return restated;
-}
-
 static struct restated pro_restate(const struct facts *facts, const struct job *job,
 				   const struct job_origin *origin, char *const *environment,
 				   struct arena *arena)
 {
 	(void)facts, (void)environment;
-	return restate(DIALECT_PRO, job, origin, arena);
+	return pbs_restate(DIALECT_PRO, job, origin, arena);
 }
 
 static struct restated torque_restate(const struct facts *facts, const struct job *job,
@@ -177,12 +117,25 @@ static struct restated torque_restate(const struct facts *facts, const struct jo
 				      struct arena *arena)
 {
 	(void)facts, (void)environment;
-	return restate(DIALECT_TORQUE, job, origin, arena);
+	return pbs_restate(DIALECT_TORQUE, job, origin, arena);
+}
+
+static const char *pro_obstacle(const struct action *action, const struct job *job)
+{
+	return pbs_obstacle(DIALECT_PRO, action, job);
+}
+
+static const char *torque_obstacle(const struct action *action, const struct job *job)
+{
+	return pbs_obstacle(DIALECT_TORQUE, action, job);
 }
 
 #define COMMON_MEMBERS .explain = explain, .needs = needs, .can_change = pbs_can_change
 
 const struct job_ops pbs_job_ops[DIALECT_COUNT] = {
-	[DIALECT_PRO] = {COMMON_MEMBERS, .restate = pro_restate},
-	[DIALECT_TORQUE] = {COMMON_MEMBERS, .restate = torque_restate},
+	/* OpenPBS (cd7ab5e) crashes on a qdel of a queued job together with an unknown one. */
+	[DIALECT_PRO] = {COMMON_MEMBERS, .restate = pro_restate, .keep_tasks = pbs_keep_tasks,
+			 .obstacle = pro_obstacle, .reach = pbs_reach, .needs_queued_ids = true,
+			 .forgets_ended_jobs = true},
+	[DIALECT_TORQUE] = {COMMON_MEMBERS, .restate = torque_restate, .obstacle = torque_obstacle},
 };

@@ -74,7 +74,8 @@ static const struct field_words fields[FIELD_COUNT] = {
 static struct tres_limits limits(enum pbs_dialect dialect, const struct facts *facts,
 				 const struct queue *queue, struct arena *arena)
 {
-	struct effective_limits limits = pbs_effective_limits(dialect, facts, queue, NULL, arena);
+	struct effective_limits limits =
+		pbs_effective_limits(dialect, facts, queue, NULL, NULL, arena);
 	struct tres_limits tres = {0};
 
 	for (size_t i = 0; i < limits.count; i++) {

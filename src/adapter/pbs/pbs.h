@@ -15,8 +15,8 @@ extern const struct reader pbs_settings_readers[DIALECT_COUNT], pbs_queues_reade
 extern const struct convert_ops pbs_convert_ops[DIALECT_COUNT];
 extern const struct job_ops pbs_job_ops[DIALECT_COUNT];
 
-/* The key in the settings' natives of each resource that the site has defined. */
-#define DEFINED_RESOURCE "resource"
+/* The reason_words of a job that qhold holds. */
+#define OWNERS_HOLD "held by its owner"
 
 /* NULL if ATTRIBUTES are not those of a job. The job lives in ARENA. */
 struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect dialect,
@@ -30,7 +30,15 @@ struct request pbs_read_text(enum pbs_dialect dialect, const char *text, struct 
 /* Sets the reason, its words and whether it is stuck, for a job that has not started. */
 void pbs_explain_wait(struct job *job, struct native attributes, struct arena *arena);
 
+struct restated pbs_restate(enum pbs_dialect dialect, const struct job *job,
+			    const struct job_origin *origin, struct arena *arena);
+struct task_subset pbs_keep_tasks(const struct check_input *input, const char *directory,
+				  const struct job_set *jobs, struct arena *arena);
+
 bool pbs_can_change(const struct request *change);
+const char *pbs_obstacle(enum pbs_dialect dialect, const struct action *action,
+			 const struct job *job);
+enum reach pbs_reach(const struct action *action, const struct job *job);
 void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
 		     struct command_spec *command);
 struct action_result pbs_finish_action(const struct action *action, const char *output,

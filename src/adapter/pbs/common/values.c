@@ -64,10 +64,10 @@ int64_t pbs_seconds(const char *text, enum pbs_dialect dialect)
 
 int64_t pbs_date_s(const char *text)
 {
-	struct tm parts = {.tm_isdst = -1};
+	struct tm parts = {0};
 	const char *rest = text ? strptime(text, "%a %b %d %H:%M:%S %Y", &parts) : NULL;
 
-	return rest && !*rest ? mktime(&parts) : amount_parse(text);
+	return rest && !*rest ? timegm(&parts) : amount_parse(text);
 }
 
 int64_t pbs_amount(const char *name, const char *text)
@@ -111,6 +111,17 @@ bool pbs_list_has(const char *list, const char *item)
 		list = strchr(list, ',') ? strchr(list, ',') + 1 : NULL;
 	}
 	return false;
+}
+
+const char *pbs_list_spelling(const char *list, const char *item, struct arena *arena)
+{
+	for (size_t length; *list; list += length + (list[length] == ',')) {
+		length = strcspn(list, ",");
+		if (strncasecmp(list, item, length) == 0 && !item[length]) {
+			return arena_strndup(arena, list, length);
+		}
+	}
+	return NULL;
 }
 
 const char *pbs_attribute(struct native attributes, const char *family, const char *name)

@@ -6,6 +6,10 @@
 #include "base/words.h"
 #include "model/native.h"
 
+#define AVAILABLE "resources_available"
+/* The project of a job that names none. */
+#define DEFAULT_PROJECT "_pbs_project_default"
+
 /* DIALECT_PRO is both OpenPBS and PBS Professional. */
 enum pbs_dialect { DIALECT_PRO, DIALECT_TORQUE, DIALECT_COUNT };
 
@@ -16,7 +20,7 @@ const char *pbs_index_variable(enum pbs_dialect dialect);
 /* Each takes NULL, and gives UNKNOWN for what PBS would refuse. */
 int64_t pbs_bytes(const char *text); /* "4gb"; with no unit, bytes */
 int64_t pbs_seconds(const char *text, enum pbs_dialect dialect);
-int64_t pbs_date_s(const char *text);
+int64_t pbs_date_s(const char *text); /* in UTC */
 /* The amount of the resource NAME that TEXT stands for: bytes, seconds or a count. */
 int64_t pbs_amount(const char *name, const char *text);
 bool pbs_true(const char *text);
@@ -26,6 +30,8 @@ const char *pbs_format_seconds(int64_t seconds, struct arena *arena);
 
 /* Whether the comma-separated LIST, which may be NULL, has ITEM. */
 bool pbs_list_has(const char *list, const char *item);
+/* The item of LIST that is ITEM in any case, as OpenPBS takes the names of resources; or NULL. */
+const char *pbs_list_spelling(const char *list, const char *item, struct arena *arena);
 /* The value of an attribute such as "resources_max.mem", from its two halves; or NULL. */
 const char *pbs_attribute(struct native attributes, const char *family, const char *name);
 

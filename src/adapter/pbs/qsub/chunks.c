@@ -24,6 +24,10 @@ static bool read_term(struct chunks *chunks, const char *term, bool is_select, s
 {
 	struct chunk *chunk = &chunks->items[chunks->count - 1];
 	const char *name = feature_name(term, arena), *value = feature_value(term);
+
+	name = is_select ? text_or(pbs_list_spelling("ncpus,ngpus,mpiprocs,mem", name, arena), name)
+			 : name;
+
 	int64_t *amount = value ? amount_named(chunk, name) : NULL;
 
 	if (!*name || (value ? !*value : is_select)) {
@@ -47,6 +51,9 @@ static bool read_term(struct chunks *chunks, const char *term, bool is_select, s
 				 is_size ? "a whole number with a unit, such as 1536mb or 4gb"
 					 : "a count",
 				 value);
+	}
+	if (is_select && *amount) {
+		return error_set(err, "a chunk gives %s twice", name);
 	}
 	*amount = given;
 	words_add_unique(&chunks->keys, arena, name);
@@ -123,7 +130,7 @@ const char *feature_value(const char *feature)
 const char *features_get(struct words features, const char *name)
 {
 	for (size_t i = 0; i < features.count; i++) {
-		const char *rest = text_after(features.items[i], name);
+		const char *rest = text_after_nocase(features.items[i], name);
 
 		if (rest && *rest == '=') {
 			return rest + 1;
@@ -137,13 +144,33 @@ bool resource_names_gpu(const char *name)
 	return pbs_list_has("gpu_model,gpu_type,gputype,gpu_name,gpuname,accelerator_model", name);
 }
 
+const char *pbs_kind_resource(const struct node_kind *kind, const char *name)
+{
+	for (size_t i = 0; i < kind->native.count; i++) {
+		if (text_equal_nocase(kind->native.items[i].key, name)) {
+			return kind->native.items[i].value;
+		}
+	}
+	return NULL;
+}
+
+bool pbs_nodes_report(const struct inventory *inventory, const char *name)
+{
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		if (pbs_kind_resource(inventory->kinds[i], name)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena)
 {
 	const char *name = feature_name(feature, arena), *asked = feature_value(feature);
-	const char *own = native_get(kind->native, name);
+	const char *own = pbs_kind_resource(kind, name);
 
 	if (!asked) {
-		return words_contain(kind->features, name);
+		return words_contain(kind->features, name) || pbs_true(own);
 	}
 	if (text_equal_nocase(asked, "false")) {
 		return !pbs_true(own);
@@ -181,7 +208,7 @@ bool pbs_kind_serves(const struct inventory *inventory, const struct node_kind *
 	const char *tie = native_get(kind->native, "queue");
 
 	for (size_t i = 0; !tie && i < inventory->kind_count; i++) {
-		if (text_equal(native_get(inventory->kinds[i]->native, "queue"), name)) {
+		if (pbs_list_has(native_get(inventory->kinds[i]->native, "queue"), name)) {
 			return false;
 		}
 	}

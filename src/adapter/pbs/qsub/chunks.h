@@ -36,6 +36,9 @@ const char *features_get(struct words features, const char *name);
 /* Whether a site would name a GPU's model by the resource NAME: PBS has none of its own. */
 bool resource_names_gpu(const char *name);
 
+/* What KIND has of the resource NAME, or NULL; and whether any node has some. */
+const char *pbs_kind_resource(const struct node_kind *kind, const char *name);
+bool pbs_nodes_report(const struct inventory *inventory, const char *name);
 /* Whether nodes of KIND have FEATURE, or enough of it. */
 bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena);
 /* What the queue with ATTRIBUTES adds to each chunk of its jobs, and so which nodes serve it. */

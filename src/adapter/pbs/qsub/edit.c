@@ -11,7 +11,7 @@ static const char *format_item(const char *name, const char *value, struct arena
 	/* A backslash at the end of the line would continue it. */
 	bool needs_end = *value ? value[strlen(value) - 1] == '\\' : !name;
 
-	return arena_printf(arena, "%s%s%s%s", text_or(name, ""), name ? "=" : "",
+	return arena_printf(arena, "%s%s%s%s", text_or(name, ""), name && *value ? "=" : "",
 			    replace_each(value, escapes, COUNT_OF(escapes), arena),
 			    needs_end ? "\"\"" : "");
 }

@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS "+_.-"
+#define NAME_LETTERS ASCII_ALNUM "+_.-"
 
 enum { MAX_PRO_NAME = 230 };
 
@@ -32,8 +31,8 @@ static PRINTF_LIKE(5, 6) struct finding *report_setting(struct qsub_script *scri
 	return finding;
 }
 
-static struct finding *refuse(struct qsub_script *script, const struct qsub_setting *setting,
-			      enum field field, const char *why)
+struct finding *qsub_refuse(struct qsub_script *script, const struct qsub_setting *setting,
+			    enum field field, const char *why)
 {
 	bool variable = strchr(setting->value, '$');
 	struct finding *finding = report_setting(
@@ -55,7 +54,7 @@ static void check_time(struct qsub_script *script, const struct qsub_setting *se
 
 	if (!known(seconds)) {
 		struct finding *finding =
-			refuse(script, setting, FIELD_TIME, "a time is written HOURS:MM:SS");
+			qsub_refuse(script, setting, FIELD_TIME, "a time is written HOURS:MM:SS");
 
 		seconds = pbs_seconds(setting->value, DIALECT_TORQUE);
 		if (known(seconds) || parse_duration(setting->value, &seconds, &ignored)) {
@@ -114,8 +113,9 @@ static void check_size(struct qsub_script *script, const struct qsub_setting *se
 	struct finding *finding = NULL;
 
 	if (!known(pbs_bytes(setting->value))) {
-		finding = refuse(script, setting, FIELD_MEMORY,
-				 "a size is a whole number with a unit, such as 1536mb or 4gb");
+		finding =
+			qsub_refuse(script, setting, FIELD_MEMORY,
+				    "a size is a whole number with a unit, such as 1536mb or 4gb");
 	} else if (meant) {
 		finding = warn_of_bytes(script, setting, setting->value);
 	}
@@ -151,7 +151,8 @@ static void check_chunks(struct qsub_script *script, const struct qsub_setting *
 	struct error err;
 
 	if (!chunks_parse(setting->value, select, script->arena, &chunks, &err)) {
-		finding = refuse(script, setting, meant ? FIELD_MEMORY : FIELD_NODES, err.text);
+		finding =
+			qsub_refuse(script, setting, meant ? FIELD_MEMORY : FIELD_NODES, err.text);
 	} else if (meant) {
 		finding = warn_of_bytes(script, setting, size);
 	}
@@ -206,27 +207,12 @@ static void check_on_pro(struct qsub_script *script, const struct qsub_setting *
 			script, setting, RULE_CONFLICT,
 			strstr(name, "mem") ? FIELD_MEMORY : FIELD_NODES,
 			"qsub refuses -l %s together with -l select; put it in the chunks.", name);
-	} else if (!selects && text_equal(name, "place")) {
+	} else if (text_equal(name, "place") && !qsub_sent_value(script, 'l', "select")) {
 		finding = report_setting(script, setting, RULE_CONFLICT, FIELD_NODES,
 					 "qsub takes -l place only with -l select.");
 	}
 	if (finding) {
 		propose_own_syntax(script, finding);
-	}
-}
-
-static void check_place(struct qsub_script *script, const struct qsub_setting *setting)
-{
-	struct words words = words_split(script->arena, setting->value, ":");
-
-	for (size_t i = 0; i < words.count; i++) {
-		if (!text_after(words.items[i], "group=") &&
-		    !pbs_list_has("free,pack,scatter,vscatter,excl,exclhost,shared",
-				  words.items[i])) {
-			refuse(script, setting, FIELD_NODES,
-			       "it takes free, pack, scatter or vscatter, and excl or shared");
-			return;
-		}
 	}
 }
 
@@ -246,12 +232,12 @@ static void check_resource(struct qsub_script *script, const struct qsub_setting
 		check_chunks(script, setting);
 	} else if (pbs_list_has("ncpus,ngpus,procs,mpiprocs", name) &&
 		   !known(amount_parse(setting->value))) {
-		refuse(script, setting, FIELD_CPUS, "it must be a count");
+		qsub_refuse(script, setting, FIELD_CPUS, "it must be a count");
 	} else if (text_equal(name, "place")) {
-		check_place(script, setting);
+		qsub_check_form(script, setting);
 	} else if (text_equal(name, "feature") &&
 		   words_split(script->arena, setting->value, ":").count > MAX_FEATURES) {
-		refuse(script, setting, FIELD_FEATURES, TOO_MANY_FEATURES);
+		qsub_refuse(script, setting, FIELD_FEATURES, TOO_MANY_FEATURES);
 	}
 	if (script->dialect == DIALECT_PRO) {
 		check_on_pro(script, setting);
@@ -281,9 +267,9 @@ static void check_name(struct qsub_script *script, const struct qsub_setting *se
 
 	if (!*plain || !text_equal(plain, setting->value)) {
 		struct finding *finding =
-			refuse(script, setting, FIELD_NAME,
-			       pro ? "a name has at most 230 letters, digits and + _ . -"
-				   : "a name cannot contain spaces or accents");
+			qsub_refuse(script, setting, FIELD_NAME,
+				    pro ? "a name has at most 230 letters, digits and + _ . -"
+					: "a name cannot contain spaces or accents");
 
 		qsub_propose(script, finding, setting, text_or(plain, NULL));
 		finding->edits_are_exact = *plain && !strchr(setting->value, '$');
@@ -303,7 +289,7 @@ static void check_array(struct qsub_script *script, const struct qsub_setting *s
 				       "%s asks for an array with -%c, and refuses -%c.",
 				       pbs_title(script->dialect), change.letter, setting->letter);
 	} else if (!own || strchr(setting->value, pro ? ',' : ':')) {
-		finding = refuse(
+		finding = qsub_refuse(
 			script, setting, FIELD_ARRAY,
 			pro ? "an array is one range of two or more, as 1-10, 1-9:2 or 1-10%2"
 			    : "an array is a list of ranges, as 1-10, 1,3,5-7 or 1-10%2");
@@ -351,24 +337,7 @@ static void check_path(struct qsub_script *script, const struct qsub_setting *se
 
 static void check_option(struct qsub_script *script, const struct qsub_setting *setting)
 {
-	static const struct {
-		char letter;
-		const char *characters, *form;
-	} forms[] = {
-		{'a', DIGITS ".", "a start time is written [[[[CC]YY]MM]DD]hhmm"},
-		{'j', "oen", "it takes oe, eo or n"},
-		{'k', "oend", "it takes the letters o and e, or n"},
-		{'m', "abenjfp", "it takes the letters a, b and e, or n"},
-		{'p', DIGITS "+-", "a priority is a number"},
-		{'r', "yn", "it takes y or n"},
-	};
-
-	for (size_t i = 0; i < COUNT_OF(forms); i++) {
-		if (forms[i].letter == setting->letter &&
-		    setting->value[strspn(setting->value, forms[i].characters)]) {
-			refuse(script, setting, FIELD_NONE, forms[i].form);
-		}
-	}
+	qsub_check_form(script, setting);
 	if (setting->letter == 'N') {
 		check_name(script, setting);
 	} else if (strchr("Jt", setting->letter)) {
@@ -377,9 +346,9 @@ static void check_option(struct qsub_script *script, const struct qsub_setting *
 		check_path(script, setting);
 	} else if (setting->letter == 'P' && script->dialect == DIALECT_TORQUE) {
 		qsub_propose(script,
-			     refuse(script, setting, FIELD_NONE,
-				    "on Torque, -P is not the project; it lets root submit as "
-				    "another user"),
+			     qsub_refuse(script, setting, FIELD_NONE,
+					 "on Torque, -P is not the project; it lets root submit as "
+					 "another user"),
 			     setting, NULL);
 	}
 }
@@ -406,11 +375,15 @@ void qsub_check_values(struct qsub_script *script)
 		const struct qsub_setting *setting = &script->settings[i];
 		const struct qsub_setting *kept = qsub_find(script, setting->letter, setting->name);
 
+		if (setting->letter ==
+		    'v') { /* each is expanded as it is read, though the last wins */
+			qsub_check_form(script, setting);
+		}
 		if (setting != kept) {
 			report_repeat(script, setting, kept);
-		} else if (setting->letter == 'l') {
+		} else if (setting->letter == 'l' && *setting->value) {
 			check_resource(script, setting);
-		} else if (setting->value) {
+		} else if (!strchr("lv", setting->letter) && setting->value) {
 			check_option(script, setting);
 		}
 	}

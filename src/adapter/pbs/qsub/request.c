@@ -69,6 +69,8 @@ struct qsub_shape qsub_shape_of(struct native resources, enum pbs_dialect dialec
 	shape.exclusive = words_contain(place, "excl") || words_contain(place, "exclhost") ||
 			  text_equal_nocase(native_get(resources, "naccesspolicy"), "singlejob") ||
 			  (spec && strstr(spec, "#excl"));
+	shape.scatters_by_vnode = select && words_contain(place, "vscatter");
+	shape.takes_whole_hosts = words_contain(place, "exclhost");
 	shape.cpu_mem_bytes = max64(pbs_bytes(native_get(resources, "pmem")), 0);
 	share_out(&shape, resources, arena);
 	return shape;

@@ -111,7 +111,15 @@ static bool add_items(struct directive_cursor *cursor, char letter, const char *
 		}
 		const char *name = strsep(&value, "=");
 
-		if (!*name || !value || !*value) {
+		if (letter == 'l' && script->dialect == DIALECT_PRO) {
+			name = text_or(pbs_list_spelling(COMMON_RESOURCES, name, script->arena),
+				       name);
+		}
+		/* qsub takes a bare name, which some sites use as a switch: "-l wd". */
+		bool is_switch = letter == 'l' && !value && !name[strspn(name, ASCII_ALNUM "_")] &&
+				 !pbs_list_has(COMMON_RESOURCES, name);
+
+		if (!*name || (!is_switch && !text_or(value, NULL))) {
 			propose_closing_up(cursor,
 					   report_line(script->report, RULE_DIRECTIVE_SYNTAX,
 						       cursor->directive->line.number,
@@ -120,7 +128,8 @@ static bool add_items(struct directive_cursor *cursor, char letter, const char *
 						       letter, list));
 			return false;
 		}
-		add_setting(script, (struct qsub_setting){letter, name, value, .joined = joined});
+		add_setting(script, (struct qsub_setting){letter, name, text_or(value, ""),
+							  .joined = joined});
 	}
 	return true;
 }
@@ -317,11 +326,22 @@ struct qsub_script qsub_parse(enum pbs_dialect dialect, const struct facts *fact
 	return scan(dialect, input_of_text(facts, text, arena), report_scratch(arena));
 }
 
+struct qsub_script qsub_defaults(const struct settings *settings, struct arena *arena)
+{
+	const char *arguments =
+		settings ? native_get(settings->native, "default_qsub_arguments") : NULL;
+
+	return qsub_parse(DIALECT_PRO, NULL,
+			  arguments ? arena_printf(arena, PBS_MARK " %s", arguments) : "", arena);
+}
+
 static struct qsub_script load_as(enum pbs_dialect dialect, const struct check_input *input,
 				  struct report *report)
 {
 	struct qsub_script script = scan(dialect, input, report);
+	struct qsub_script defaults = qsub_defaults(input->facts->settings, report->arena);
 
+	script.defaults = arena_copy(report->arena, &defaults, sizeof defaults);
 	qsub_check_values(&script);
 	qsub_check_layout(&script);
 	return script;
@@ -348,46 +368,4 @@ struct qsub_script qsub_load(enum pbs_dialect dialect, const struct check_input 
 		dialect = DIALECT_TORQUE;
 	}
 	return load_as(dialect, input, report);
-}
-
-const struct qsub_setting *qsub_find(const struct qsub_script *script, char letter,
-				     const char *name)
-{
-	const struct qsub_setting *found = NULL;
-	bool first_wins = script->dialect == DIALECT_PRO && letter == 'l';
-
-	for (size_t i = 0; i < script->setting_count && !(found && first_wins); i++) {
-		const struct qsub_setting *setting = &script->settings[i];
-
-		if (setting->letter == letter && text_equal(setting->name, name)) {
-			found = setting;
-		}
-	}
-	return found;
-}
-
-const char *qsub_value(const struct qsub_script *script, char letter, const char *name)
-{
-	const struct qsub_setting *setting = qsub_find(script, letter, name);
-
-	return setting ? setting->value : NULL;
-}
-
-struct native qsub_resources(const struct qsub_script *script)
-{
-	struct native resources = {0};
-
-	for (size_t i = 0; i < script->setting_count; i++) {
-		const struct qsub_setting *setting = &script->settings[i];
-
-		if (setting == qsub_find(script, 'l', setting->name)) {
-			native_add(&resources, script->arena, setting->name, setting->value);
-		}
-	}
-	return resources;
-}
-
-size_t qsub_line(const struct qsub_script *script, const struct qsub_setting *setting)
-{
-	return setting ? script->directives[setting->directive].line.number : 0;
 }

@@ -11,6 +11,10 @@
 #define PBS_CD_WORKDIR "cd \"$PBS_O_WORKDIR\""
 /* The resources that say how large a job is, and where it is placed. */
 #define SIZE_RESOURCES "select,nodes,procs,ncpus,ngpus,gpus,ppn,mpiprocs,mem,pmem,place,host"
+/* The resources that OpenPBS and Torque both have, with their words for a job's size. */
+#define COMMON_RESOURCES \
+	"arch,cput,file,host,mem,ncpus,nice,nodect,nodes,pcput,pmem,pvmem,software,vmem,walltime," \
+	"select,place,ngpus,gpus,mpiprocs,procs"
 /* The native key of a request whose chunks may share nodes. */
 #define FREE_PLACEMENT "-l place"
 
@@ -24,7 +28,7 @@ struct qsub_directive {
 struct qsub_setting {
 	char letter;
 	const char *name;  /* of such an item, or NULL */
-	const char *value; /* NULL for a flag */
+	const char *value; /* NULL for a flag; empty for a resource that is only named */
 	size_t directive;
 	bool joined; /* to the item before it, by a comma */
 };
@@ -42,6 +46,7 @@ struct qsub_script {
 	size_t body_start;   /* after the directives, and after PBS_CD_WORKDIR */
 	size_t command_line; /* the first that is no comment, or 0 */
 	bool has_cd_workdir;
+	const struct qsub_script *defaults; /* the server's; NULL unless it was loaded */
 };
 
 /*
@@ -53,9 +58,17 @@ struct qsub_script qsub_load(enum pbs_dialect dialect, const struct check_input 
 /* Only parses them. FACTS may be NULL. */
 struct qsub_script qsub_parse(enum pbs_dialect dialect, const struct facts *facts, const char *text,
 			      struct arena *arena);
+/* The server's default_qsub_arguments, as a script. SETTINGS may be NULL. */
+struct qsub_script qsub_defaults(const struct settings *settings, struct arena *arena);
 /* The parts of qsub_load that look at the directives' values, and at the rest of the file. */
 void qsub_check_values(struct qsub_script *script);
 void qsub_check_layout(struct qsub_script *script);
+/* A part of qsub_check_values: whether the value of an option, or of -l place, has the right form.
+ */
+void qsub_check_form(struct qsub_script *script, const struct qsub_setting *setting);
+/* Reports that qsub refuses SETTING's value. WHY continues that sentence. */
+struct finding *qsub_refuse(struct qsub_script *script, const struct qsub_setting *setting,
+			    enum field field, const char *why);
 
 /* The setting that counts, or NULL. */
 const struct qsub_setting *qsub_find(const struct qsub_script *script, char letter,
@@ -63,6 +76,9 @@ const struct qsub_setting *qsub_find(const struct qsub_script *script, char lett
 const char *qsub_value(const struct qsub_script *script, char letter, const char *name);
 /* The resources that count, by name. */
 struct native qsub_resources(const struct qsub_script *script);
+/* The same two with the server's defaults, where the script is silent. A flag's value is empty. */
+const char *qsub_sent_value(const struct qsub_script *script, char letter, const char *name);
+struct native qsub_sent_resources(const struct qsub_script *script);
 /* 0 for a NULL setting. */
 size_t qsub_line(const struct qsub_script *script, const struct qsub_setting *setting);
 bool qsub_refuses(const struct qsub_script *script);
@@ -93,7 +109,8 @@ struct qsub_shape {
 	struct chunks chunks; /* at least one; job-wide memory and GPUs are shared out */
 	enum arrangement { PLACE_FREE, PLACE_PACK, PLACE_SCATTER } arrangement;
 	bool exclusive, from_select, implicit;
-	int64_t cpu_mem_bytes; /* "pmem" */
+	bool scatters_by_vnode, takes_whole_hosts; /* "vscatter" and "exclhost" */
+	int64_t cpu_mem_bytes;			   /* "pmem" */
 };
 
 struct qsub_shape qsub_shape_of(struct native resources, enum pbs_dialect dialect,

@@ -13,6 +13,8 @@
 /* A job's exit status is this plus the signal that ended it. */
 enum { SIGNALLED = 256 };
 
+#define DELETED_SUBSTATE "91"
+
 struct job_entry {
 	struct native attributes;
 	enum pbs_dialect dialect;
@@ -170,6 +172,52 @@ static const char *read_path(const struct job *job, const struct job_entry *entr
 	return arena_strdup(entry->arena, path);
 }
 
+/*
+ * Where -k has the stream KEY, 'o' or 'e', written from the start: in the directory that the job
+ * starts in, whatever -o and -e say (std_file_name). NULL if it does not.
+ */
+static const char *kept_path(const struct job *job, const struct job_entry *entry, char key)
+{
+	const char *kept = text_or(get(entry, "Keep_Files"), "");
+	const char *home =
+		text_or(get(entry, "jobdir"),
+			pbs_job_variable(entry->attributes, "PBS_O_HOME", entry->scratch));
+	const char *index = text_or(either(entry, "array_index", "job_array_id"), "");
+	const char *separator = entry->dialect == DIALECT_PRO ? "." : "-";
+
+	if (!strchr(kept, key) || strchr(kept, 'd') || !home || !job->name) {
+		return NULL;
+	}
+	return arena_printf(entry->arena, "%s/%s.%c%.*s%s%s", home, job->name, key,
+			    (int)strspn(job->id, "0123456789"), job->id, *index ? separator : "",
+			    index);
+}
+
+static const char *log_path(const struct job *job, const struct job_entry *entry, char key)
+{
+	return text_or(kept_path(job, entry, key),
+		       read_path(job, entry, key == 'o' ? "Output_Path" : "Error_Path"));
+}
+
+static void read_logs(const struct job *job, struct job_detail *detail,
+		      const struct job_entry *entry)
+{
+	const char *joined = get(entry, "Join_Path");
+	char output = text_equal(joined, "eo") ? 'e' : 'o';
+
+	detail->output = log_path(job, entry, output);
+	detail->errors = log_path(job, entry, text_equal(joined, "oe") ? 'o' : 'e');
+	detail->logs_at_end = !strchr(text_or(get(entry, "Keep_Files"), ""), output);
+	detail->logs_lost = job->nodes && text_equal(get(entry, "Stageout_status"), "0");
+}
+
+/* OpenPBS makes up a task that has never started from its array, with the array's own figures. */
+static bool is_made_up(const struct job *job, const struct job_entry *entry)
+{
+	return entry->dialect == DIALECT_PRO && job->group && !text_equal(job->id, job->group) &&
+	       !job->nodes && !get(entry, "array_index");
+}
+
 /* A negative status is PBS's own reason for ending the job. */
 static enum job_end read_ending(const struct job_entry *entry, int64_t status)
 {
@@ -202,14 +250,20 @@ static enum job_end read_ending(const struct job_entry *entry, int64_t status)
 
 static void read_end(struct job *job, struct job_detail *detail, const struct job_entry *entry)
 {
-	const char *text = text_or(either(entry, "Exit_status", "exit_status"), "");
+	const char *text = text_or(
+		is_made_up(job, entry) ? NULL : either(entry, "Exit_status", "exit_status"), "");
 	int64_t status =
 		*text == '-' ? amount_multiply(amount_parse(text + 1), -1) : amount_parse(text);
 
-	/* An array's own status says only whether any task failed. */
-	detail->end = !job->group || known(status) || !strstr(job->id, "[]")
-			      ? read_ending(entry, status)
-			      : END_UNKNOWN;
+	detail->end = read_ending(entry, status);
+	if (text_equal(job->id, job->group)) { /* its status says only whether any task failed */
+		if (text_equal(get(entry, "substate"), DELETED_SUBSTATE)) {
+			detail->end = END_CANCELLED;
+			status = UNKNOWN;
+		} else if (!known(status)) {
+			detail->end = END_UNKNOWN;
+		}
+	}
 	detail->exit_code = status >= 0 && status < SIGNALLED ? status : UNKNOWN;
 	detail->signal = status > SIGNALLED ? status - SIGNALLED : UNKNOWN;
 	detail->end_s =
@@ -224,16 +278,11 @@ static void read_end(struct job *job, struct job_detail *detail, const struct jo
 static const struct job_detail *read_detail(struct job *job, const struct job_entry *entry)
 {
 	struct job_detail *detail = arena_alloc(entry->arena, sizeof *detail);
-	const char *joined = get(entry, "Join_Path");
 	int64_t peak = pbs_bytes(get(entry, "resources_used.mem"));
 
 	*detail = job_detail_unknown();
-	detail->output =
-		read_path(job, entry, text_equal(joined, "eo") ? "Error_Path" : "Output_Path");
-	detail->errors =
-		read_path(job, entry, text_equal(joined, "oe") ? "Output_Path" : "Error_Path");
+	read_logs(job, detail, entry);
 	detail->indexes = read_indexes(job, entry);
-	detail->logs_at_end = !strchr(text_or(get(entry, "Keep_Files"), ""), 'd');
 	detail->cpu_ms =
 		amount_multiply(pbs_amount("cput", get(entry, "resources_used.cput")), 1000);
 	detail->peak_mem_bytes = peak > 0 ? peak : UNKNOWN; /* 0 if it ended before a sample */
@@ -254,6 +303,9 @@ static void read_times(struct job *job, const struct job_entry *entry)
 	job->start_s = pbs_date_s(
 		waits ? text_or(get(entry, "estimated.start_time"), get(entry, "Execution_Time"))
 		      : either(entry, "stime", "start_time"));
+	if (!waits && is_made_up(job, entry)) {
+		job->start_s = UNKNOWN;
+	}
 	job->elapsed_s = used || (!waits && known(job->start_s)) ? pbs_amount("walltime", used) : 0;
 }
 
@@ -291,6 +343,10 @@ struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect d
 	job->queue = arena_strdup(arena, get(&entry, "queue"));
 	job->qos = arena_strdup(arena, asked(&entry, "qos"));
 	job->state = read_state(*state);
+	if (job->state == JOB_PENDING && job->group &&
+	    strpbrk(text_or(get(&entry, "Hold_Types"), ""), "uos")) {
+		job->state = JOB_HELD; /* the tasks of a held array still say Q */
+	}
 	job->native_state = arena_strdup(arena, state);
 	job->dependency = read_dependency(&entry);
 	job->directory = text_or(pbs_job_variable(attributes, "PBS_O_WORKDIR", arena),

@@ -41,6 +41,9 @@ bool listing_plan(struct query *query, struct command_spec *command, const char 
 	command_add_words(command, &query->scratch, words);
 	command->unset_prefixes = unset_prefixes;
 	command->deadline_ms = DEADLINE_MS;
+	command->keeps_blank_records = take != NULL;
+	/* The server sends seconds, and the client prints them in its own zone, unnamed. */
+	words_add(&command->set_variables, &query->scratch, "TZ=UTC0");
 	return true;
 }
 
@@ -66,6 +69,7 @@ static void append(struct query *query, const char *text)
 	}
 	memcpy(listing->text + listing->length, text, length + 1);
 	listing->length += length;
+	listing->is_closed = false;
 }
 
 /* False if the entry so far is bad. */
@@ -128,6 +132,10 @@ bool listing_record(struct query *query, char *line)
 	size_t length = strlen(line);
 	bool is_valid = true;
 
+	if (!line[strspn(line, " \t\r")]) {
+		listing->is_closed = !listing->continues;
+		return true;
+	}
 	if (line[length - 1] == '\r') {
 		line[length - 1] = '\0';
 	}
@@ -151,18 +159,18 @@ bool listing_record(struct query *query, char *line)
 	return is_valid;
 }
 
-/* Jobs that were asked for by id may have ended meanwhile. */
-static bool misses_only_jobs(struct arena *arena, const char *error_text)
+/* How many of the jobs that were asked for by id have ended meanwhile; 0 on any other complaint. */
+static size_t count_gone(struct arena *arena, const char *error_text)
 {
 	struct words lines = words_split(arena, error_text, "\r\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		if (!strstr(lines.items[i], "Unknown Job Id") &&
 		    !strstr(lines.items[i], "Job has finished")) {
-			return false;
+			return 0;
 		}
 	}
-	return lines.count > 0;
+	return lines.count;
 }
 
 static enum outcome explain(const struct pbs_listing *listing, const char *error_text,
@@ -193,14 +201,16 @@ enum outcome listing_finish(struct query *query, const struct command_end *end, 
 	const struct pbs_listing *listing = query->state;
 	struct arena *arena = &query->scratch;
 	struct command_end adjusted = *end;
+	size_t gone = count_gone(arena, end->error_text);
 
-	if (!end_entry(query)) {
+	if (listing->length && !listing->is_closed) {
+		adjusted.cut_short = true;
+	} else if (!end_entry(query)) {
 		query->snapshot->bad_records++;
 		adjusted.bad_records++;
 	}
 	adjusted.good_records = listing->taken;
-	if (listing->by_id && end->how == ENDED_EXITED &&
-	    misses_only_jobs(arena, end->error_text)) {
+	if (listing->named && end->how == ENDED_EXITED && gone) {
 		adjusted.status = 0;
 		adjusted.error_text = "";
 	}
@@ -217,6 +227,12 @@ enum outcome listing_finish(struct query *query, const struct command_end *end, 
 		error_format(err, "%s%s", own, said);
 		outcome = listing->taken ? OUTCOME_PARTIAL : OUTCOME_FAILED;
 	}
+	if (outcome == OUTCOME_COMPLETE &&
+	    listing->taken + gone + adjusted.bad_records < listing->named) {
+		error_format(err, "the reply of qstat was cut short: it has %zu of %zu jobs",
+			     listing->taken, listing->named - gone);
+		outcome = listing->taken ? OUTCOME_PARTIAL : OUTCOME_FAILED;
+	}
 	return outcome == OUTCOME_FAILED ? explain(listing, end->error_text, err) : outcome;
 }
 
@@ -225,4 +241,14 @@ enum outcome listing_finish_optional(struct query *query, const struct command_e
 {
 	listing_finish(query, end, err);
 	return OUTCOME_COMPLETE;
+}
+
+struct native listing_keep(struct native attributes, struct arena *arena)
+{
+	struct native kept = {0};
+
+	for (size_t i = 0; i < attributes.count; i++) {
+		native_add(&kept, arena, attributes.items[i].key, attributes.items[i].value);
+	}
+	return kept;
 }

@@ -19,7 +19,7 @@ struct pbs_listing {
 	enum pbs_dialect dialect;
 	const char *heading; /* what starts an entry; empty for a node's bare name */
 	entry_taker *take;
-	bool by_id; /* jobs were named, and some may be gone */
+	size_t named; /* how many jobs were asked for by id; some may be gone */
 	size_t taken;
 
 	char *text; /* the entry so far, a line for each attribute */
@@ -27,6 +27,7 @@ struct pbs_listing {
 	struct native_pair *pairs;
 	size_t pair_capacity;
 	bool continues;
+	bool is_closed; /* by a blank line, which PBS prints after each entry */
 };
 
 /* Plans the blank-separated WORDS, to be read as entries. */
@@ -35,12 +36,16 @@ bool listing_plan(struct query *query, struct command_spec *command, const char 
 bool listing_plan_queues(struct query *query, struct command_spec *command, entry_taker *take);
 /* The option that keeps qstat from folding its lines. */
 const char *listing_unfolded(const struct query *query);
+/* An entry that is not closed when the output ends was cut short. */
 bool listing_record(struct query *query, char *line);
 /* An empty listing is complete only if the command exited 0 and had no complaint. */
 enum outcome listing_finish(struct query *query, const struct command_end *end, struct error *err);
 /* For a stage that only adds detail: its failure is no failure of the query. */
 enum outcome listing_finish_optional(struct query *query, const struct command_end *end,
 				     struct error *err);
+
+/* A copy of an entry's attributes that outlasts the call. */
+struct native listing_keep(struct native attributes, struct arena *arena);
 
 /* Stages that run nothing. */
 bool listing_use_pro(struct query *query, struct command_spec *command);

@@ -1,15 +1,13 @@
 /* pbsnodes, with the queues to tell whom each node serves, and on Torque the jobs for its GPUs. */
 #include "adapter/pbs/pbs.h"
-#include "adapter/pbs/qsub/chunks.h"
+#include "adapter/pbs/read/hosts.h"
 #include "adapter/pbs/read/listing.h"
+#include "adapter/pbs/read/node_kinds.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "model/array_indexes.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-#define AVAILABLE "resources_available"
 
 /* The CPUs that one job has on one of Torque's nodes. */
 struct node_share {
@@ -22,119 +20,11 @@ struct node_share {
 struct pbsnodes_state {
 	struct pbs_listing listing;
 	struct map kinds;
-	struct map shares;    /* by the id of the job, or of its array */
-	struct native routes; /* each routing queue's destinations */
+	struct map shares; /* by the id of the job, or of its array */
+	struct pbs_hosts hosts;
+	struct map vnodes;	 /* by name */
+	const char *reservation; /* the queue of the one that is being read */
 };
-
-/* The value of KEY in a list such as "physmem=8kb,ncpus=4"; or NULL. */
-static const char *status_item(const char *status, const char *key, struct arena *arena)
-{
-	return features_get(words_split(arena, status, ",;"), key);
-}
-
-static void add_gpus(struct node_kind *kind, int64_t count, const char *type, struct arena *arena)
-{
-	if (count > 0) {
-		*ARENA_PUSH(arena, kind->gpus, kind->gpu_count) =
-			(struct gres){RESOURCE_GPU, type, count};
-	}
-}
-
-static void describe_pro(struct node_kind *kind, struct native attributes, struct arena *arena)
-{
-	const char *gpu_type = NULL;
-
-	kind->cpus = amount_parse(pbs_attribute(attributes, AVAILABLE, "ncpus"));
-	kind->mem_bytes = pbs_bytes(pbs_attribute(attributes, AVAILABLE, "mem"));
-	for (size_t i = 0; i < attributes.count; i++) {
-		const char *key = attributes.items[i].key, *value = attributes.items[i].value;
-		const char *name = text_after(key, AVAILABLE ".");
-
-		if (text_equal(key, "queue")) {
-			native_add(&kind->native, arena, key, value);
-		}
-		if (!name || pbs_list_has("host,vnode,ncpus,mem,vmem,ngpus", name)) {
-			continue;
-		}
-		native_add(&kind->native, arena, name, value);
-		if (resource_names_gpu(name)) {
-			gpu_type = arena_strdup(arena, value);
-		} else if (text_equal_nocase(value, "true")) {
-			words_add(&kind->features, arena, arena_strdup(arena, name));
-		} else if (!known(pbs_bytes(value)) &&
-			   !pbs_list_has("False,linux,<various>", value) && !strchr(value, ',') &&
-			   !text_equal_nocase(name, "Qlist")) {
-			words_printf(&kind->features, arena, "%s=%s", name, value);
-		}
-	}
-	add_gpus(kind, amount_parse(pbs_attribute(attributes, AVAILABLE, "ngpus")), gpu_type,
-		 arena);
-}
-
-/* A job can ask for a model of GPU only by a property, so only such a one is a type. */
-static void describe_torque(struct node_kind *kind, struct native attributes, struct arena *arena)
-{
-	const char *product =
-		status_item(native_get(attributes, "gpu_status"), "gpu_product_name", arena);
-	const char *gpu_type = NULL;
-
-	kind->cpus = amount_parse(native_get(attributes, "np"));
-	kind->sockets = amount_parse(native_get(attributes, "total_sockets"));
-	kind->cores = amount_parse(native_get(attributes, "total_cores"));
-	kind->mem_bytes =
-		pbs_bytes(status_item(native_get(attributes, "status"), "physmem", arena));
-	kind->features = words_split(arena, native_get(attributes, "properties"), ", ");
-	kind->about = product ? arena_printf(arena, "Its GPUs are %s.", product) : NULL;
-	for (size_t i = 0; i < kind->features.count; i++) {
-		const char *property = kind->features.items[i];
-
-		if (strpbrk(property, "0123456789") && text_contains_nocase(product, property)) {
-			gpu_type = property;
-		}
-	}
-	add_gpus(kind, amount_parse(native_get(attributes, "gpus")), gpu_type, arena);
-}
-
-static struct node_kind describe(const struct pbs_listing *listing, struct native attributes,
-				 struct arena *arena)
-{
-	struct node_kind kind = {.cores = UNKNOWN, .sockets = UNKNOWN, .disk_bytes = UNKNOWN};
-
-	(listing->dialect == DIALECT_PRO ? describe_pro : describe_torque)(&kind, attributes,
-									   arena);
-	if (kind.cores <= 0) {
-		kind.cores = kind.cpus;
-	}
-	kind.threads_per_core = kind.cores > 0 ? max64(kind.cpus / kind.cores, 1) : 1;
-	return kind;
-}
-
-static struct node_kind *find_kind(struct query *query, struct native attributes)
-{
-	struct pbsnodes_state *state = query->state;
-	struct inventory *inventory = &query->snapshot->inventory;
-	struct arena *arena = &query->snapshot->arena, test = {0};
-	struct node_kind seen = describe(&state->listing, attributes, &test);
-	struct buf key = {0};
-
-	buf_printf(&key, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s", seen.cpus,
-		   seen.cores, seen.mem_bytes, kind_gpus(&seen, NULL), text_or(seen.about, ""),
-		   words_join(&test, seen.features, ","));
-	for (size_t i = 0; i < seen.native.count; i++) {
-		buf_printf(&key, "\n%s=%s", seen.native.items[i].key, seen.native.items[i].value);
-	}
-	struct map_entry *entry = map_enter(&state->kinds, &query->scratch, buf_text(&key));
-
-	buf_fini(&key);
-	arena_fini(&test);
-	if (!entry->value) {
-		seen = describe(&state->listing, attributes, arena);
-		seen.index = inventory->kind_count;
-		entry->value = arena_copy(arena, &seen, sizeof seen);
-		*ARENA_PUSH(arena, inventory->kinds, inventory->kind_count) = entry->value;
-	}
-	return entry->value;
-}
 
 static int64_t assigned(struct native attributes, const char *name)
 {
@@ -234,18 +124,20 @@ static enum node_state read_state(const struct node *node, const char *power)
 
 static bool take_node(struct query *query, const char *name, struct native attributes)
 {
-	const struct pbs_listing *listing = query->state;
+	struct pbsnodes_state *state = query->state;
+	const struct pbs_listing *listing = &state->listing;
 	struct arena *arena = &query->snapshot->arena;
-	struct inventory *inventory = &query->snapshot->inventory;
+	const char *host = pbs_attribute(attributes, AVAILABLE, "host");
 
 	if (!native_get(attributes, "state")) {
 		return false;
 	}
-	struct node_kind *kind = find_kind(query, attributes);
-	struct node *node = arena_alloc(arena, sizeof *node);
+	struct vnode *vnode = arena_alloc(arena, sizeof *vnode);
+	struct node *node = &vnode->node;
 
 	node->name = arena_strdup(arena, name);
-	node->kind = kind;
+	node->kind =
+		pbs_node_kind(&state->kinds, attributes, listing->dialect, arena, &query->scratch);
 	node->native_state = arena_strdup(arena, native_get(attributes, "state"));
 	node->gpus_used = arena_alloc(arena, sizeof *node->gpus_used);
 	if (listing->dialect == DIALECT_PRO) {
@@ -258,70 +150,44 @@ static bool take_node(struct query *query, const char *name, struct native attri
 		node->reason = arena_strdup(arena, text_or(native_get(attributes, "comment"),
 							   native_get(attributes, "note")));
 	}
-	*ARENA_PUSH(arena, kind->nodes, kind->node_count) = node;
-	*ARENA_PUSH(arena, inventory->nodes, inventory->node_count) = node;
+	map_enter(&state->vnodes, &query->scratch, node->name)->value = vnode;
+	hosts_add(&state->hosts, text_or(host, name), vnode, &query->scratch);
 	return true;
 }
 
 static bool plan_nodes(struct query *query, struct command_spec *command)
 {
-	return listing_plan(query, command, "pbsnodes -a", "", take_node);
+	const struct pbs_listing *listing = query->state;
+
+	/* Without -v, OpenPBS adds up a host's vnodes, and hides that one is out of service. */
+	return listing_plan(query, command,
+			    listing->dialect == DIALECT_PRO ? "pbsnodes -av" : "pbsnodes -a", "",
+			    take_node);
 }
 
 /* A server with no nodes says so on standard error, so silence is a fault. */
 static enum outcome finish_nodes(struct query *query, const struct command_end *end,
 				 struct error *err)
 {
+	const struct pbsnodes_state *state = query->state;
 	enum outcome outcome = listing_finish(query, end, err);
 
-	if (outcome == OUTCOME_COMPLETE && !query->snapshot->inventory.node_count) {
+	if (outcome == OUTCOME_COMPLETE && !state->hosts.count) {
 		error_format(err, "pbsnodes printed nothing");
 		return OUTCOME_FAILED;
 	}
 	return outcome;
 }
 
-static bool has_all(const struct node_kind *kind, struct words features, struct arena *arena)
-{
-	for (size_t i = 0; i < features.count; i++) {
-		if (!pbs_kind_has(kind, features.items[i], arena)) {
-			return false;
-		}
-	}
-	return true;
-}
-
 static bool take_queue(struct query *query, const char *name, struct native attributes)
 {
-	struct pbsnodes_state *state = query->state;
-	const struct inventory *inventory = &query->snapshot->inventory;
-	struct arena *arena = &query->snapshot->arena;
-	const char *destinations = native_get(attributes, "route_destinations");
-	struct words features = pbs_queue_features(attributes, &query->scratch);
-	bool in_use = pbs_true(native_get(attributes, "enabled")) ||
-		      pbs_true(native_get(attributes, "started"));
+	struct queue_list *queues = &((struct pbsnodes_state *)query->state)->hosts.queues;
 
-	if (in_use && destinations) {
-		native_add(&state->routes, arena, name, destinations);
-	}
-	if (!in_use || destinations) {
-		return true;
-	}
-	name = arena_strdup(arena, name);
-	/* Torque hides "neednodes" from users, but sites give nodes their queue's name. */
-	for (size_t i = 0; i < inventory->kind_count && !features.count; i++) {
-		if (state->listing.dialect == DIALECT_TORQUE &&
-		    words_contain(inventory->kinds[i]->features, name)) {
-			words_add(&features, &query->scratch, name);
-		}
-	}
-	for (size_t i = 0; i < inventory->kind_count; i++) {
-		struct node_kind *kind = inventory->kinds[i];
-
-		if (pbs_kind_serves(inventory, kind, name) &&
-		    has_all(kind, features, &query->scratch)) {
-			words_add(&kind->queues, arena, name);
-		}
+	if (pbs_true(native_get(attributes, "enabled")) ||
+	    pbs_true(native_get(attributes, "started"))) {
+		*ARENA_PUSH(&query->scratch, queues->items, queues->count) =
+			(struct queue){.name = arena_strdup(&query->snapshot->arena, name),
+				       .native = listing_keep(attributes, &query->scratch)};
 	}
 	return true;
 }
@@ -331,34 +197,51 @@ static bool plan_queues(struct query *query, struct command_spec *command)
 	return listing_plan_queues(query, command, take_queue);
 }
 
-/* A node also serves the routing queues that lead to it, which are added as they are found. */
-static void add_routes(struct node_kind *kind, struct native routes, struct arena *arena)
-{
-	for (size_t i = 0; i < kind->queues.count; i++) {
-		for (size_t k = 0; k < routes.count; k++) {
-			if (pbs_list_has(routes.items[k].value, kind->queues.items[i])) {
-				words_add_unique(&kind->queues, arena, routes.items[k].key);
-			}
-		}
-	}
-}
-
 static enum outcome finish_queues(struct query *query, const struct command_end *end,
 				  struct error *err)
 {
-	const struct pbsnodes_state *state = query->state;
-	const struct inventory *inventory = &query->snapshot->inventory;
 	struct error cause;
-	enum outcome outcome = listing_finish(query, end, &cause);
 
-	for (size_t i = 0; i < inventory->kind_count; i++) {
-		add_routes(inventory->kinds[i], state->routes, &query->snapshot->arena);
-	}
-	if (outcome == OUTCOME_COMPLETE) {
-		return outcome;
+	if (listing_finish(query, end, &cause) == OUTCOME_COMPLETE) {
+		return OUTCOME_COMPLETE;
 	}
 	error_format(err, "which queues the nodes serve is unknown: %s", cause.text);
 	return OUTCOME_PARTIAL;
+}
+
+static bool plan_reservations(struct query *query, struct command_spec *command)
+{
+	const struct queue_list *queues = &((struct pbsnodes_state *)query->state)->hosts.queues;
+
+	for (size_t i = 0; i < queues->count; i++) {
+		if (pbs_is_reservation(queues->items[i].name, queues->items[i].native)) {
+			return listing_plan(query, command, "pbs_rstat -f", "", NULL);
+		}
+	}
+	return false;
+}
+
+/* "queue = R7", and later "resv_nodes = (gpu02:ncpus=12:ngpus=2)+(a[0]:ncpus=4+a[1]:ncpus=4)". */
+static bool take_reservation(struct query *query, char *line)
+{
+	struct pbsnodes_state *state = query->state;
+	struct arena *scratch = &query->scratch;
+	const char *queue = text_after(text_trim(line), "queue = ");
+	struct words parts = words_split(scratch, text_after(line, "resv_nodes = "), "()+");
+
+	if (queue) {
+		state->reservation = arena_strdup(scratch, queue);
+	}
+	for (size_t i = 0; state->reservation && i < parts.count; i++) {
+		char *amounts = arena_strdup(scratch, parts.items[i]);
+		struct vnode *vnode = map_find(&state->vnodes, strsep(&amounts, ":"));
+
+		if (vnode && amounts) {
+			native_add(&vnode->reserved, &query->snapshot->arena, state->reservation,
+				   amounts);
+		}
+	}
+	return true;
 }
 
 /* GIVEN is as "gpu01-gpu/1+gpu01-gpu/0". */
@@ -428,7 +311,18 @@ static enum outcome finish_jobs(struct query *query, const struct command_end *e
 	return outcome;
 }
 
+static bool gather(struct query *query, struct command_spec *command)
+{
+	const struct pbsnodes_state *state = query->state;
+
+	(void)command;
+	hosts_make_inventory(&state->hosts, state->listing.dialect, &query->snapshot->inventory,
+			     &query->snapshot->arena, &query->scratch);
+	return false;
+}
+
 PBS_READERS(pbs_nodes_readers, struct pbsnodes_state, false,
 	    {"nodes", plan_nodes, listing_record, finish_nodes},
 	    {"queues", plan_queues, listing_record, finish_queues},
-	    {"jobs", plan_jobs, listing_record, finish_jobs});
+	    {"reservations", plan_reservations, take_reservation, listing_finish_optional},
+	    {"jobs", plan_jobs, listing_record, finish_jobs}, {.plan = gather});

@@ -3,6 +3,7 @@
  * from the whole list where that fails. Arrays are then opened, and their waiting tasks folded.
  */
 #include "adapter/pbs/pbs.h"
+#include "adapter/pbs/read/arrays.h"
 #include "adapter/pbs/read/listing.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -19,12 +20,6 @@ enum {
 #define USUAL_HISTORY_S (14 * DAY_S)
 
 enum purpose { FOR_QUEUE, FOR_OWN_QUEUE, FOR_HISTORY, FOR_USAGE };
-
-/* An array whose tasks are asked for. */
-struct opened_array {
-	struct job_list tasks;
-	int64_t running, max_running;
-};
 
 struct qstat_state {
 	struct pbs_listing listing;
@@ -51,17 +46,34 @@ static const char *history_option(const struct qstat_state *state)
 	return state->purpose == FOR_HISTORY && state->listing.dialect == DIALECT_PRO ? " -x" : "";
 }
 
+static int64_t history_start_s(const struct query *query)
+{
+	const struct pbs_listing *listing = query->state;
+	bool pro = listing->dialect == DIALECT_PRO;
+	int64_t kept_s = pbs_seconds(native_get(query->settings->native,
+						pro ? "job_history_duration" : "keep_completed"),
+				     listing->dialect);
+
+	return query->snapshot->taken_ms / 1000 - (known(kept_s) ? kept_s : pro * USUAL_HISTORY_S);
+}
+
 static void note_array(struct query *query, const struct job *job, struct native attributes)
 {
 	struct qstat_state *state = query->state;
 	struct opened_array *array = arena_alloc(&query->scratch, sizeof *array);
 	/* Torque's one letter for an array does not tell whether some tasks have ended. */
-	bool begun = state->listing.dialect == DIALECT_TORQUE ||
-		     (job->state != JOB_PENDING && job->state != JOB_HELD);
+	bool pro = state->listing.dialect == DIALECT_PRO;
+	const char *left = native_get(attributes, "array_indices_remaining");
+	bool begun = !pro || !job_is_waiting(job) || (left && indexes_count(left) != job->tasks);
 
 	if (begun && (is_wanted(state, job) || !has_ended(job)) &&
 	    state->array_ids.count < MAX_IDS) {
 		array->max_running = amount_parse(native_get(attributes, "max_run_subjobs"));
+		array->size = pro ? job->tasks : 0;
+		array->last_recorded = UNKNOWN;
+		array->has_lost_records =
+			state->purpose == FOR_HISTORY && pro && known(job->start_s) &&
+			(job->state == JOB_CANCELLED || job->start_s < history_start_s(query));
 		map_enter(&state->arrays, &query->scratch, job->id)->value = array;
 		words_add(&state->array_ids, &query->scratch, job->id);
 	}
@@ -115,8 +127,7 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 	struct opened_array *array = job->group ? map_find(&state->arrays, job->group) : NULL;
 
 	if (array) {
-		array->running += job_is_active(job);
-		*ARENA_PUSH(&query->scratch, array->tasks.items, array->tasks.count) = job;
+		array_add_task(array, job, &query->scratch);
 		return true;
 	}
 	if (text_equal(job->id, job->group)) {
@@ -133,7 +144,7 @@ static bool plan_qstat(struct query *query, struct command_spec *command, const 
 		     arena_printf(&query->scratch, "qstat%s -f %s %s", history_option(query->state),
 				  options, listing_unfolded(query)),
 		     "Job Id:", take_job);
-	((struct pbs_listing *)query->state)->by_id = ids.count > 0;
+	((struct pbs_listing *)query->state)->named = ids.count;
 	words_add_all(&command->argv, &query->scratch, ids);
 	return true;
 }
@@ -235,84 +246,28 @@ static bool plan_tasks(struct query *query, struct command_spec *command)
 	return state->array_ids.count && plan_qstat(query, command, "-t", state->array_ids);
 }
 
-static int64_t index_of(const struct job *task)
+/* An array that lacks some of its tasks is shown as one row. */
+static enum outcome finish_tasks(struct query *query, const struct command_end *end,
+				 struct error *err)
 {
-	const char *digits = strchr(task->id, '[') + 1;
+	const struct qstat_state *state = query->state;
+	bool has_gaps = false;
+	struct error ignored;
 
-	return amount_scan(&digits);
-}
+	listing_finish(query, end, &ignored);
+	for (size_t i = 0; i < state->array_ids.count; i++) {
+		struct opened_array *array = map_find(&state->arrays, state->array_ids.items[i]);
+		int64_t listed = (int64_t)array->tasks.count;
 
-static bool waits_like(const struct job *a, const struct job *b)
-{
-	return a->reason_words && a->state == b->state && text_equal(a->reason, b->reason);
-}
-
-/* One record, as "80[4-5,7].head", for the COUNT TASKS. */
-static struct job *fold(struct job *const *tasks, size_t count, struct arena *arena)
-{
-	struct job *job = tasks[0];
-	const char *close = strchr(job->group, ']');
-	struct buf indexes = {0};
-
-	for (size_t first = 0, last = 0; first < count; first = ++last) {
-		while (last + 1 < count &&
-		       index_of(tasks[last + 1]) == amount_add(index_of(tasks[last]), 1)) {
-			last++;
-		}
-		indexes_add(&indexes,
-			    (struct index_range){index_of(tasks[first]), index_of(tasks[last]), 1});
-	}
-	job->id = arena_printf(arena, "%.*s%s%s", (int)(close - job->group), job->group,
-			       buf_text(&indexes), close);
-	job->tasks = (int64_t)count;
-	((struct job_detail *)job->detail)->indexes = buf_finish(&indexes, arena);
-	return job;
-}
-
-static void add_tasks(struct query *query, struct job *parent, const struct opened_array *array,
-		      struct job_list *out)
-{
-	struct arena *arena = &query->snapshot->arena;
-	struct job *const *tasks = array->tasks.items;
-
-	for (size_t first = 0, count = 1; first < array->tasks.count; first += count, count = 1) {
-		while (first + count < array->tasks.count &&
-		       waits_like(tasks[first], tasks[first + count])) {
-			count++;
-		}
-		struct job *job = count > 1 ? fold(tasks + first, count, arena) : tasks[first];
-
-		if (!job->detail->script) { /* OpenPBS tells it only of the array */
-			((struct job_detail *)job->detail)->script = parent->detail->script;
-			((struct job_detail *)job->detail)->command = parent->detail->command;
-		}
-		if (count > 1) {
-			if (job->tasks == parent->tasks) {
-				job->id = parent->id;
-			}
-			job->name = parent->name;
-		}
-		if (job->state == JOB_PENDING && !job->reason && known(array->max_running) &&
-		    array->running >= array->max_running) {
-			job->reason = "max_run_subjobs";
-			job->reason_words = "array's task limit";
-			job->wait = WAIT_OTHERWISE;
-		}
-		if (is_wanted(query->state, job)) {
-			*ARENA_PUSH(arena, out->items, out->count) = job;
+		if (listed && (listed < array->size || !state->listing.is_closed)) {
+			array->tasks.count = 0;
+			has_gaps = true;
 		}
 	}
-}
-
-static int64_t history_start_s(const struct query *query)
-{
-	const struct pbs_listing *listing = query->state;
-	bool pro = listing->dialect == DIALECT_PRO;
-	int64_t kept_s = pbs_seconds(native_get(query->settings->native,
-						pro ? "job_history_duration" : "keep_completed"),
-				     listing->dialect);
-
-	return query->snapshot->taken_ms / 1000 - (known(kept_s) ? kept_s : pro * USUAL_HISTORY_S);
+	if (has_gaps) {
+		error_format(err, "the list of an array's tasks was cut short");
+	}
+	return has_gaps ? OUTCOME_PARTIAL : OUTCOME_COMPLETE;
 }
 
 /* Runs nothing: makes the snapshot of what the other stages found. */
@@ -326,9 +281,14 @@ static bool gather(struct query *query, struct command_spec *command)
 	for (size_t i = 0; i < state->found.count; i++) {
 		struct job *job = state->found.items[i];
 		const struct opened_array *array = map_find(&state->arrays, job->id);
+		struct job_list rows = array ? array_rows(array, job, arena) : (struct job_list){0};
 
-		if (array && array->tasks.count) {
-			add_tasks(query, job, array, &jobs);
+		if (rows.count) {
+			for (size_t k = 0; k < rows.count; k++) {
+				if (is_wanted(state, rows.items[k])) {
+					*ARENA_PUSH(arena, jobs.items, jobs.count) = rows.items[k];
+				}
+			}
 		} else if (is_wanted(state, job)) {
 			*ARENA_PUSH(arena, jobs.items, jobs.count) = job;
 		} else if (state->purpose == FOR_OWN_QUEUE) {
@@ -392,7 +352,7 @@ static bool for_usage(struct query *query, struct command_spec *command)
 	{"own", plan_own, listing_record, finish_own}
 #define WHOLE_STAGES(finish) \
 	{"all", plan_all, listing_record, finish}, \
-	{"tasks", plan_tasks, listing_record, listing_finish_optional}, \
+	{"tasks", plan_tasks, listing_record, finish_tasks}, \
 	{.plan = gather}
 /* clang-format on */
 

@@ -51,7 +51,7 @@ static const char *comment_words(const char *comment)
 static void explain_hold(struct job *job, const char *holds, const char *comment)
 {
 	if (strchr(holds, 'u')) {
-		job->reason_words = "held by its owner";
+		job->reason_words = OWNERS_HOLD;
 	} else if (strchr(holds, 's') && job->dependency) {
 		job->reason_words = "needs another job";
 		job->hold_lifts = true;

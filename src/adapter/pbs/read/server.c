@@ -1,19 +1,11 @@
 /* The server's settings and its queues. Their attributes are kept whole for the rules. */
 #include "adapter/pbs/pbs.h"
+#include "adapter/pbs/qsub/script.h"
 #include "adapter/pbs/read/listing.h"
+#include "adapter/pbs/server/resources.h"
 #include "base/text.h"
 
 #include <string.h>
-
-static struct native keep(struct native attributes, struct arena *arena)
-{
-	struct native kept = {0};
-
-	for (size_t i = 0; i < attributes.count; i++) {
-		native_add(&kept, arena, attributes.items[i].key, attributes.items[i].value);
-	}
-	return kept;
-}
 
 static bool take_server(struct query *query, const char *name, struct native attributes)
 {
@@ -23,7 +15,7 @@ static bool take_server(struct query *query, const char *name, struct native att
 	if (!native_get(attributes, "server_state")) {
 		return false;
 	}
-	settings->native = keep(attributes, arena);
+	settings->native = listing_keep(attributes, arena);
 	settings->cluster = arena_strdup(arena, name);
 	settings->version = text_or(native_get(settings->native, "pbs_version"), "?");
 	settings->lacks_prices = true;
@@ -58,13 +50,20 @@ static bool plan_resources(struct query *query, struct command_spec *command)
 	return listing->dialect == DIALECT_PRO;
 }
 
+/* "set resource ssd type = boolean" is kept as resource_type.ssd. The server's settings come last.
+ */
 static bool take_resource(struct query *query, char *line)
 {
-	const char *name = text_after(text_trim(line), "create resource ");
+	struct native *native = &query->snapshot->settings.native;
+	struct arena *scratch = &query->scratch;
+	struct words words = words_split(scratch, text_after(line, "set resource "), " =\r");
 
-	if (name) {
-		native_add(&query->snapshot->settings.native, &query->snapshot->arena,
-			   DEFINED_RESOURCE, name);
+	if (words.count == 3) {
+		native_add(native, &query->snapshot->arena,
+			   arena_printf(scratch, "resource_%s.%s", words.items[1], words.items[0]),
+			   words.items[2]);
+	} else if (text_after(line, "set server ") && !native_get(*native, RESOURCES_LISTED)) {
+		native_add(native, &query->snapshot->arena, RESOURCES_LISTED, "True");
 	}
 	return true;
 }
@@ -103,6 +102,15 @@ static struct access_list read_access(struct native attributes, const char *enab
 	return access;
 }
 
+static const char *default_queue(struct query *query)
+{
+	struct qsub_script defaults = qsub_defaults(query->settings, &query->scratch);
+	const char *queue = text_or(qsub_value(&defaults, 'q', NULL), "");
+
+	return text_or(arena_strndup(&query->scratch, queue, strcspn(queue, "@")),
+		       native_get(query->settings->native, "default_queue"));
+}
+
 static bool take_queue(struct query *query, const char *name, struct native attributes)
 {
 	struct arena *arena = &query->snapshot->arena;
@@ -114,8 +122,8 @@ static bool take_queue(struct query *query, const char *name, struct native attr
 	struct queue *queue = ARENA_PUSH(arena, queues->items, queues->count);
 
 	queue->name = arena_strdup(arena, name);
-	queue->native = keep(attributes, arena);
-	queue->is_default = text_equal(name, native_get(query->settings->native, "default_queue"));
+	queue->native = listing_keep(attributes, arena);
+	queue->is_default = text_equal(name, default_queue(query));
 	queue->accepts_jobs = pbs_true(native_get(attributes, "enabled"));
 	queue->starts_jobs = pbs_true(native_get(attributes, "started"));
 	queue->native_state =
@@ -139,5 +147,24 @@ static bool plan_queues(struct query *query, struct command_spec *command)
 	return listing_plan_queues(query, command, take_queue);
 }
 
+/* A listing that is cut between two queues has no other sign of it. */
+static enum outcome finish_queues(struct query *query, const struct command_end *end,
+				  struct error *err)
+{
+	struct queue_list *queues = &query->snapshot->queues;
+	const char *usual = native_get(query->settings->native, "default_queue");
+	enum outcome outcome = listing_finish(query, end, err);
+
+	queues->checks_groups = true; /* for -W group_list */
+	if (outcome == OUTCOME_COMPLETE && usual && !strchr(usual, '@') &&
+	    !queue_find(queues, usual)) {
+		error_format(err,
+			     "the reply of qstat was cut short: it lacks the default queue, %s",
+			     usual);
+		return OUTCOME_FAILED;
+	}
+	return outcome;
+}
+
 PBS_READERS(pbs_queues_readers, struct pbs_listing, true,
-	    {"queues", plan_queues, listing_record, listing_finish});
+	    {"queues", plan_queues, listing_record, finish_queues});

@@ -1,7 +1,10 @@
 /* The verdict on a script: its text, the queue that it lands in, that queue's limits and nodes. */
+#include "adapter/pbs/common/vnodes.h"
 #include "adapter/pbs/server/queue_test.h"
+#include "adapter/pbs/server/resources.h"
 #include "base/text.h"
 #include "check/assume.h"
+#include "check/doubt.h"
 #include "check/preemption.h"
 #include "check/published.h"
 
@@ -61,11 +64,31 @@ static void note_assumed_memory(struct pbs_queue_test *test)
 {
 	const char *assumed = native_get(test->resources, "mem");
 
-	if (assumed && !qsub_find(test->script, 'l', "mem") && is_rejected(test)) {
+	if (assumed && !qsub_sent_value(test->script, 'l', "mem") && is_rejected(test)) {
 		preface_errors(test, arena_printf(test->report.arena,
 						  "The script does not ask for memory, so it gets "
 						  "the default of queue %s, %s.",
 						  test->queue->name, assumed));
+	}
+}
+
+static void note_defaults(struct pbs_queue_test *test)
+{
+	const struct qsub_script *script = test->script;
+	struct words added = {0};
+
+	for (size_t i = 0; i < script->defaults->setting_count && is_rejected(test); i++) {
+		const struct qsub_setting *each = &script->defaults->settings[i];
+
+		if (strchr("lqP", each->letter) && !qsub_find(script, each->letter, each->name)) {
+			words_add(&added, script->arena,
+				  qsub_format_setting(each->letter, each->name, each->value,
+						      script->arena));
+		}
+	}
+	if (added.count) {
+		preface_errors(test, arena_printf(script->arena, "The server adds '%s' by default.",
+						  words_join(script->arena, added, " ")));
 	}
 }
 
@@ -76,7 +99,12 @@ static void try_to_start(struct pbs_queue_test *test)
 	queue_test_nodes(test, !test->script->input->skips_start);
 	note_assumed_memory(test);
 	queue_test_limits(test, false);
-	if (!test->queue->starts_jobs) {
+	queue_test_pools(test);
+	if (!test->queue->starts_jobs &&
+	    pbs_is_reservation(test->queue->name, test->queue->native)) {
+		report_wait(report, FIELD_QUEUE, "The job waits for reservation %s to begin.",
+			    test->queue->name);
+	} else if (!test->queue->starts_jobs) {
 		report_wait(report, FIELD_QUEUE,
 			    "Queue %s is stopped: it accepts jobs, but does not start them.",
 			    test->queue->name);
@@ -156,12 +184,12 @@ static void report_unknown_queue(struct qsub_script *script, const char *name)
 }
 
 /* False if the job cannot be followed into a queue. *QUEUE is NULL if that is unpublished. */
-static bool find_queue(struct qsub_script *script, const struct request *request,
-		       const struct queue **queue)
+static bool find_queue(struct qsub_script *script, const struct queue **queue)
 {
 	const struct facts *facts = script->input->facts;
-	struct words parts = words_split(script->arena, request->queue, "@");
-	bool has_server = request->queue && strchr(request->queue, '@');
+	const char *destination = qsub_sent_value(script, 'q', NULL);
+	struct words parts = words_split(script->arena, destination, "@");
+	bool has_server = destination && strchr(destination, '@');
 	const char *name = parts.count > has_server ? parts.items[0] : NULL;
 	const char *server = has_server && parts.count ? parts.items[parts.count - 1] : NULL;
 
@@ -235,7 +263,7 @@ static void note_waits(const struct qsub_script *script)
 {
 	struct report *report = script->report;
 
-	if (qsub_find(script, 'h', NULL)) {
+	if (qsub_sent_value(script, 'h', NULL)) {
 		report_wait(report, FIELD_NONE, "The job is held until you release it.");
 	}
 	if (qsub_find(script, 'a', NULL) || qsub_find(script, 'W', "depend")) {
@@ -294,17 +322,27 @@ struct request pbs_check(enum pbs_dialect dialect, const struct check_input *inp
 	const struct queue *queue = NULL;
 
 	report->request = routing.request;
-	report->result.account = request.account;
+	report->result.account = text_or(qsub_sent_value(&script, 'A', NULL), NULL);
 	report->result.qos = request.qos;
-	pbs_check_resources(&script);
+
+	bool has_queue = find_queue(&script, &queue);
+	const char *doubt =
+		pbs_check_resources(&script, !published && queue && queue->moves_to.count);
+
 	check_dependency(&script);
-	if (find_queue(&script, &request, &queue) && !qsub_refuses(&script)) {
+	pbs_check_owner(&script);
+	if (has_queue && !qsub_refuses(&script)) {
 		struct pbs_queue_test test = published || !queue ? try_published(&routing, queue)
 								 : try_live(&routing, queue);
 
+		note_defaults(&test);
 		adopt(report, &test);
 		warn_of_preemption(report, &script, &request, test.queue);
 		note_waits(&script);
+	}
+	doubt = text_or(doubt, pbs_unseen_rules(&script));
+	if (doubt) {
+		report_doubt(report, RULE_NOT_MODELLED, doubt);
 	}
 	if (published && report->result.verdict <= VERDICT_UNKNOWN) {
 		report_raise(report, VERDICT_UNKNOWN);

@@ -1,8 +1,11 @@
 /* A job's entry into one queue: the defaults that it gets, and what the server tests. */
 #include "adapter/pbs/server/queue_test.h"
+#include "adapter/pbs/server/resources.h"
 #include "base/text.h"
 #include "check/published.h"
 #include "model/array_indexes.h"
+
+#include <string.h>
 
 /* From the queue, or else from the server; NULL if neither sets it. */
 static const char *setting_of(const struct pbs_queue_test *test, const char *family,
@@ -44,14 +47,44 @@ static void add_chunk_defaults(struct pbs_queue_test *test, struct chunk *chunk)
 	}
 }
 
+/* With no -l select, OpenPBS puts the job's resources of hosts, such as "-l arch=", in its chunks.
+ */
+static void add_host_resources(struct pbs_queue_test *test, struct chunk *chunk)
+{
+	for (size_t i = 0; i < test->resources.count && chunk->features.count < MAX_FEATURES; i++) {
+		const struct native_pair *pair = &test->resources.items[i];
+
+		if (*pair->value && !pbs_list_has(SIZE_RESOURCES, pair->key) &&
+		    pbs_resource_is_of_hosts(test->facts, pair->key)) {
+			words_printf(&chunk->features, test->report.arena, "%s=%s", pair->key,
+				     pair->value);
+		}
+	}
+}
+
+static bool asks_for_hosts(const struct pbs_queue_test *test)
+{
+	for (size_t i = 0; i < test->resources.count; i++) {
+		const char *name = test->resources.items[i].key;
+
+		if (text_equal(name, "nodes") || pbs_resource_is_of_hosts(test->facts, name)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /* For a job that names no nodes, OpenPBS takes a maximum with no default as what is asked for. */
 static void apply_defaults(struct pbs_queue_test *test)
 {
 	enum pbs_dialect dialect = test->script->dialect;
 	bool pro = dialect == DIALECT_PRO;
 
-	test->resources = qsub_resources(test->script);
+	test->resources = qsub_sent_resources(test->script);
 	add_default(test, "walltime", true);
+	if (pro && !asks_for_hosts(test)) {
+		add_default(test, "select", false);
+	}
 	if (qsub_shape_of(test->resources, dialect, test->report.arena).implicit) {
 		add_default(test, pro ? "ncpus" : "nodes", pro);
 		add_default(test, "mem", pro);
@@ -63,6 +96,9 @@ static void apply_defaults(struct pbs_queue_test *test)
 	for (size_t i = 0; i < test->shape.chunks.count; i++) {
 		struct chunk *chunk = &test->shape.chunks.items[i];
 
+		if (pro && !test->shape.from_select) {
+			add_host_resources(test, chunk);
+		}
 		add_chunk_defaults(test, chunk);
 		if (!pro && !chunk->mem_bytes) {
 			chunk->mem_bytes =
@@ -79,9 +115,98 @@ int64_t queue_test_wall_s(const struct pbs_queue_test *test)
 static const char *group_of(const struct qsub_script *script)
 {
 	struct words groups =
-		words_split(script->arena, qsub_value(script, 'W', "group_list"), ",@");
+		words_split(script->arena, qsub_sent_value(script, 'W', "group_list"), ",@");
 
 	return groups.count ? groups.items[0] : NULL;
+}
+
+/* How much of the resource NAME the whole job asks for; 0 if none, or if it is not counted. */
+static int64_t total_of(const struct pbs_queue_test *test, const char *name)
+{
+	struct chunk total = chunks_total(test->shape.chunks);
+	const char *const names[] = {"ncpus", "ngpus", "mem", "nodect", "mpiprocs"};
+	const int64_t amounts[] = {total.cpus, total.gpus, total.mem_bytes, total.count,
+				   total.ranks};
+	int64_t sum = 0;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (text_equal(name, names[i])) {
+			return amounts[i];
+		}
+	}
+	for (size_t i = 0; i < test->shape.chunks.count; i++) {
+		const struct chunk *chunk = &test->shape.chunks.items[i];
+
+		sum = amount_add(
+			sum,
+			amount_multiply(chunk->count,
+					max64(pbs_bytes(features_get(chunk->features, name)), 0)));
+	}
+	return max64(sum, pbs_amount(name, native_get(test->resources, name)));
+}
+
+/* ATTRIBUTES are those of OWNER, a queue or the server. */
+static void test_pools_of(struct pbs_queue_test *test, struct native attributes, const char *owner)
+{
+	for (size_t i = 0; i < attributes.count; i++) {
+		const char *name = text_after(attributes.items[i].key, AVAILABLE ".");
+		const char *has = attributes.items[i].value;
+
+		if (!name) {
+			continue;
+		}
+		const char *given = text_or(native_get(test->resources, name), NULL);
+		const char *used = pbs_attribute(attributes, "resources_assigned", name);
+		int64_t asked = total_of(test, name), size = pbs_amount(name, has);
+		bool lacks_it = known(size) ? asked > size
+					    : given && !pbs_list_has(has, given) &&
+						      !text_equal_nocase(given, has) &&
+						      !(pbs_true(given) && pbs_true(has));
+
+		if (lacks_it) {
+			struct finding *finding =
+				report_add(&test->report, RULE_SIZE_LIMIT, FIELD_NONE,
+					   "The job asks for %s=%s, and %s has %s%s.", name,
+					   text_or(given, (strpbrk(has, "bB") ? format_bytes(asked)
+									      : format_count(asked))
+								  .text),
+					   owner, has, known(size) ? " in all" : "");
+
+			finding->line = qsub_line(test->script, qsub_find(test->script, 'l', name));
+			finding->fix = "Ask for no more than that.";
+			report_raise(&test->report, VERDICT_NEVER_STARTS);
+		} else if (asked > 0 && known(size) &&
+			   amount_add(asked, pbs_amount(name, used)) > size) {
+			report_wait(&test->report, FIELD_NONE,
+				    "Of the %s=%s that %s has, %s is in use.", name, has, owner,
+				    used);
+		}
+	}
+}
+
+void queue_test_pools(struct pbs_queue_test *test)
+{
+	if (test->script->dialect == DIALECT_PRO && test->facts->settings &&
+	    !facts_published(test->facts)) {
+		test_pools_of(test, test->queue->native,
+			      arena_printf(test->report.arena, "queue %s", test->queue->name));
+		test_pools_of(test, test->facts->settings->native, "the server");
+	}
+}
+
+/* A limit on what waits refuses a job instead of delaying it, and counts each task of an array. */
+static struct limit_result test_limit(const struct effective_limit *limit, struct limit_input input)
+{
+	if (!limit->at_submission || !scope_is_shared(limit->limit.scope) ||
+	    effective_limit_ignores_size(limit)) {
+		return effective_limit_test(limit, &input);
+	}
+	int64_t each = allocation_amount(input.allocation, limit->limit.resource);
+
+	input.other_components =
+		amount_add(amount_multiply(each, input.jobs - 1), each ? max64(limit->used, 0) : 0);
+	input.alone = true;
+	return effective_limit_test(limit, &input);
 }
 
 void queue_test_limits(struct pbs_queue_test *test, bool at_submission)
@@ -92,8 +217,9 @@ void queue_test_limits(struct pbs_queue_test *test, bool at_submission)
 	struct limit_input input = {.allocation = &allocation,
 				    .wall_s = max64(queue_test_wall_s(test), 0),
 				    .jobs = max64(indexes_count(test->report.request->array), 1)};
-	struct effective_limits limits = pbs_effective_limits(
-		script->dialect, test->facts, test->queue, group_of(script), script->arena);
+	struct effective_limits limits =
+		pbs_effective_limits(script->dialect, test->facts, test->queue, group_of(script),
+				     qsub_sent_value(script, 'P', NULL), script->arena);
 
 	allocation.mem_bytes = script->dialect == DIALECT_PRO || facts_published(test->facts)
 				       ? total.mem_bytes
@@ -102,9 +228,16 @@ void queue_test_limits(struct pbs_queue_test *test, bool at_submission)
 		allocation.nodes = 1; /* "procs" names no count of nodes */
 	}
 	allocation_add_tres(&allocation, RESOURCE_GPU, NULL, total.gpus);
+	for (size_t i = 0; i < limits.count; i++) {
+		const char *name = limits.items[i].limit.resource;
+
+		if (!allocation_amount(&allocation, name)) { /* one of the site's own */
+			allocation_add_tres(&allocation, name, NULL, total_of(test, name));
+		}
+	}
 	for (const struct effective_limit *limit = limits.items;
 	     limit && limit < limits.items + limits.count; limit++) {
-		struct limit_result result = effective_limit_test(limit, &input);
+		struct limit_result result = test_limit(limit, input);
 		/* A least time or memory binds only a job that has some. */
 		bool unasked = !result.asked && !text_equal(limit->limit.resource, RESOURCE_GPU);
 
@@ -118,29 +251,39 @@ void queue_test_limits(struct pbs_queue_test *test, bool at_submission)
 	}
 }
 
-/* Such as cput and pmem, for which the model has no name. */
-static void test_other_maxima(struct pbs_queue_test *test)
+/* Such as cput and pmem, for which the model has no name. FAMILY is resources_max or resources_min.
+ */
+static void test_other_bounds(struct pbs_queue_test *test, const char *family)
 {
 	const struct qsub_script *script = test->script;
+	bool is_least = text_equal(family, "resources_min");
 
 	for (size_t i = 0; i < test->resources.count; i++) {
-		const char *name = test->resources.items[i].key;
-		const char *maximum = setting_of(test, "resources_max", name);
+		const char *name = test->resources.items[i].key,
+			   *value = test->resources.items[i].value;
+		/* The bounds on walltime hold for both ends of a flexible one (chk_wt_limits_STF).
+		 */
+		const char *bound = setting_of(
+			test, family,
+			pbs_list_has("min_walltime,max_walltime", name) ? "walltime" : name);
 		const struct qsub_setting *setting = qsub_find(script, 'l', name);
+		int64_t asked = pbs_amount(name, value), allowed = pbs_amount(name, bound);
 
-		if (setting && !pbs_resource(script->dialect, name) &&
-		    known(pbs_amount(name, maximum)) &&
-		    pbs_amount(name, setting->value) > pbs_amount(name, maximum)) {
-			struct finding *finding =
-				report_add(&test->report, RULE_SIZE_LIMIT, FIELD_NONE,
-					   "The job asks for %s=%s, and queue %s allows %s.", name,
-					   setting->value, test->queue->name, maximum);
+		if (pbs_resource(script->dialect, name) || !known(asked) || !known(allowed) ||
+		    (is_least ? asked >= allowed : asked <= allowed)) {
+			continue;
+		}
+		struct finding *finding = report_add(
+			&test->report, is_least ? RULE_BELOW_MINIMUM : RULE_SIZE_LIMIT, FIELD_NONE,
+			"The job asks for %s=%s, and queue %s %s %s.", name, value,
+			test->queue->name, is_least ? "takes no less than" : "allows", bound);
 
+		if (setting) {
 			finding->line = qsub_line(script, setting);
 			finding->edits_lose = true;
-			qsub_propose(script, finding, setting, maximum);
-			report_raise(&test->report, VERDICT_REFUSED);
+			qsub_propose(script, finding, setting, bound);
 		}
+		report_raise(&test->report, VERDICT_REFUSED);
 	}
 }
 
@@ -203,7 +346,8 @@ struct pbs_queue_test queue_test_enter(const struct qsub_script *script,
 	apply_defaults(&test);
 	test_access(&test, routed);
 	queue_test_limits(&test, true);
-	test_other_maxima(&test);
+	test_other_bounds(&test, "resources_max");
+	test_other_bounds(&test, "resources_min");
 	test_array(&test);
 	return test;
 }

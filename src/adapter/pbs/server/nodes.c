@@ -1,192 +1,11 @@
-/* Whether a job's chunks fit the nodes: each chunk is tried on each kind of node. */
-#include "adapter/pbs/server/queue_test.h"
+/* The verdict on whether a job's chunks fit the nodes, and why they do not. */
+#include "adapter/pbs/common/vnodes.h"
+#include "adapter/pbs/server/chunk_search.h"
+#include "adapter/pbs/server/resources.h"
 #include "base/text.h"
 #include "check/assume.h"
 #include "check/node_fit.h"
 #include "check/published.h"
-
-/* These say how a chunk is used, not where it may lie. */
-#define NOT_OF_NODES \
-	"ompthreads,mpiprocs,vmem,cpp,mics,shared,default,exclusive,exclusive_thread," \
-	"exclusive_process,reseterr"
-
-enum nodes_counted { ALL_NODES, NOT_OFFLINE, IN_SERVICE, FREE_NOW };
-
-struct chunk_search {
-	const struct pbs_queue_test *trial;
-	struct chunks chunks;
-	bool one_each; /* no node takes two chunks */
-	enum nodes_counted counted;
-	bool as_torque_checks; /* its server heeds neither memory nor which queue a node is for */
-	unsigned at_best;      /* the unpublished attributes that are taken to suffice */
-};
-
-static bool may_have_published(const struct node_kind *kind, const char *feature,
-			       struct arena *arena)
-{
-	const char *value = feature_value(feature);
-
-	for (size_t i = 0; i < kind->gpu_count; i++) {
-		const char *type = kind->gpus[i].type;
-
-		if (type ? text_equal_nocase(type, text_or(value, feature)) : value != NULL) {
-			return true;
-		}
-	}
-	return value ? !resource_names_gpu(feature_name(feature, arena))
-		     : !kind->features.count || words_contain(kind->features, feature);
-}
-
-/* A resource that no node reports may still be one that the scheduler does not place by. */
-static bool places_by(const struct pbs_queue_test *trial, const char *feature)
-{
-	const struct inventory *inventory = trial->facts->inventory;
-	const char *name = feature_name(feature, trial->report.arena);
-	bool reported = !feature_value(feature) || facts_published(trial->facts) ||
-			trial->script->dialect == DIALECT_TORQUE;
-
-	for (size_t i = 0; i < inventory->kind_count; i++) {
-		reported = reported || native_get(inventory->kinds[i]->native, name);
-	}
-	return reported && !pbs_list_has(NOT_OF_NODES ",host,vnode", name);
-}
-
-static bool has_feature(const struct pbs_queue_test *trial, const struct node_kind *kind,
-			const char *feature)
-{
-	return !places_by(trial, feature) ||
-	       (facts_published(trial->facts) ? may_have_published
-					      : pbs_kind_has)(kind, feature, trial->report.arena);
-}
-
-static bool serves(const struct chunk_search *search, const struct node_kind *kind)
-{
-	const struct pbs_queue_test *trial = search->trial;
-
-	if (trial->script->dialect == DIALECT_TORQUE || facts_published(trial->facts)) {
-		return search->as_torque_checks || kind_in_queue(kind, trial->queue->name);
-	}
-	return pbs_kind_serves(trial->facts->inventory, kind, trial->queue->name);
-}
-
-static bool suits(const struct chunk_search *search, const struct node_kind *kind,
-		  const struct chunk *chunk)
-{
-	bool suitable = serves(search, kind);
-
-	for (size_t i = 0; i < chunk->features.count && suitable; i++) {
-		suitable = has_feature(search->trial, kind, chunk->features.items[i]);
-	}
-	return suitable;
-}
-
-/* Where Torque wants a count, it takes the name of a node or of a property. */
-static bool is_named(const struct node *node, const char *host)
-{
-	const char *rest = host && node->name ? text_after(host, node->name) : "";
-
-	return (rest && (!*rest || *rest == '.')) || words_contain(node->kind->features, host);
-}
-
-static const char *host_of(const struct chunk *chunk)
-{
-	return text_or(features_get(chunk->features, "host"),
-		       features_get(chunk->features, "vnode"));
-}
-
-static bool counts(const struct chunk_search *search, const struct node *node)
-{
-	return search->counted == ALL_NODES ||
-	       (search->counted == NOT_OFFLINE
-			? !pbs_list_has(node->native_state, "offline")
-			: node->state != NODE_DOWN && node->state != NODE_DRAINING);
-}
-
-static int64_t chunk_cpus(const struct chunk *chunk)
-{
-	return max64(chunk->cpus, 1);
-}
-
-static int64_t chunk_bytes(const struct chunk_search *search, const struct chunk *chunk)
-{
-	return search->as_torque_checks ? 0 : chunk->mem_bytes;
-}
-
-static bool is_one_per_node(const struct chunk_search *search, const struct chunk *chunk)
-{
-	return search->one_each || chunk->count == 1;
-}
-
-/* How many such chunks NODE has room for now; with no NODE, an idle node of KIND. */
-static int64_t chunks_on(const struct chunk_search *search, const struct chunk *chunk,
-			 const struct node_kind *kind, const struct node *node)
-{
-	int64_t cpus = node ? node_free_cpus(node) : kind->cpus;
-	int64_t bytes = node ? node_free_mem_bytes(node) : kind_usable_bytes(kind);
-	int64_t gpus = 0, count = max64(cpus, 0) / chunk_cpus(chunk);
-
-	if (node && search->trial->shape.exclusive && cpus < kind->cpus) {
-		return 0;
-	}
-	for (size_t i = 0; i < kind->gpu_count; i++) {
-		gpus += max64(node ? node_free_gpus(node, i) : kind->gpus[i].count, 0);
-	}
-	if (chunk_bytes(search, chunk) > 0) {
-		count = min64(count, max64(bytes, 0) / chunk_bytes(search, chunk));
-	}
-	if (chunk->gpus > 0) {
-		count = min64(count, gpus / chunk->gpus);
-	}
-	return is_one_per_node(search, chunk) ? min64(count, 1) : count;
-}
-
-/* Adds the nodes that CHUNK may use to FIT, and gives how many such chunks they hold. */
-static int64_t find_nodes(const struct chunk_search *search, const struct chunk *chunk,
-			  struct node_fit *fit)
-{
-	const struct inventory *inventory = search->trial->facts->inventory;
-	struct arena *arena = fit->report->arena;
-	const char *host = host_of(chunk);
-	bool by_node = host || search->counted != ALL_NODES;
-	int64_t room = 0;
-
-	for (size_t i = 0; i < inventory->kind_count; i++) {
-		const struct node_kind *real = inventory->kinds[i];
-		int64_t count = by_node ? 0 : (int64_t)real->node_count;
-
-		if (!suits(search, real, chunk)) {
-			continue;
-		}
-		struct node_kind *kind = arena_alloc(arena, sizeof *kind);
-
-		*kind = assumed_node(real, search->at_best, &(struct node_request){0}, arena);
-		for (size_t k = 0; by_node && k < real->node_count; k++) {
-			const struct node *node = real->nodes[k];
-
-			if (!counts(search, node) || !is_named(node, host)) {
-				continue;
-			}
-			if (search->counted == FREE_NOW) {
-				room = amount_add(room, chunks_on(search, chunk, kind, node));
-			} else {
-				count++;
-			}
-		}
-		if (count) {
-			node_fit_add(fit, kind, count);
-			room = amount_add(
-				room, amount_multiply(count, chunks_on(search, chunk, kind, NULL)));
-		}
-	}
-	return room;
-}
-
-static bool chunk_fits(const struct chunk_search *search, const struct chunk *chunk)
-{
-	struct report unused = report_new(search->trial->report.arena);
-
-	return find_nodes(search, chunk, &(struct node_fit){.report = &unused}) >= chunk->count;
-}
 
 static void report_one_node(const struct chunk_search *search, const struct chunk *chunk,
 			    struct node_fit *fit)
@@ -198,8 +17,8 @@ static void report_one_node(const struct chunk_search *search, const struct chun
 	for (size_t i = 0; i < fit->count; i++) {
 		fit->items[i].has = fit->items[i].kind->cpus;
 	}
-	node_fit_one_node(fit, RESOURCE_CPU, chunk_cpus(chunk), NULL);
-	node_fit_memory(fit, chunk_bytes(search, chunk), NULL);
+	node_fit_one_node(fit, RESOURCE_CPU, search_chunk_cpus(chunk), NULL);
+	node_fit_memory(fit, search_chunk_bytes(search, chunk), NULL);
 }
 
 static void report_too_small(const struct chunk_search *search, const struct chunk *chunk,
@@ -208,65 +27,18 @@ static void report_too_small(const struct chunk_search *search, const struct chu
 	int64_t usable = 0;
 
 	for (struct fit_nodes *nodes = fit->items; nodes < fit->items + fit->count; nodes++) {
-		nodes->has = chunks_on(search, chunk, nodes->kind, NULL) * chunk_cpus(chunk);
+		nodes->has = search_chunks_on(search, chunk, nodes->kind, NULL) *
+			     search_chunk_cpus(chunk);
 		usable += nodes->has ? nodes->count : 0;
 	}
 	if (!usable) {
 		report_one_node(search, chunk, fit);
-	} else if (is_one_per_node(search, chunk)) {
+	} else if (search_is_one_per_node(search, chunk)) {
 		node_fit_node_count(fit, chunk->count, usable, chunk->count);
 	} else {
-		node_fit_total(fit, RESOURCE_CPU, amount_multiply(chunk->count, chunk_cpus(chunk)),
-			       usable);
+		node_fit_total(fit, RESOURCE_CPU,
+			       amount_multiply(chunk->count, search_chunk_cpus(chunk)), usable);
 	}
-}
-
-static bool covers(const struct chunk *large, const struct chunk *small)
-{
-	for (size_t i = 0; i < small->features.count; i++) {
-		if (!words_contain(large->features, small->features.items[i])) {
-			return false;
-		}
-	}
-	return large->cpus >= small->cpus && large->gpus >= small->gpus &&
-	       large->mem_bytes >= small->mem_bytes;
-}
-
-/* Each chunk that is at least as large takes a place in which one of this kind could have lain. */
-static struct chunk with_larger_chunks(const struct chunk_search *search, size_t index)
-{
-	struct chunk chunk = search->chunks.items[index];
-
-	for (size_t i = 0; i < search->chunks.count; i++) {
-		const struct chunk *other = &search->chunks.items[i];
-
-		if (i != index && covers(other, &chunk)) {
-			chunk.count = amount_add(chunk.count, other->count);
-		}
-	}
-	return chunk;
-}
-
-/* The first kind of chunk that cannot be placed, or the count of them. */
-static size_t first_unplaced(const struct chunk_search *search)
-{
-	for (int together = 0; together <= (search->chunks.count > 1); together++) {
-		for (size_t i = 0; i < search->chunks.count; i++) {
-			struct chunk chunk =
-				together ? with_larger_chunks(search, i) : search->chunks.items[i];
-
-			if (!chunk_fits(search, &chunk)) {
-				return i;
-			}
-		}
-	}
-	return search->chunks.count;
-}
-
-static bool fits(struct chunk_search search, enum nodes_counted counted)
-{
-	search.counted = counted;
-	return first_unplaced(&search) == search.chunks.count;
 }
 
 static const char *where_of(const struct chunk_search *search)
@@ -274,15 +46,18 @@ static const char *where_of(const struct chunk_search *search)
 	const struct pbs_queue_test *trial = search->trial;
 
 	return trial->queue->name && !search->as_torque_checks
-		       ? arena_printf(trial->report.arena, "queue %s", trial->queue->name)
+		       ? arena_printf(trial->report.arena, "%s %s",
+				      search->reservation ? "reservation" : "queue",
+				      trial->queue->name)
 		       : "the cluster";
 }
 
 static void report_unplaced(const struct chunk_search *search, struct report *report)
 {
-	size_t index = first_unplaced(search);
+	size_t index = search_first_unplaced(search);
 	const struct chunk *own = &search->chunks.items[index];
-	struct chunk chunk = chunk_fits(search, own) ? with_larger_chunks(search, index) : *own;
+	struct chunk chunk =
+		search_chunk_fits(search, own) ? search_with_larger(search, index) : *own;
 	const char *where = where_of(search);
 	struct node_fit fit = {.report = report, .where = where};
 	struct words asked = {0};
@@ -299,7 +74,7 @@ static void report_unplaced(const struct chunk_search *search, struct report *re
 	const char *features = words_phrase(report->arena, asked, "and");
 
 	report->part = index;
-	find_nodes(search, &chunk, &fit);
+	search_find_nodes(search, &chunk, &fit);
 	if (fit.count) {
 		if (asked.count) {
 			fit.where = arena_printf(report->arena, "%s with %s", where, features);
@@ -340,22 +115,28 @@ static bool fits_assuming(const void *context, unsigned at_best)
 	struct chunk_search search = *(const struct chunk_search *)context;
 
 	search.at_best = at_best;
-	return fits(search, ALL_NODES);
+	return search_fits(search, ALL_NODES);
+}
+
+static bool has_nodes(const struct chunk_search *search)
+{
+	const struct inventory *inventory = search->trial->facts->inventory;
+
+	for (size_t i = 0; i < inventory->kind_count; i++) {
+		if (search_serves(search, inventory->kinds[i])) {
+			return true;
+		}
+	}
+	return false;
 }
 
 static void try_published(struct chunk_search search, struct report *report)
 {
-	const struct inventory *inventory = search.trial->facts->inventory;
-	bool listed = false;
-
-	for (size_t i = 0; i < inventory->kind_count; i++) {
-		listed = listed || serves(&search, inventory->kinds[i]);
-	}
-	if (!listed) {
+	if (!has_nodes(&search)) {
 		report_unpublished(report, FIELD_NONE,
 				   arena_printf(report->arena, "the hardware of the nodes of %s",
 						where_of(&search)));
-	} else if (fits(search, ALL_NODES)) {
+	} else if (search_fits(search, ALL_NODES)) {
 		assume_report_attributes(report, ALL_ATTRIBUTES, where_of(&search), fits_assuming,
 					 &search);
 	} else {
@@ -367,10 +148,10 @@ static void try_published(struct chunk_search search, struct report *report)
 static bool refused_by_torque(struct chunk_search search, struct report *report)
 {
 	search.as_torque_checks = true;
-	if (fits(search, NOT_OFFLINE)) {
+	if (search_fits(search, NOT_OFFLINE)) {
 		return false;
 	}
-	bool for_now = fits(search, ALL_NODES);
+	bool for_now = search_fits(search, ALL_NODES);
 
 	search.counted = for_now ? NOT_OFFLINE : ALL_NODES;
 	report_unplaced(&search, report);
@@ -416,23 +197,30 @@ void queue_test_nodes(struct pbs_queue_test *test, bool with_start)
 				      test->shape.arrangement == PLACE_SCATTER,
 				      .at_best = ALL_ATTRIBUTES};
 
+	if (pbs_is_reservation(test->queue->name, test->queue->native)) {
+		search.reservation = test->queue->name;
+	}
 	if (!test->facts->inventory) {
 		report_unreadable(report, "the nodes");
+	} else if (search.reservation && !has_nodes(&search)) {
+		report_unreadable(report, arena_printf(report->arena, "which nodes %s has",
+						       where_of(&search)));
 	} else if (facts_published(test->facts)) {
 		try_published(search, report);
 	} else if (torque && refused_by_torque(search, report)) {
 		return;
-	} else if (!fits(search, ALL_NODES)) {
+	} else if (!search_fits(search, ALL_NODES)) {
 		(torque ? warn_of_unplaced : report_unplaced)(&search, report);
 		report_raise(report, torque ? VERDICT_RUNS : VERDICT_NEVER_STARTS);
-	} else if (with_start) {
+	} else if (with_start && !search.reservation) { /* its nodes show all of it as in use */
 		note_idle_gpus(&search, report);
-		if (!fits(search, IN_SERVICE)) {
+		if (!search_fits(search, IN_SERVICE)) {
 			report_wait(report, FIELD_NODES,
 				    "The job needs nodes that are down or offline now.");
 		}
-		report->result.start = report->result.start != START_WAITS && fits(search, FREE_NOW)
-					       ? START_FITS_NOW
-					       : START_WAITS;
+		report->result.start =
+			report->result.start != START_WAITS && search_fits(search, FREE_NOW)
+				? START_FITS_NOW
+				: START_WAITS;
 	}
 }

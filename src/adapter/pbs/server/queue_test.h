@@ -32,14 +32,12 @@ struct queue_access pbs_queue_access(enum pbs_dialect dialect, const struct fact
 
 /* The model's name for PBS's resource NAME; NULL if only a job's own figure for it is limited. */
 const char *pbs_resource(enum pbs_dialect dialect, const char *name);
+/* GROUP and PROJECT are those that the job names, or NULL. */
 struct effective_limits pbs_effective_limits(enum pbs_dialect dialect, const struct facts *facts,
 					     const struct queue *queue, const char *group,
-					     struct arena *arena);
+					     const char *project, struct arena *arena);
 int64_t pbs_in_use(const struct facts *facts, const struct queue *queue,
 		   const struct account_qos *account, const struct tres_limit *limit);
-
-/* Reports the resources that the server would not know. */
-void pbs_check_resources(struct qsub_script *script);
 
 /* The job with QUEUE's defaults, after all that the server tests as it comes in. */
 struct pbs_queue_test queue_test_enter(const struct qsub_script *script,
@@ -49,8 +47,15 @@ struct pbs_queue_test queue_test_enter(const struct qsub_script *script,
 int64_t queue_test_wall_s(const struct pbs_queue_test *test);
 /* Those that qsub tests, or those that only the scheduler does. */
 void queue_test_limits(struct pbs_queue_test *test, bool at_submission);
+/* Tests it against what the queue and the server have in all, such as licences. */
+void queue_test_pools(struct pbs_queue_test *test);
 /* Tests the job against the nodes, and with WITH_START against what is free now. */
 void queue_test_nodes(struct pbs_queue_test *test, bool with_start);
+
+/* Reports a group that the job cannot run under. */
+void pbs_check_owner(struct qsub_script *script);
+/* Why something that berth cannot read may overturn the verdict so far, in sentences; or NULL. */
+const char *pbs_unseen_rules(const struct qsub_script *script);
 
 struct request pbs_check(enum pbs_dialect dialect, const struct check_input *input,
 			 struct report *report);

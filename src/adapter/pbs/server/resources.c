@@ -1,22 +1,28 @@
-/* The names that a server knows as resources: its own, and those that the site has added. */
-#include "adapter/pbs/pbs.h"
-#include "adapter/pbs/server/queue_test.h"
+#include "adapter/pbs/server/resources.h"
+
 #include "base/text.h"
 #include "check/published.h"
 
 #include <string.h>
 
-/* With the other dialect's words for a job's size, of which the script's reader complains. */
-#define COMMON_RESOURCES \
-	"arch,cput,file,host,mem,ncpus,nice,nodect,nodes,pcput,pmem,pvmem,software,vmem,walltime," \
-	"select,place,ngpus,gpus,mpiprocs,procs,"
+/* OpenPBS 23.06's master_resc_def_all.xml, with the ngpus that nearly every site adds. */
+#define OF_HOSTS \
+	"accelerator,accelerator_group,accelerator_memory,accelerator_model,aoe,arch,eoe,hbmem," \
+	"host,mem,mpiprocs," \
+	"naccelerators,ncpus,ngpus,ompthreads,vmem,vnode,vntype"
+#define OF_JOBS \
+	"cput,file,hpm,max_walltime,min_walltime,nice,nodes,pcap_accelerator,pcap_node,pcput," \
+	"pgov," \
+	"place,pmem,preempt_targets,pstate,pvmem,resc,select,site,software,ssinodes,walltime"
+#define FOR_MANAGERS \
+	"cpupercent,energy,exec_vnode,nchunk,nodect,nodemask,partition,pe_mask,soft_walltime," \
+	"start_time"
 
+/* With the other dialect's words for a job's size, of which the script's reader complains. */
 static const char *const built_in[DIALECT_COUNT] = {
-	[DIALECT_PRO] = COMMON_RESOURCES
-	"ppn,accelerator,accelerator_memory,accelerator_model,aoe,energy,eoe,hbmem,"
-	"max_walltime,min_walltime,naccelerators,nchunk,ompthreads,preempt_targets,site,"
-	"soft_walltime,start_time,vnode,vntype,cpp",
+	[DIALECT_PRO] = COMMON_RESOURCES ",ppn," OF_HOSTS "," OF_JOBS "," FOR_MANAGERS,
 	[DIALECT_TORQUE] = COMMON_RESOURCES
+	","
 	"advres,cpuclock,ddisk,deadline,depend,dmem,energy_used,epilogue,excludenodes,feature,"
 	"flags,gattr,geometry,gmetric,gres,hostlist,image,jgroup,jobflags,latency,loglevel,"
 	"maxmem,maxproc,minpreempttime,minprocspeed,minwclimit,mppdepth,mppmem,mppnodes,"
@@ -25,14 +31,46 @@ static const char *const built_in[DIALECT_COUNT] = {
 	"sid,signal,size,stagein,template,termtime,tpn,trig,trl,var",
 };
 
-/* As the "ngpus" of "resources_max.ngpus", or in a list of the site's own. */
+/* A resource as the job asks for it. */
+struct asked_resource {
+	const char *name, *value;
+	const struct qsub_setting *setting; /* NULL for one of the server's defaults */
+	bool in_chunk;
+};
+
+struct resource_check {
+	struct qsub_script *script;
+	const struct facts *facts;
+	bool routed;
+	const char *doubt;
+};
+
+static bool has_flag(const struct facts *facts, const char *name, char flag)
+{
+	return facts->settings &&
+	       strchr(text_or(pbs_attribute(facts->settings->native, "resource_flag", name), ""),
+		      flag);
+}
+
+static const char *type_of(const struct facts *facts, const char *name)
+{
+	return pbs_attribute(facts->settings->native, "resource_type", name);
+}
+
+bool pbs_resource_is_of_hosts(const struct facts *facts, const char *name)
+{
+	return pbs_list_has(OF_HOSTS, name) || has_flag(facts, name, 'h') ||
+	       (facts->inventory && pbs_nodes_report(facts->inventory, name));
+}
+
+/* As the "ngpus" of "resources_max.ngpus", or in Torque's list of the site's own. */
 static bool mentions(struct native attributes, const char *name)
 {
 	for (size_t i = 0; i < attributes.count; i++) {
 		const char *key = attributes.items[i].key, *dot = strchr(key, '.');
 
 		if (text_equal_nocase(dot ? dot + 1 : NULL, name) ||
-		    (pbs_list_has(DEFINED_RESOURCE ",extra_resc", key) &&
+		    (text_equal(key, "extra_resc") &&
 		     pbs_list_has(attributes.items[i].value, name))) {
 			return true;
 		}
@@ -40,101 +78,256 @@ static bool mentions(struct native attributes, const char *name)
 	return false;
 }
 
-static bool is_known(const struct qsub_script *script, const char *name)
+/* Whether a node, a queue or the server says what it has of NAME. */
+static bool is_offered(const struct facts *facts, const char *name)
 {
-	const struct facts *facts = script->input->facts;
-	bool found = pbs_list_has(built_in[script->dialect], name) ||
-		     mentions(facts->settings->native, name);
+	bool found = pbs_nodes_report(facts->inventory, name) ||
+		     pbs_attribute(facts->settings->native, AVAILABLE, name);
 
 	for (size_t i = 0; i < facts->queues->count; i++) {
-		found = found || mentions(facts->queues->items[i].native, name);
-	}
-	for (size_t i = 0; i < facts->inventory->kind_count; i++) {
-		found = found || native_get(facts->inventory->kinds[i]->native, name);
+		found = found || pbs_attribute(facts->queues->items[i].native, AVAILABLE, name);
 	}
 	return found;
 }
 
-static void report_unknown(struct qsub_script *script, const struct qsub_setting *setting,
-			   const char *name)
+static bool is_the_sites(const struct facts *facts, const char *name)
 {
-	static const char *const typos[][2] = {{"time", "walltime"}, {"memory", "mem"}};
-	bool whole = name == setting->name;
-	const char *meant = words_nearest(
-		words_split(script->arena, whole ? COMMON_RESOURCES : "ncpus,ngpus,mem,mpiprocs",
-			    ","),
-		name);
+	bool found =
+		mentions(facts->settings->native, name) || pbs_nodes_report(facts->inventory, name);
 
-	for (size_t i = 0; i < COUNT_OF(typos); i++) {
-		if (text_equal(name, typos[i][0])) {
-			meant = typos[i][1];
+	for (size_t i = 0; i < facts->queues->count; i++) {
+		found = found || mentions(facts->queues->items[i].native, name);
+	}
+	return found;
+}
+
+const char *pbs_sign_of_hooks(const struct facts *facts)
+{
+	if (!facts->settings || !facts->queues || !facts->inventory) {
+		return NULL;
+	}
+	for (size_t i = 0; i < facts->settings->native.count; i++) {
+		const char *name =
+			text_after(facts->settings->native.items[i].key, "resource_type.");
+
+		if (name && !pbs_resource_is_of_hosts(facts, name) && !has_flag(facts, name, 'q') &&
+		    !is_offered(facts, name)) {
+			return name;
 		}
 	}
-	if (facts_published(script->input->facts) && !meant) {
+	return NULL;
+}
+
+/* The resource that an unknown one is most likely a slip for; or NULL. */
+static const char *meant_by(const struct resource_check *check, struct asked_resource asked)
+{
+	static const char *const slips[][2] = {{"time", "walltime"}, {"memory", "mem"}};
+	struct arena *arena = check->script->arena;
+	struct native defined = check->facts->settings->native;
+	struct words names = words_split(
+		arena, asked.in_chunk ? "ncpus,ngpus,mem,mpiprocs" : COMMON_RESOURCES, ",");
+
+	for (size_t i = 0; i < COUNT_OF(slips); i++) {
+		if (text_equal(asked.name, slips[i][0])) {
+			return slips[i][1];
+		}
+	}
+	for (size_t i = 0; i < defined.count; i++) {
+		const char *name = text_after(defined.items[i].key, "resource_type.");
+
+		if (name) {
+			words_add(&names, arena, name);
+		}
+	}
+	return words_nearest(names, asked.name);
+}
+
+static void doubt(struct resource_check *check, const char *why)
+{
+	check->doubt = text_or(check->doubt, why);
+}
+
+static void report_unknown(struct resource_check *check, struct asked_resource asked)
+{
+	struct qsub_script *script = check->script;
+	struct report *report = script->report;
+	bool pro = script->dialect == DIALECT_PRO, is_switch = !asked.in_chunk && !*asked.value;
+	bool dropped = pro && check->routed;
+	const char *meant = is_switch ? NULL : meant_by(check, asked);
+	const char *fate =
+		dropped ? "PBS prints an id and then deletes the job" : "qsub refuses the job";
+	enum verdict before = report->result.verdict;
+
+	if (!meant && facts_published(check->facts)) {
 		report_unpublished(
-			script->report, FIELD_NONE,
-			arena_printf(script->arena, "whether it has a resource '%s'", name));
+			report, FIELD_NONE,
+			arena_printf(script->arena, "whether it has a resource '%s'", asked.name));
+		return;
+	}
+	if (is_switch ||
+	    (!meant && pro && !native_get(check->facts->settings->native, RESOURCES_LISTED))) {
+		doubt(check, arena_printf(script->arena,
+					  "berth sees no resource '%s' here. Unless the site has "
+					  "it, or a hook or a wrapper of qsub takes it, %s.",
+					  asked.name, fate));
 		return;
 	}
 	struct finding *finding =
-		report_line(script->report, RULE_UNKNOWN_RESOURCE, qsub_line(script, setting),
-			    "This cluster has no resource '%s', so qsub refuses the job.", name);
-	struct qsub_change change = {'l', meant, setting->value, false, setting};
+		report_line(report, RULE_UNKNOWN_RESOURCE, qsub_line(script, asked.setting),
+			    "This cluster has no resource '%s', so %s.", asked.name, fate);
+	struct qsub_change change = {'l', meant, asked.value, false, asked.setting};
 
-	finding->field = whole ? FIELD_NONE : FIELD_FEATURES;
-	report_advise(script->report, finding, "%s '%s'.", meant ? "Write" : "Remove",
-		      text_or(meant, name));
-	if (whole) {
+	finding->field = asked.in_chunk ? FIELD_FEATURES : FIELD_NONE;
+	report_advise(report, finding, "%s '%s'.", meant ? "Write" : "Remove",
+		      text_or(meant, asked.name));
+	if (!asked.in_chunk && asked.setting) {
 		change.removes = finding->edits_lose = !meant;
 		finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
 	}
+	if (dropped) {
+		report->result.verdict = before;
+		report_raise(report, VERDICT_NEVER_STARTS);
+	}
 }
 
-/* Adds to UNKNOWN the names in SETTING's chunks that OpenPBS lacks. Torque takes any there. */
-static void find_in_chunks(const struct qsub_script *script, const struct qsub_setting *setting,
-			   struct words *unknown)
+/* What a value of TYPE has to be, if VALUE is not that; else NULL. */
+static const char *misfit(const char *type, const char *value, struct arena *arena)
 {
+	if (text_equal(type, "long") &&
+	    !known(amount_parse(value + (*value == '+' || *value == '-')))) {
+		return "a whole number";
+	}
+	if (text_equal(type, "size") && !known(pbs_bytes(value))) {
+		return "a size, such as 4gb";
+	}
+	return text_equal(type, "boolean") &&
+			       !pbs_list_spelling("true,false,t,f,y,n,1,0", value, arena)
+		       ? "true or false"
+		       : NULL;
+}
+
+/* Why OpenPBS refuses a resource that it knows, as the end of a sentence; or NULL. */
+static const char *objection(const struct resource_check *check, struct asked_resource asked)
+{
+	const struct qsub_script *script = check->script;
+	const struct facts *facts = check->facts;
+	const char *name = asked.name, *type = type_of(facts, name);
+	const char *form = *asked.value ? misfit(type, asked.value, script->arena) : NULL;
+	bool of_hosts = pbs_resource_is_of_hosts(facts, name);
+
+	if (asked.in_chunk && !of_hosts && (type || pbs_list_has(OF_JOBS "," FOR_MANAGERS, name))) {
+		return "in a chunk: it belongs to the whole job, so give it an -l of its own";
+	}
+	if (pbs_list_has(FOR_MANAGERS, name) || has_flag(facts, name, 'r')) {
+		return "from a user: only the site may set it";
+	}
+	if (!asked.in_chunk && of_hosts && qsub_sent_value(script, 'l', "select")) {
+		return asked.setting && qsub_find(script, 'l', "select")
+			       ? "together with -l select; put it in the chunks"
+			       : "together with -l select, and the server's default_qsub_arguments "
+				 "add one of the two";
+	}
+	return form ? arena_printf(script->arena, "unless it is %s", form) : NULL;
+}
+
+static void check_resource(struct resource_check *check, struct asked_resource asked)
+{
+	struct qsub_script *script = check->script;
+	const char *own = pbs_list_spelling(built_in[script->dialect], asked.name, script->arena);
+
+	asked.name = text_or(own, asked.name);
+	if (!own && !is_the_sites(check->facts, asked.name)) {
+		report_unknown(check, asked);
+		return;
+	}
+	if (script->dialect == DIALECT_TORQUE || facts_published(check->facts)) {
+		return;
+	}
+	const char *why = qsub_refuses(script) ? NULL : objection(check, asked);
+	bool is_placed = !own || (pbs_list_has(OF_HOSTS, own) &&
+				  !pbs_list_has(NOT_OF_NODES ",ncpus,ngpus,mem,host,vnode", own));
+
+	if (why) {
+		report_line(script->report, RULE_BAD_VALUE, qsub_line(script, asked.setting),
+			    "qsub refuses '%s' %s.", asked.name, why);
+	} else if (is_placed && !is_offered(check->facts, asked.name)) {
+		doubt(check,
+		      arena_printf(
+			      script->arena,
+			      "No node, queue or server says what it has of '%s'. The site's hooks "
+			      "or its scheduler decide what that does, and berth cannot read them.",
+			      asked.name));
+	}
+}
+
+/* Torque takes any property in its nodes. */
+static void check_chunks(struct resource_check *check, struct asked_resource whole)
+{
+	struct arena *arena = check->script->arena;
+	struct words seen = {0};
 	struct chunks chunks;
 	struct error ignored;
 
-	if (script->dialect != DIALECT_PRO || !pbs_list_has("select,nodes", setting->name) ||
-	    !chunks_parse(setting->value, text_equal(setting->name, "select"), script->arena,
-			  &chunks, &ignored)) {
+	if (check->script->dialect != DIALECT_PRO || !pbs_list_has("select,nodes", whole.name) ||
+	    !chunks_parse(whole.value, text_equal(whole.name, "select"), arena, &chunks,
+			  &ignored)) {
 		return;
 	}
-	for (size_t i = 0; i < chunks.count && unknown->count < MAX_FEATURES; i++) {
+	for (size_t i = 0; i < chunks.count && seen.count < MAX_FEATURES; i++) {
 		for (size_t k = 0; k < chunks.items[i].features.count; k++) {
-			const char *name =
-				feature_name(chunks.items[i].features.items[k], script->arena);
+			const char *feature = chunks.items[i].features.items[k];
 
-			if (!is_known(script, name)) {
-				words_add_unique(unknown, script->arena, name);
+			if (!words_contain(seen, feature) && !text_after(feature, "cpp=")) {
+				words_add(&seen, arena, feature);
+				check_resource(check, (struct asked_resource){
+							      feature_name(feature, arena),
+							      text_or(feature_value(feature), ""),
+							      whole.setting, true});
 			}
 		}
 	}
 }
 
-void pbs_check_resources(struct qsub_script *script)
+/* These go together in ways that the script's own settings do not show. */
+static void check_pairs(struct qsub_script *script)
 {
-	const struct facts *facts = script->input->facts;
+	const struct qsub_setting *most = qsub_find(script, 'l', "max_walltime");
+	const char *least = qsub_sent_value(script, 'l', "min_walltime");
 
-	if (!facts->settings || !facts->queues || !facts->inventory) {
-		return;
+	if (most && !least) {
+		qsub_refuse(script, most, FIELD_TIME, "it needs a min_walltime too");
+	} else if (most && pbs_amount("walltime", least) > pbs_amount("walltime", most->value)) {
+		qsub_refuse(script, most, FIELD_TIME, "it is less than min_walltime");
 	}
-	for (size_t i = 0; i < script->setting_count; i++) {
-		const struct qsub_setting *setting = &script->settings[i];
-		struct words unknown = {0};
+	if (qsub_sent_value(script, 'l', "place") && !qsub_sent_value(script, 'l', "select")) {
+		report_line(script->report, RULE_CONFLICT, 0,
+			    "The server's default_qsub_arguments add -l place, which qsub takes "
+			    "only with -l select.")
+			->fix = "Ask for the job's CPUs with -l select.";
+	}
+}
 
-		if (setting->letter != 'l' ||
-		    (qsub_refuses(script) && report_is_full(script->report))) {
-			continue;
-		}
-		if (!is_known(script, setting->name)) {
-			words_add(&unknown, script->arena, setting->name);
-		}
-		find_in_chunks(script, setting, &unknown);
-		for (size_t k = 0; k < unknown.count; k++) {
-			report_unknown(script, setting, unknown.items[k]);
-		}
+const char *pbs_check_resources(struct qsub_script *script, bool routed)
+{
+	struct resource_check check = {script, script->input->facts, routed, NULL};
+	struct native resources = qsub_sent_resources(script);
+
+	if (script->dialect == DIALECT_PRO && !qsub_refuses(script)) {
+		check_pairs(script);
 	}
+	if (!check.facts->settings || !check.facts->queues || !check.facts->inventory) {
+		return NULL;
+	}
+	for (size_t i = 0;
+	     i < resources.count &&
+	     !(script->report->result.verdict > VERDICT_UNKNOWN && report_is_full(script->report));
+	     i++) {
+		struct asked_resource asked = {resources.items[i].key, resources.items[i].value,
+					       qsub_find(script, 'l', resources.items[i].key),
+					       false};
+
+		check_resource(&check, asked);
+		check_chunks(&check, asked);
+	}
+	return check.doubt;
 }
