@@ -254,7 +254,7 @@ static bool names_groups(const struct queue_list *queues)
 			return true;
 		}
 	}
-	return false;
+	return queues->checks_groups;
 }
 
 static void learn_groups(struct cluster *cluster)
