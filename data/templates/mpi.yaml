@@ -3,6 +3,7 @@ order: 3
 title: MPI
 about: Many copies of one program that work together, on several nodes if needed.
 parallel: true
+program: mpi
 fields:
   name: mpi
   nodes: ""

@@ -1,12 +1,15 @@
 /* Fixing a script: first its text, then where it runs, then its GPU, and only then its size. */
+#include "adapter/script_text.h"
 #include "advice/automatic.h"
+#include "advice/parts.h"
 #include "advice/variant_search.h"
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
-enum { MAX_WARNING_FIXES = 7, MAX_ROUNDS = 12 };
+enum { MAX_WARNING_FIXES = 7, MAX_ROUNDS = 12, PARTS_IF_PREEMPTIBLE = 10 };
 
 /* A script, and what has been done to it. */
 struct fixed {
@@ -300,6 +303,78 @@ static struct fix_list fix_errors(const struct checker *checker, const struct ch
 	return fixes;
 }
 
+/* SUMMARY is of the fix that shortens the job, or NULL. */
+static const char *parts_summary(const char *summary, int64_t parts, struct arena *arena)
+{
+	const char *split = arena_printf(arena, "plit it into up to %" PRId64 " parts", parts);
+	const char *text =
+		replace_one(summary, "horten it to", arena_printf(arena, "%s of", split), arena);
+
+	if (text_equal(text, summary)) {
+		text = arena_printf(arena, "%s%s%s", text_or(summary, ""), summary ? "; s" : "S",
+				    split);
+	}
+	return arena_printf(arena, "%s, if it resumes from checkpoints; priced per part", text);
+}
+
+/* Puts at AT of FIXES one that runs SCRIPT in PARTS, if that leaves no finding under CURED. */
+static void offer_parts(const struct checker *checker, const struct review *before,
+			struct fixed fixed, int64_t parts, enum rule cured, size_t at,
+			struct fix_list *fixes)
+{
+	struct error ignored;
+
+	fixed.script = parts_add_to_script(checker, parts, fixed.script, &ignored);
+	if (!fixed.script) {
+		return;
+	}
+	fixed.length = strlen(fixed.script);
+	fixed.summary = parts_summary(fixed.summary, parts, checker->arena);
+
+	struct fix fix = fix_of(checker, &fixed, before);
+
+	if (!check_result_cannot_run(&fix.review.result) &&
+	    !check_result_find(&fix.review.result, cured)) {
+		ARENA_PUSH(checker->arena, fixes->items, fixes->count);
+		memmove(fixes->items + at + 1, fixes->items + at,
+			(fixes->count - at - 1) * sizeof fix);
+		fixes->items[at] = fix;
+	}
+}
+
+/* After the first fix that shortens the job comes one that keeps its time, in parts. */
+static void add_parts_fix(const struct checker *checker, struct fixed original,
+			  struct fix_list *fixes)
+{
+	if (!check_result_find(&original.result, RULE_TIME_LIMIT) &&
+	    !check_result_find(&original.result, RULE_PREEMPTIBLE)) {
+		return;
+	}
+	struct review before = review_quickly(checker, original.script, original.length);
+
+	if (!check_result_cannot_run(&original.result) &&
+	    strlen(original.script) == original.length) {
+		offer_parts(checker, &before, original, PARTS_IF_PREEMPTIBLE, RULE_PREEMPTIBLE,
+			    fixes->count, fixes);
+		return;
+	}
+	for (size_t i = 0; i < fixes->count && before.request.wall_s != INT64_MAX; i++) {
+		const struct fix *shorter = &fixes->items[i];
+		int64_t part_s = shorter->review.request.wall_s;
+
+		if (part_s > 0 && part_s < before.request.wall_s) {
+			/* Each part loses some time to its checkpoint, so an even split needs one
+			 * more. */
+			offer_parts(checker, &before,
+				    (struct fixed){shorter->script, .summary = shorter->summary,
+						   .loses = true},
+				    before.request.wall_s / part_s + 1, RULE_TIME_LIMIT, i + 1,
+				    fixes);
+			return;
+		}
+	}
+}
+
 struct fix_list advice_fixes(const struct checker *checker, const char *text, size_t length)
 {
 	struct arena scratch = {0};
@@ -312,6 +387,7 @@ struct fix_list advice_fixes(const struct checker *checker, const char *text, si
 					? fix_errors(checker, &searcher, original)
 					: fix_warnings(checker, &searcher, original);
 
+	add_parts_fix(checker, original, &fixes);
 	arena_fini(&scratch);
 	return fixes;
 }

@@ -141,7 +141,7 @@ static bool read_option(struct invocation *call, int argc, char **argv, int *at,
 	if (value && !spec->value) {
 		return error_set(err, "%.*s takes no value", (int)length, word);
 	}
-	if (spec->value && !value) {
+	if (spec->value && !value && !text_after(spec->value, "[=")) { /* which is optional */
 		if (*at + 1 == argc || text_after(argv[*at + 1], "--")) {
 			return error_set(err, "%s needs a value: %s %s", word, word, spec->value);
 		}

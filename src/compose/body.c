@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compose/command_line.h"
 #include "compose/gpu_total.h"
+#include "compose/programs.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +15,8 @@ struct writer {
 	const struct draft *draft;
 	struct composition *out;
 	struct arena *arena;
-	struct command_line line;
+	const char *typed;
+	struct command_line line; /* that, under torchrun for PyTorch */
 	struct launch launch;
 	struct placeholder_values values;
 	bool adds_launcher;
@@ -71,6 +73,8 @@ static struct placeholder_values values_for(const struct writer *writer)
 				     is_array ? "" : ":?"),
 		.cpus = text_or(writer->launch.cpus,
 				arena_printf(writer->arena, "${%s:-1}", adapter->cpus_variable)),
+		.columns = writer->out->sweep.columns,
+		.variables = writer->out->sweep.variables,
 		.index_variable = is_array ? adapter->task_variable : NULL,
 	};
 }
@@ -113,40 +117,12 @@ static const char *software_lines(const struct writer *writer)
 	return buf_finish(&lines, writer->arena);
 }
 
-/* torchrun reads each option's default from PET_OPTION. Without these, each node works alone. */
-static void add_torchrun_rendezvous(struct writer *writer)
-{
-	static const char *const own_options[] = {"--rdzv", "--master", "--standalone"};
-	const struct request *request = &writer->out->request;
-	const struct convert_ops *convert_ops =
-		adapter_by_commands(writer->checker->adapter)->convert_ops;
-	struct words counts =
-		words_split(writer->arena, convert_ops->variables[VARIABLE_NODE_COUNT].names, " ");
-
-	for (size_t i = 0; i < COUNT_OF(own_options); i++) {
-		if (strstr(writer->line.scan.text, own_options[i])) {
-			return;
-		}
-	}
-	buf_add(&writer->body, "# How torchrun finds the other nodes.\nexport PET_NNODES=");
-	if (counts.count) {
-		buf_printf(&writer->body, "$%s", counts.items[0]);
-	} else {
-		buf_printf(&writer->body, "%" PRId64, request_fixed_nodes(request));
-	}
-	buf_printf(&writer->body,
-		   "%s PET_RDZV_BACKEND=c10d\n"
-		   "export PET_RDZV_ENDPOINT=$(hostname):$(shuf -i 20000-29999 -n 1)\n",
-		   request->gpus.count ? " PET_NPROC_PER_NODE=gpu" : "");
-}
-
 /* It comes before a template's own lines, which may override it. */
 static void add_task_setup(struct writer *writer)
 {
 	const struct request *request = &writer->out->request;
 	const struct command_line *line = &writer->line;
-	bool is_torchrun = command_line_names(line, "torchrun") ||
-			   command_line_names(line, "torch.distributed.run");
+	bool is_torchrun = torchrun_is_named(line);
 	bool launches = writer->adds_launcher || line->has_launcher;
 
 	/* A script that the command runs may hold the launcher. */
@@ -161,9 +137,10 @@ static void add_task_setup(struct writer *writer)
 	    !strstr(buf_text(&writer->draft->setup), "OMP_NUM_THREADS=")) {
 		buf_printf(&writer->body, "export OMP_NUM_THREADS=%s\n", writer->values.cpus);
 	}
-	if (launches && is_torchrun && has_several_nodes(request) &&
-	    request->tasks <= request->nodes && request->tasks_per_node <= 1) {
-		add_torchrun_rendezvous(writer);
+	if (is_torchrun && (launches || !has_several_nodes(request)) &&
+	    request->tasks <= max64(request->nodes, 1) && request->tasks_per_node <= 1) {
+		buf_add(&writer->body,
+			torchrun_setup(writer->checker, request, line, has_several_nodes(request)));
 	}
 }
 
@@ -196,6 +173,28 @@ static void add_template_setup(struct writer *writer, bool exports)
 	}
 }
 
+static void add_rows(struct writer *writer)
+{
+	struct composition *out = writer->out;
+	struct error err;
+
+	if (!out->sweep.row_count) {
+		return;
+	}
+	/* A template's own lines may use columns too. */
+	struct command_line all =
+		command_line_read(arena_printf(writer->arena, "%s\n%s",
+					       buf_text(&writer->draft->setup), writer->typed),
+				  writer->arena);
+	const char *lines = sweep_lines(&out->sweep, &all, &writer->values, writer->arena, &err);
+
+	if (lines) {
+		buf_add(&writer->body, lines);
+	} else {
+		composition_set_fault(out, FIELD_COMMAND, err.text);
+	}
+}
+
 static void add_command(struct writer *writer)
 {
 	struct command_place place = place_for(writer);
@@ -216,6 +215,7 @@ static void add_command(struct writer *writer)
 		add_template_setup(writer, false);
 		return;
 	}
+	add_rows(writer);
 	add_task_setup(writer);
 	add_template_setup(writer, placed.has_own_shell);
 	buf_printf(&writer->body, "%s\n", text_or(placed.text, ""));
@@ -262,7 +262,8 @@ static void remark_on_nodes(const struct writer *writer)
 
 	if (!writer->adds_launcher && (has_several_nodes(request) || has_several_tasks(request))) {
 		warn_of_idle_nodes(out);
-	} else if (has_several_nodes(request) && !has_several_tasks(request)) {
+	} else if (has_several_nodes(request) && !has_several_tasks(request) &&
+		   (out->adds_nodes || !torchrun_is_named(&writer->line))) {
 		struct finding *finding = report_add(
 			&out->remarks, RULE_SEVERAL_NODES, FIELD_NODES,
 			"%sThe command is started once on each node, so it must be a program that "
@@ -319,13 +320,21 @@ const char *body_write(const struct checker *checker, const struct draft *draft,
 	struct writer writer = {checker, draft, out, checker->arena, .body = {0}};
 	const char *command = body_field(&writer, FIELD_COMMAND);
 
+	writer.typed = command;
 	writer.line = command_line_read(command, writer.arena);
+	if (draft->program == PROGRAM_PYTORCH) {
+		writer.line = torchrun_put_before(&writer.line, writer.arena);
+	}
 	if (rules->launch) {
-		writer.launch = rules->launch(&checker->facts, &out->request, writer.arena);
+		writer.launch = program_launch(checker, draft, &out->request, &writer.line);
 		writer.adds_launcher =
 			(draft->parallel || out->adds_nodes) && !writer.line.has_launcher;
 	}
 	writer.values = values_for(&writer);
+	if (out->option_commands) {
+		buf_printf(&writer.body, "%s\n",
+			   commands_trimmed(out->option_commands, writer.arena));
+	}
 	for (size_t i = 0; i < checker->facts.setup.count; i++) {
 		buf_printf(&writer.body, "%s\n", checker->facts.setup.items[i]);
 	}

@@ -1,11 +1,14 @@
 #include "compose/compose.h"
 
+#include "adapter/sbatch_options.h"
+#include "advice/parts.h"
 #include "advice/pick.h"
 #include "advice/review.h"
 #include "base/text.h"
 #include "compose/body.h"
 #include "compose/gpu_total.h"
 #include "compose/placeholders.h"
+#include "compose/recipe_fields.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -74,10 +77,23 @@ static void read_fields(const struct checker *checker, const struct draft *draft
 	if (out->asked.gpus.type && !out->asked.gpus.count) {
 		out->asked.gpus.type = NULL;
 	}
+	recipe_read_csv(checker, draft, out);
+	recipe_read_options(checker, draft, out);
 	if (out->asked.output && !text_equal(out->asked.output, original->output)) {
 		fill_log_name(checker, out);
 	}
 	spread_gpus(checker, original, out);
+}
+
+/* HTCondor's rules write no natives. */
+static const char *with_natives(const struct checker *checker, const struct request *request,
+				const char *script)
+{
+	const struct convert_ops *convert_ops = adapter_by_commands(checker->adapter)->convert_ops;
+	struct converted_job job = {checker->arena, script, .request = *request};
+
+	return convert_ops->finish && request->native.count ? convert_ops->finish(&job, script)
+							    : script;
 }
 
 /* Leaves out each field that cannot be written, so that the rest is still shown and checked. */
@@ -92,7 +108,7 @@ static const char *write_script(const struct checker *checker, const struct draf
 		const char *script = advice_write(checker, request, original, &field, &err);
 
 		if (script) {
-			return script;
+			return original ? script : with_natives(checker, request, script);
 		}
 		if (field == FIELD_GPUS && request->gpus.type) {
 			field = FIELD_GPU_TYPE;
@@ -203,14 +219,16 @@ struct composition draft_compose(const struct checker *checker, const struct dra
 	out.request = out.asked;
 	if (draft->script.length) {
 		body_check_edited(checker, &original, &out);
+		recipe_add_parts(checker, draft, &out);
 	} else {
 		/* Where there is no queue to pick, a type of GPU would only narrow the job. */
 		if (draft_has_field(draft, FIELD_QUEUE) && !draft->leaves_defaults) {
 			take_pick(checker, draft, &out);
 		}
 		out.request.body = body_write(checker, draft, &out);
-		out.script = write_script(checker, draft, &out.request, &out);
 		out.asked.body = out.request.body;
+		recipe_add_parts(checker, draft, &out);
+		out.script = write_script(checker, draft, &out.request, &out);
 	}
 	out.review = advice_check(checker, out.script, strlen(out.script));
 	composition_add_remarks(&out, &out.review.result);
@@ -265,6 +283,9 @@ static const char *gpus_text(const struct draft *draft, const struct request *re
 void draft_apply_request(const struct checker *checker, struct draft *draft,
 			 const struct request *request)
 {
+	const char *array =
+		*draft_get(draft, FIELD_CSV) ? draft_request(checker, draft).array : NULL;
+
 	/* The nodes that berth added for the GPUs go into their field, and are still to be used. */
 	if (!draft->script.length && !*draft_get(draft, FIELD_NODES) &&
 	    !*draft_get(draft, FIELD_TASKS) && request->nodes > 1) {
@@ -276,6 +297,10 @@ void draft_apply_request(const struct checker *checker, struct draft *draft,
 					   ? gpus_text(draft, request, checker->arena)
 					   : field_format(field, request, checker->arena);
 
+		if (field == FIELD_ARRAY && *draft_get(draft, FIELD_CSV) &&
+		    text_equal(text, array)) {
+			continue; /* it is still to follow the file */
+		}
 		/* Memory that stays as it was stays berth's guess. */
 		if (draft_is_directive(draft, field) &&
 		    !text_equal(text, draft_get(draft, field))) {
@@ -324,6 +349,10 @@ bool draft_open(const struct checker *checker, struct draft *draft, const char *
 	buf_append(&draft->script, text, length);
 	draft->rules = checker->adapter->rules;
 	draft->interactive = false;
+	draft_set(draft, FIELD_OPTIONS, "");
+	draft_set(draft, FIELD_PARTS, "");
+	draft_set(draft, FIELD_CSV, "");
+	draft->shown[FIELD_PARTS] = false;
 	draft_set(draft, FIELD_GPUS, ""); /* so that it gets the script's own unit */
 	draft_apply_request(checker, draft, &request);
 	return true;
@@ -336,7 +365,18 @@ void draft_apply_fix(const struct checker *checker, struct draft *draft, const s
 
 	if (draft->script.length) {
 		draft_open(checker, draft, fix->script, strlen(fix->script), &ignored);
-	} else {
-		draft_apply_request(checker, draft, &request);
+		return;
 	}
+	int64_t parts = parts_of_script(fix->script);
+
+	draft_apply_request(checker, draft, &request);
+	if (parts) {
+		draft_set(draft, FIELD_PARTS, label_printf("%" PRId64, parts).text);
+	}
+	const char *script = draft_compose(checker, draft).script;
+	struct native own = advice_read(checker, script, strlen(script)).native;
+
+	draft_set(draft, FIELD_OPTIONS,
+		  sbatch_options_follow(draft_trimmed(draft, FIELD_OPTIONS, checker->arena), own,
+					request.native, checker->arena));
 }

@@ -4,6 +4,7 @@
 
 #include "advice/advice.h"
 #include "compose/draft.h"
+#include "compose/sweep.h"
 
 /* It lives in the checker's arena. */
 struct composition {
@@ -16,9 +17,12 @@ struct composition {
 	struct words command;		 /* of an interactive draft */
 	const char *option_prefix;	 /* of the words in it that start a new line */
 	struct report remarks;		 /* on the commands; REVIEW has them too */
-	int64_t gpu_nodes; /* over which the total in the GPUs field was divided; else 1 */
-	bool adds_nodes;   /* that total needs more than one node, and none were asked for */
-	bool lacks_array;  /* the commands use {task}, and the job is no array */
+	struct sweep sweep;		 /* with no rows, unless a CSV file was read */
+	const char
+		*option_commands; /* that stand for an option which the scheduler lacks, or NULL */
+	int64_t gpu_nodes;	  /* over which the total in the GPUs field was divided; else 1 */
+	bool adds_nodes;	  /* that total needs more than one node, and none were asked for */
+	bool lacks_array;	  /* the commands use {task}, and the job is no array */
 };
 
 struct composition draft_compose(const struct checker *checker, const struct draft *draft);

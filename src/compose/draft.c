@@ -104,7 +104,8 @@ bool draft_shows(const struct draft *draft, enum field field)
 		return false;
 	}
 	if (draft->script.length) { /* it has its commands already */
-		return draft_is_directive(draft, field);
+		return draft_is_directive(draft, field) || field == FIELD_OPTIONS ||
+		       (field == FIELD_PARTS && draft->shown[field]);
 	}
 	if (draft->interactive && flags & FIELD_BATCH_ONLY) {
 		return false;
@@ -113,6 +114,27 @@ bool draft_shows(const struct draft *draft, enum field field)
 		return draft->shown[FIELD_GPUS];
 	}
 	return !(flags & FIELD_ON_DEMAND) || draft->shown[field];
+}
+
+/* Work on GPUs and MPI programs can hardly start without their software, so that comes early. */
+size_t draft_form_fields(const struct draft *draft, enum field fields[FIELD_COUNT])
+{
+	bool software_first = draft->shown[FIELD_GPUS] || draft->program != PROGRAM_ANY;
+	size_t count = 0;
+
+	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
+		bool is_software = spec->field == FIELD_MODULES || spec->field == FIELD_CONDA;
+
+		if (spec->field == FIELD_NODES && software_first &&
+		    draft_shows(draft, FIELD_MODULES)) {
+			fields[count++] = FIELD_MODULES;
+			fields[count++] = FIELD_CONDA;
+		}
+		if (draft_shows(draft, spec->field) && !(is_software && software_first)) {
+			fields[count++] = spec->field;
+		}
+	}
+	return count;
 }
 
 const char *draft_file_name(const struct draft *draft, struct arena *arena)

@@ -6,6 +6,9 @@
 #include "base/buf.h"
 #include "compose/field_text.h"
 
+/* What a parallel command is, as far as that decides how it is started. */
+enum program_kind { PROGRAM_ANY, PROGRAM_MPI, PROGRAM_PYTORCH, PROGRAM_KIND_COUNT };
+
 /* A zeroed draft is empty. */
 struct draft {
 	const struct rules *rules; /* of the scheduler that it is for; NULL for the usual fields */
@@ -13,7 +16,8 @@ struct draft {
 	int64_t order;	  /* among the templates */
 	bool interactive; /* it is run at once, on the terminal, rather than queued as a script */
 	bool parallel;	  /* the command is started once for each task */
-	struct buf setup; /* shell lines before the command */
+	enum program_kind program;
+	struct buf setup;	 /* shell lines before the command */
 	bool shown[FIELD_COUNT]; /* the fields that this kind of work needs */
 	struct buf values[FIELD_COUNT];
 	struct buf guessed_memory; /* what a built-in template put in that field */
@@ -38,6 +42,8 @@ bool draft_has_field(const struct draft *draft, enum field field);
 /* Whether FIELD goes into the request, rather than into the commands. */
 bool draft_is_directive(const struct draft *draft, enum field field);
 bool draft_shows(const struct draft *draft, enum field field);
+/* Puts the fields that it shows into FIELDS, in the form's order, and gives their number. */
+size_t draft_form_fields(const struct draft *draft, enum field fields[FIELD_COUNT]);
 /* Where it came from or was saved; else a harmless file name made from the job's. */
 const char *draft_file_name(const struct draft *draft, struct arena *arena);
 /* Whether it would queue a job that does nothing. */

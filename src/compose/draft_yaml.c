@@ -10,6 +10,22 @@
 /* Format 2 differs from 1 only in that a bare count of GPUs is the total. */
 enum { DRAFT_FORMAT = 2 };
 
+static const char *const program_kinds[PROGRAM_KIND_COUNT] = {
+	[PROGRAM_MPI] = "mpi", [PROGRAM_PYTORCH] = "pytorch"};
+
+static enum program_kind read_program(struct document *doc)
+{
+	const char *name = document_text(doc, doc->root, "program");
+
+	for (enum program_kind kind = 0; kind < PROGRAM_KIND_COUNT; kind++) {
+		if (text_equal(name, program_kinds[kind])) {
+			return kind;
+		}
+	}
+	document_fail(doc, document_find(doc->root, "program"), "'program' is mpi or pytorch");
+	return PROGRAM_ANY;
+}
+
 /* In format 1, GPUs are counted for each node, or else as the script that is edited counts them. */
 static enum gpus_per format_1_gpus_per(const struct draft *draft, struct arena *arena)
 {
@@ -52,7 +68,7 @@ static bool read_draft(struct document *doc, struct draft *draft)
 
 	document_allow(doc, root,
 		       "format title about order interactive parallel setup fields script path "
-		       "directory");
+		       "directory program");
 	buf_add(&draft->title, text_or(document_text(doc, root, "title"), ""));
 	buf_add(&draft->about, text_or(document_text(doc, root, "about"), ""));
 	buf_add(&draft->setup, text_or(document_text(doc, root, "setup"), ""));
@@ -62,6 +78,7 @@ static bool read_draft(struct document *doc, struct draft *draft)
 	draft->order = document_number(doc, root, "order");
 	draft->interactive = document_flag(doc, root, "interactive", false);
 	draft->parallel = document_flag(doc, root, "parallel", false);
+	draft->program = read_program(doc);
 	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
 		const char *text = document_text(doc, fields, spec->key);
 
@@ -96,6 +113,9 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 	add_text(&out, arena, "about", &draft->about);
 	buf_add(&out, draft->interactive ? "interactive: true\n" : "");
 	buf_add(&out, draft->parallel ? "parallel: true\n" : "");
+	if (draft->program != PROGRAM_ANY) {
+		buf_printf(&out, "program: %s\n", program_kinds[draft->program]);
+	}
 	add_text(&out, arena, "setup", &draft->setup);
 	add_text(&out, arena, "path", &draft->path);
 	add_text(&out, arena, "directory", &draft->directory);

@@ -1,5 +1,6 @@
 /* What each field can be on this cluster. */
 #include "advice/matches.h"
+#include "advice/parts.h"
 #include "base/text.h"
 #include "compose/compose.h"
 #include "inventory/capacity.h"
@@ -76,6 +77,15 @@ struct words field_choices(const struct checker *checker, const struct compositi
 {
 	enum field_type type = field_spec(field)->type;
 
+	if (field == FIELD_COMMAND) {
+		struct words columns = {0};
+
+		for (size_t i = 0; i < composition->sweep.columns.count; i++) {
+			words_printf(&columns, checker->arena, "{%s}",
+				     composition->sweep.columns.items[i]);
+		}
+		return columns;
+	}
 	if (type == TYPE_FLAG) {
 		return words_split(checker->arena, "yes", " ");
 	}
@@ -90,6 +100,9 @@ bool draft_is_possible(const struct checker *checker, const struct draft *draft)
 	const struct facts *facts = &checker->facts;
 
 	if (draft->parallel && !rules_have_field(checker->adapter->rules, FIELD_TASKS)) {
+		return false;
+	}
+	if (*draft_get(draft, FIELD_PARTS) && !parts_are_possible(checker->adapter)) {
 		return false;
 	}
 	const char *gpus = draft_get(draft, FIELD_GPUS);

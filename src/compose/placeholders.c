@@ -17,6 +17,23 @@ static size_t placeholder_length(const char *text, size_t offset)
 	return text_after(text + offset, PLACEHOLDER_CPUS) ? strlen(PLACEHOLDER_CPUS) : 0;
 }
 
+size_t placeholder_column(const char *text, size_t offset, const struct placeholder_values *values,
+			  size_t *index)
+{
+	if (text[offset] != '{' || (offset && text[offset - 1] == '$')) {
+		return 0;
+	}
+	for (*index = 0; *index < values->columns.count; ++*index) {
+		const char *name = values->columns.items[*index];
+		const char *rest = text_after(text + offset + 1, name);
+
+		if (*name && rest && *rest == '}') {
+			return strlen(name) + strlen("{}");
+		}
+	}
+	return 0;
+}
+
 /* The length of the $NAME or ${NAME} with which TEXT starts; 0 if it does not. */
 static size_t variable_length(const char *text, const char *name)
 {
@@ -34,12 +51,21 @@ static size_t variable_length(const char *text, const char *name)
 
 /* What takes the place of the *LENGTH bytes at OFFSET; NULL if they stay. */
 static const char *value_at(const struct shell_scan *scan, size_t offset,
-			    const struct placeholder_values *values, size_t *length)
+			    const struct placeholder_values *values, size_t *length,
+			    struct arena *arena)
 {
 	const char *at = scan->text + offset;
+	size_t column;
 
 	if (scan->quoting[offset] == QUOTING_ESCAPED || scan->quoting[offset] == QUOTING_COMMENT) {
 		return NULL;
+	}
+	*length = placeholder_column(scan->text, offset, values, &column);
+	if (*length) {
+		const char *quote = scan->quoting[offset] == QUOTING_NONE ? "\"" : "";
+
+		return arena_printf(arena, "%s${%s}%s", quote, values->variables.items[column],
+				    quote);
 	}
 	*length = placeholder_length(scan->text, offset);
 	if (*length) {
@@ -52,10 +78,12 @@ static const char *value_at(const struct shell_scan *scan, size_t offset,
 	return *length ? values->task : NULL;
 }
 
-static bool has_placeholder(const char *text, struct shell_span span)
+static bool has_placeholder(const char *text, struct shell_span span,
+			    const struct placeholder_values *values)
 {
 	for (size_t i = span.start; i < span.end; i++) {
-		if (placeholder_length(text, i)) {
+		if (placeholder_length(text, i) ||
+		    placeholder_column(text, i, values, &(size_t){0})) {
 			return true;
 		}
 	}
@@ -63,7 +91,8 @@ static bool has_placeholder(const char *text, struct shell_span span)
 }
 
 /* Nothing is expanded after <<'END', so one with a placeholder becomes <<END and is escaped. */
-static const char *open_here_documents(const char *commands, struct arena *arena)
+static const char *open_here_documents(const char *commands,
+				       const struct placeholder_values *values, struct arena *arena)
 {
 	struct shell_scan scan = shell_scan(commands, arena);
 	const char **replacements =
@@ -73,7 +102,7 @@ static const char *open_here_documents(const char *commands, struct arena *arena
 	for (size_t i = 0; i < scan.here_document_count; i++) {
 		const struct here_document *here = &scan.here_documents[i];
 
-		if (!here->is_literal || !has_placeholder(commands, here->body)) {
+		if (!here->is_literal || !has_placeholder(commands, here->body, values)) {
 			continue;
 		}
 		for (size_t at = here->word.start; at < here->word.end; at++) {
@@ -98,12 +127,12 @@ static const char *open_here_documents(const char *commands, struct arena *arena
 const char *placeholders_expand(const char *commands, const struct placeholder_values *values,
 				struct arena *arena)
 {
-	struct shell_scan scan = shell_scan(open_here_documents(commands, arena), arena);
+	struct shell_scan scan = shell_scan(open_here_documents(commands, values, arena), arena);
 	struct buf out = {0};
 
 	for (size_t at = 0; scan.text[at];) {
 		size_t length = 0;
-		const char *value = value_at(&scan, at, values, &length);
+		const char *value = value_at(&scan, at, values, &length, arena);
 
 		if (!value) {
 			buf_add_char(&out, scan.text[at++]);
@@ -178,6 +207,17 @@ static size_t job_expansion_length(const char *text, const struct adapter *adapt
 		       : 0;
 }
 
+/* bash leaves {NAME} as it is, so a sweep's columns need no quotes. */
+static size_t braced_name_length(const char *word, size_t offset)
+{
+	if (word[offset] != '{' || (offset && word[offset - 1] == '$')) {
+		return 0;
+	}
+	size_t length = strspn(word + offset + 1, SHELL_NAME_CHARACTERS);
+
+	return length && word[offset + 1 + length] == '}' ? length + strlen("{}") : 0;
+}
+
 static void add_literal(struct buf *line, const char *text, size_t length, struct arena *arena)
 {
 	if (length) {
@@ -191,7 +231,8 @@ static void add_word(struct buf *line, const char *word, const struct adapter *a
 	size_t literal_start = 0, at = 0;
 
 	while (word[at]) {
-		size_t placeholder = placeholder_length(word, at);
+		size_t placeholder = placeholder_length(word, at) ? placeholder_length(word, at)
+								  : braced_name_length(word, at);
 		size_t expansion = job_expansion_length(word + at, adapter);
 
 		if (!placeholder && !expansion) {

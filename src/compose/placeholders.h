@@ -1,4 +1,4 @@
-/* {task} and {cpus} in a command, and a command that was typed as several words. */
+/* {task}, {cpus} and {COLUMN} in a command, and a command that was typed as several words. */
 #ifndef BERTH_COMPOSE_PLACEHOLDERS_H
 #define BERTH_COMPOSE_PLACEHOLDERS_H
 
@@ -7,11 +7,16 @@
 #define PLACEHOLDER_TASK "{task}"
 #define PLACEHOLDER_CPUS "{cpus}"
 
-/* Words of bash that give a number, and need no quotes. */
 struct placeholder_values {
-	const char *task, *cpus;
+	const char *task, *cpus; /* words of bash that give a number, and need no quotes */
+	struct words columns,
+		variables;	    /* of a sweep: {COLUMN} is the variable in the same place */
 	const char *index_variable; /* which is expanded even in single quotes; or NULL */
 };
+
+/* The length of the {COLUMN} at OFFSET of TEXT, with its place in *INDEX; 0 if there is none. */
+size_t placeholder_column(const char *text, size_t offset, const struct placeholder_values *values,
+			  size_t *index);
 
 /* Fills them in wherever they stand in COMMANDS, in quotes too. ${task} is the shell's own. */
 const char *placeholders_expand(const char *commands, const struct placeholder_values *values,

@@ -21,7 +21,8 @@ static void describe(struct buf *out, const struct draft *draft, const struct co
 	buf_printf(out, "%d %d %d\n%s\n", draft->leaves_defaults, draft_owns_memory(draft),
 		   made->first_fault, buf_text(&draft->script));
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		if (draft_is_directive(draft, field)) {
+		if (draft_is_directive(draft, field) || field == FIELD_CSV ||
+		    field == FIELD_PARTS || field == FIELD_OPTIONS) {
 			buf_printf(out, "%d %s\n", draft->shown[field], draft_get(draft, field));
 		}
 	}

@@ -250,7 +250,9 @@ static void fixes_keep_to_ordinary_places_first(void **state)
 	(void)state;
 	assert_string_equal(
 		fixes_of(&campus, "-t 5-0"),
-		"Use QOS batch-long\nShorten it to 2 days\nUse partition gpu and QOS gpu-long\n");
+		"Use QOS batch-long\nShorten it to 2 days\nSplit it into up to 3 parts of 2 days, "
+		"if it "
+		"resumes from checkpoints; priced per part\nUse partition gpu and QOS gpu-long\n");
 	assert_string_equal(fixes_of(&campus, "-n 128 --mem-per-cpu=2G -t 60"),
 			    "Ask for 112 tasks\nUse partition interactive and QOS debug\n");
 	assert_non_null(text_after(fixes_of(&genome, "-t 59 --mem=4G"), "Use QOS regular-short\n"));

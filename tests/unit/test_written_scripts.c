@@ -130,8 +130,9 @@ static void a_program_is_built_once(void **state)
 {
 	assert_contains(composed(SLURM, "tasks=4", "make && ./a", "").script,
 			"\nmake && srun ./a\n");
+	/* This cluster's srun has no MPI plugin. */
 	assert_contains(composed(SLURM, "tasks=4", "mpicc a.c -o a; ./a", "").script,
-			"\nmpicc a.c -o a; srun ./a\n");
+			"\nmpicc a.c -o a; mpirun ./a\n");
 }
 
 static void each_task_has_its_own_log(void **state)

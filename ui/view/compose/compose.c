@@ -344,6 +344,7 @@ static void fini(struct app *app, void *state)
 const struct view compose_view = {
 	.title = "Compose",
 	.help = "{next}, {up}, {down}\tmove between the fields; typing replaces a short value\n"
+		"{next}\taccept the rest of a name, if it is shown in grey\n"
 		"{left}, {right}\tstep through the field's choices, if it has any\n"
 		"{open}\treview the script, then submit it\n"
 		"{fixes}\tchoose a fix, each checked and priced\n"

@@ -98,6 +98,8 @@ void composer_draw(struct app *app, void *state, struct rect screen, struct hint
 
 /* form.c */
 void form_draw(struct app *app, struct composer *self, struct rect panel);
+/* Whether the rest of a name is shown in grey, for Tab to accept. */
+bool form_has_completion(const struct composer *self);
 bool form_handle(struct app *app, struct composer *self, const struct event *event);
 
 /* panes.c */

@@ -18,6 +18,9 @@ static const char *placeholder(struct app *app, const struct composer *self, enu
 	if (picks[field]) {
 		return arena_printf(&app->frame, "(%s)", picks[field]);
 	}
+	if (field == FIELD_ARRAY && self->made.sweep.row_count) {
+		return arena_printf(&app->frame, "(1-%zu)", self->made.sweep.row_count);
+	}
 	if (field == FIELD_COMMAND) {
 		return self->draft.interactive ? "(a shell)" : "(type it here)";
 	}
@@ -40,18 +43,25 @@ static const struct finding *finding_for(const struct composer *self, enum field
 
 static const char *last_word(const struct composer *self)
 {
-	const char *text = draft_get(&self->draft, self->focus), *blank = strrchr(text, ' ');
+	const char *text = draft_get(&self->draft, self->focus), *word = text + strlen(text);
+	const char *starts = self->focus == FIELD_COMMAND ? "{" : " ,&|";
 
-	return blank ? blank + 1 : text;
+	while (word > text && !strchr(starts, word[-1])) {
+		word--;
+	}
+	return word - (word > text && word[-1] == '{');
 }
 
-/* The first choice that goes on from the word being typed, or NULL. */
+/* The rest of the first choice that goes on from the word being typed; NULL after a whole name. */
 static const char *completion(const struct composer *self)
 {
 	const char *text = draft_get(&self->draft, self->focus), *word = last_word(self);
 
-	for (size_t i = 0; *word && self->line.cursor >= strlen(text) && i < self->choices.count;
-	     i++) {
+	if (!*word || self->line.replace || self->line.cursor < strlen(text) ||
+	    field_spec(self->focus)->type == TYPE_FLAG || words_contain(self->choices, word)) {
+		return NULL;
+	}
+	for (size_t i = 0; i < self->choices.count; i++) {
 		const char *rest = text_after(self->choices.items[i], word);
 
 		if (rest && *rest) {
@@ -102,8 +112,7 @@ static void draw_field(struct app *app, const struct composer *self, enum field 
 
 	if (focused) {
 		line_draw(&self->line, text, &pen);
-		pen_put(&pen, TONE_MUTED,
-			field == FIELD_MODULES ? text_or(completion(self), "") : "");
+		pen_put(&pen, TONE_MUTED, text_or(completion(self), ""));
 	} else {
 		pen_put(&pen, TONE_PLAIN, buf_text(text));
 	}
@@ -113,26 +122,33 @@ static void draw_field(struct app *app, const struct composer *self, enum field 
 	draw_remark(app, self, field, &pen, start + VALUE_WIDTH);
 }
 
+/* 0 if the field in focus is not among FIELDS. */
+static size_t focus_index(const struct composer *self, const enum field *fields, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (fields[i] == self->focus) {
+			return i;
+		}
+	}
+	return 0;
+}
+
 void form_draw(struct app *app, struct composer *self, struct rect panel)
 {
 	const struct draft *draft = &self->draft;
 	struct rect rect = draw_panel(
 		panel, TONE_STRONG,
 		draft->script.length ? "Request" : text_or(buf_text(&draft->title), "Request"));
-	int lines = 0, focus_line = 0;
+	enum field fields[FIELD_COUNT];
+	size_t count = draft_form_fields(draft, fields);
+	int lines = (int)count, focus_line = (int)focus_index(self, fields, count);
 
-	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
-		if (spec->field == self->focus) {
-			focus_line = lines;
-		}
-		lines += draft_shows(draft, spec->field);
-	}
 	self->form_top = max_int(min_int(self->form_top, focus_line), focus_line - rect.h + 1);
 	scroll_clamp(&self->form_top, lines, panel);
-	lines = -self->form_top;
-	for (const struct field_spec *spec = field_specs; spec->key; spec++) {
-		enum field field = spec->field;
-		struct pen pen = pen_at(rect, draft_shows(draft, field) ? lines++ : -1);
+	memset(self->field_rects, 0, sizeof self->field_rects);
+	for (int line = 0; line < lines; line++) {
+		enum field field = fields[line];
+		struct pen pen = pen_at(rect, line - self->form_top);
 
 		self->field_rects[field] = (struct rect){pen.x, pen.y, pen.right - pen.x, 1};
 		if (pen.x < pen.right) {
@@ -144,13 +160,12 @@ void form_draw(struct app *app, struct composer *self, struct rect panel)
 /* It wraps round at both ends. */
 static void move_focus(struct composer *self, bool forward)
 {
-	size_t count = (size_t)(field_spec(FIELD_NONE) - field_specs);
-	size_t at = (size_t)(field_spec(self->focus) - field_specs);
+	enum field fields[FIELD_COUNT];
+	size_t count = draft_form_fields(&self->draft, fields);
 
-	do {
-		at = (at + (forward ? 1 : count - 1)) % count;
-	} while (!draft_shows(&self->draft, field_specs[at].field));
-	composer_focus(self, field_specs[at].field);
+	composer_focus(
+		self,
+		fields[(focus_index(self, fields, count) + (forward ? 1 : count - 1)) % count]);
 }
 
 /* The ring runs through the choices and then "empty". */
@@ -175,12 +190,11 @@ static bool edit(struct app *app, struct composer *self, const struct event *eve
 	bool sideways = event->action == DO_LEFT || event->action == DO_RIGHT;
 	struct event typed = *event;
 
-	if (sideways && steps_through_choices(self->focus) && self->choices.count) {
-		step_choice(self, event->action == DO_RIGHT);
-		return true;
-	}
 	if (event->action == DO_RIGHT && completion(self)) {
 		typed = (struct event){.text = completion(self)};
+	} else if (sideways && steps_through_choices(self->focus) && self->choices.count) {
+		step_choice(self, event->action == DO_RIGHT);
+		return true;
 	}
 	if (!line_handle(&self->line, text, &typed)) {
 		return false;
@@ -210,6 +224,11 @@ static bool handle_click(struct composer *self, const struct event *event)
 	return false;
 }
 
+bool form_has_completion(const struct composer *self)
+{
+	return self->phase == PHASE_EDITING && completion(self);
+}
+
 bool form_handle(struct app *app, struct composer *self, const struct event *event)
 {
 	enum key_action action = event->action;
@@ -226,9 +245,7 @@ bool form_handle(struct app *app, struct composer *self, const struct event *eve
 		}
 		return self->phase == PHASE_EDITING;
 	}
-	/* After a whole name, such as cuda, Tab must not choose a version. */
-	if (action == DO_NEXT && self->focus == FIELD_MODULES && completion(self) &&
-	    !words_contain(self->choices, last_word(self))) {
+	if (action == DO_NEXT && completion(self)) {
 		return edit(app, self, &(struct event){.action = DO_RIGHT, .text = ""});
 	}
 	if (action == DO_NEXT || action == DO_DOWN || action == DO_PREVIOUS || action == DO_UP) {

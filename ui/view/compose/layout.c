@@ -30,7 +30,11 @@ static void add_form_hints(const struct composer *self, struct hints *hints)
 {
 	bool editing = self->phase == PHASE_EDITING;
 
-	hints_add(hints, editing ? DO_NEXT : DO_OPEN, editing ? "next" : "edit");
+	if (form_has_completion(self)) {
+		hints_add(hints, DO_NEXT, "complete");
+	} else {
+		hints_add(hints, editing ? DO_NEXT : DO_OPEN, editing ? "next" : "edit");
+	}
 	hints_add(hints, editing ? DO_OPEN : DO_NEW, editing ? "review" : "new job");
 	if (self->fixes.count) {
 		hints_add(hints, DO_FIXES, "fixes");

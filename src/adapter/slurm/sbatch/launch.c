@@ -8,8 +8,23 @@ struct launch slurm_launch(const struct facts *facts, const struct request *requ
 {
 	struct launch launch = {.prefix = "srun"};
 
-	(void)facts;
+	const char *plugin =
+		facts->settings ? native_get(facts->settings->native, "MpiDefault") : NULL;
+
 	(void)arena;
+	/*
+	 * With no plugin, Open MPI aborts under srun, and MPICH runs each rank alone. Every mpirun
+	 * knows Slurm, but that of Open MPI (4, then 5) may bind all of a rank's threads to one
+	 * core.
+	 */
+	if (plugin &&
+	    text_equal_nocase(text_or(slurm_setting(facts, "MpiDefault"), "none"), "none")) {
+		launch.mpi_prefix = "mpirun";
+		launch.mpi_setup = request->cpus_per_task > 1
+					   ? "export OMPI_MCA_hwloc_base_binding_policy=none "
+					     "PRTE_MCA_hwloc_default_binding_policy=none"
+					   : NULL;
+	}
 	/*
 	 * In 22.05 and 23.02, srun does not inherit sbatch's --cpus-per-task. The variable does no
 	 * harm in other releases, and also reaches an srun that the user wrote.

@@ -76,17 +76,43 @@ static struct option_value setting_of(const struct request *request, enum field 
 				   : plain_setting(request, field, arena);
 }
 
+/* What OLD lists besides GPUs stays beside the new ones. */
+static const char *with_other_gres(const char *old, const char *gpus, struct arena *arena)
+{
+	struct words items = words_split(arena, old, ","), kept = words_split(arena, gpus, ",");
+	struct sbatch_gres gres;
+
+	for (size_t i = 0; i < items.count; i++) {
+		if (sbatch_gres(items.items[i], NULL, &gres, arena) &&
+		    !text_equal(gres.name, RESOURCE_GPU) && !text_equal_nocase(gres.name, "none")) {
+			words_add(&kept, arena, items.items[i]);
+		}
+	}
+	return text_or(words_join(arena, kept, ","), NULL);
+}
+
 /* The members come first, by field, and then the native options. */
 static struct option_value setting_at(const struct request *request, size_t index,
 				      struct arena *arena)
 {
+	/* Of two --gres, sbatch takes only the last. */
+	bool shares_gres = request->gpus.count && request->gpus.per == GPUS_PER_NODE;
+
+	if (index == FIELD_GPUS && shares_gres) {
+		struct option_value gpus = setting_of(request, FIELD_GPUS, arena);
+
+		gpus.value =
+			with_other_gres(native_get(request->native, "--gres"), gpus.value, arena);
+		return gpus;
+	}
 	if (index < FIELD_COUNT) {
 		return setting_of(request, (enum field)index, arena);
 	}
 	const struct native_pair *pair = &request->native.items[index - FIELD_COUNT];
 	const char *name = text_after(pair->key, "--");
 
-	if (!name || words_contain(request->dropped, pair->key)) {
+	if (!name || words_contain(request->dropped, pair->key) ||
+	    (shares_gres && text_equal(name, "gres"))) {
 		return (struct option_value){0};
 	}
 	return (struct option_value){sbatch_option_exactly(name), pair->value};
@@ -205,21 +231,6 @@ static void remove_all(struct script_editor *editor, size_t part,
 	}
 }
 
-/* What OLD lists besides GPUs stays beside the new ones. */
-static const char *with_other_gres(const char *old, const char *gpus, struct arena *arena)
-{
-	struct words items = words_split(arena, old, ","), kept = words_split(arena, gpus, ",");
-	struct sbatch_gres gres;
-
-	for (size_t i = 0; i < items.count; i++) {
-		if (sbatch_gres(items.items[i], NULL, &gres, arena) &&
-		    !text_equal(gres.name, RESOURCE_GPU) && !text_equal_nocase(gres.name, "none")) {
-			words_add(&kept, arena, items.items[i]);
-		}
-	}
-	return text_or(words_join(arena, kept, ","), NULL);
-}
-
 static bool uses_comments(const struct script *script)
 {
 	const struct directive *first = script->count ? script->directives : NULL;
@@ -305,6 +316,21 @@ static bool edit_part(struct script_editor *editor, size_t index, const struct r
 		}
 		edit_field(editor, index, request, field, wanted);
 	}
+	for (size_t i = 0; i < request->added.count; i++) {
+		const char *key = request->added.items[i];
+		struct option_value wanted = {sbatch_option_exactly(key + strlen("--")),
+					      native_get(request->native, key)};
+
+		if (wanted.option == OPTION(OPT_GRES) && editor->parts[index].holds[FIELD_GPUS] &&
+		    editor->parts[index].holds[FIELD_GPUS]->option == wanted.option) {
+			wanted = setting_at(request, FIELD_GPUS, arena);
+		}
+		if (!is_safe(wanted, request, fault, err)) {
+			return false;
+		}
+		remove_all(editor, index, wanted.option);
+		set_option(editor, index, NULL, wanted);
+	}
 	return true;
 }
 
@@ -344,15 +370,18 @@ const char *slurm_write(const struct check_input *original, const struct request
 			      : write_new(request, arena, fault, err);
 }
 
-/* Of the options that are not fields, only those that can keep a job from running. */
+/* Of the options that are not fields, only those added or that can keep a job from running. */
 static void add_options(struct words *argv, const struct request *request, struct arena *arena)
 {
 	for (size_t i = 0; i < FIELD_COUNT + request->native.count; i++) {
 		struct option_value setting = setting_at(request, i, arena);
 
 		if (setting.option &&
-		    (i < FIELD_COUNT ? !(field_spec((enum field)i)->flags & FIELD_BATCH_ONLY)
-				     : (setting.option->flags & OPTION_NARROWS) != 0)) {
+		    (i < FIELD_COUNT
+			     ? !(field_spec((enum field)i)->flags & FIELD_BATCH_ONLY)
+			     : setting.option->flags & OPTION_NARROWS ||
+				       words_contain(request->added,
+						     request->native.items[i - FIELD_COUNT].key))) {
 			words_printf(argv, arena, "--%s%s%s", setting.option->name,
 				     setting.value ? "=" : "", text_or(setting.value, ""));
 		}
