@@ -1,5 +1,5 @@
 format: 2
-order: 9
+order: 5
 title: Long work, in parts
 about: Goes on after the time limit or a preemption. The program must resume from a checkpoint.
 fields:

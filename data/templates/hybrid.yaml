@@ -1,5 +1,5 @@
 format: 2
-order: 6
+order: 5
 title: MPI with threads
 about: A few MPI ranks on each node, each with several OpenMP threads.
 parallel: true

@@ -1,5 +1,5 @@
 format: 2
-order: 7
+order: 5
 title: PyTorch on several nodes
 about: Distributed training. torchrun starts your command once for each GPU, on every node.
 parallel: true

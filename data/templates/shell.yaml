@@ -1,5 +1,5 @@
 format: 2
-order: 10
+order: 6
 title: Interactive shell
 about: A shell on a compute node, for testing. It ends when you type exit.
 interactive: true

@@ -1,5 +1,5 @@
 format: 2
-order: 8
+order: 5
 title: Sweep from a CSV file
 about: One task for each row. Write {NAME} in the command for the column called NAME.
 fields:
