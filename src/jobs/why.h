@@ -3,6 +3,7 @@
 #define BERTH_JOBS_WHY_H
 
 #include "base/table.h"
+#include "forecast/start.h"
 #include "jobs/stuck.h"
 #include "session/capture.h"
 
@@ -11,6 +12,8 @@ struct job_fix {
 	struct cost cost;    /* of one task afterwards */
 	bool in_place;	     /* ACTION applies it; otherwise it needs a new job */
 	bool needs_choice;   /* for another account, a higher price, or the risk of preemption */
+	bool is_sooner;	     /* the job can start as it is; the summary then has both prices */
+	struct start_forecast start; /* if so */
 	struct action action;
 };
 
@@ -26,6 +29,7 @@ struct why {
 	size_t fix_count;
 	/* Waiting jobs that go first; UNKNOWN if it is not in line, or they are hidden. */
 	int64_t ahead;
+	struct start_forecast start;
 };
 
 /* JOB is one of stuck_mark's if it is the user's. */
@@ -43,8 +47,13 @@ void why_add_priority(struct why *why, const struct capture *capture, const stru
 const char *why_advice(const struct why *why, const struct finding *finding);
 const char *job_fix_describe(const struct job_fix *fix, struct arena *arena);
 
-/* Only for why.c. */
+/* Only for the files behind why.c. */
+/* Adds the fix that changes the job from BEFORE to AFTER. */
+struct job_fix *why_add_change(struct why *why, const struct cluster *cluster, const char *summary,
+			       const struct request *before, const struct review *after,
+			       struct arena *arena);
 struct words why_full_limits(const struct checker *checker, const struct job *job);
 void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena *arena);
+void why_find_sooner(struct why *why, const struct cluster *cluster, const struct checker *checker);
 
 #endif

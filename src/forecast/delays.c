@@ -1,0 +1,229 @@
+/* What a job waits for before it waits for nodes: other jobs, and room under a limit. */
+#include "forecast/forecaster.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A longer chain of dependencies is followed only if the jobs before it have been asked about. */
+enum { MAX_DEPTH = 100, MAX_NEEDS = 1000 };
+
+struct same_id {
+	const struct seen_job **jobs;
+	size_t count;
+};
+
+static int compare_times(const void *left, const void *right)
+{
+	const int64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+/* The schedules' first and middle times, and that by time limits. */
+static struct start_forecast spread_of(int64_t times_s[SCHEDULE_COUNT], const char *basis)
+{
+	qsort(times_s, SCHEDULE_COUNT, sizeof *times_s, compare_times);
+	return (struct start_forecast){times_s[SCHEDULE_COUNT - 1] < NEVER_S,
+				       times_s[(SCHEDULE_COUNT - 1) / 2], times_s[0],
+				       times_s[SCHEDULE_COUNT - 1], basis};
+}
+
+static void index_as(struct forecaster *forecaster, const char *id, const struct seen_job *job)
+{
+	struct same_id *same =
+		map_find_or_add(&forecaster->by_id, forecaster->arena, id, sizeof *same);
+
+	*ARENA_PUSH(forecaster->arena, same->jobs, same->count) = job;
+}
+
+/* The queued job ID, or all that is queued of that array; NULL if there is none. */
+static const struct same_id *find_queued(struct forecaster *forecaster, const char *id)
+{
+	const struct seen_jobs *seen = forecaster_seen(forecaster);
+	bool is_indexed = forecaster->by_id.count > 0;
+
+	for (size_t i = 0; !is_indexed && i < seen->queue_count; i++) {
+		for (size_t k = 0; k < seen->queues[i]->count; k++) {
+			const struct seen_job *job = &seen->queues[i]->jobs[k];
+
+			if (!known(job->end_s)) {
+				index_as(forecaster, job->job->id, job);
+			}
+			if (!known(job->end_s) && job->job->group) {
+				index_as(forecaster, job->job->group, job);
+			}
+		}
+	}
+	return map_find(&forecaster->by_id, id);
+}
+
+static struct start_forecast time_of(struct forecaster *forecaster, const struct seen_job *job,
+				     bool of_start)
+{
+	struct start_forecast start = {.known = true};
+	int64_t runs_s[SCHEDULE_COUNT];
+
+	if (!known(job->start_s)) {
+		start = start_of_job(forecaster, job->job);
+	}
+	if (of_start || !start.known) {
+		return start;
+	}
+	for (size_t i = 0; i < SCHEDULE_COUNT; i++) {
+		runs_s[i] = drawn_run_s(job, i, forecaster->facts.now_s);
+	}
+	struct start_forecast run = spread_of(runs_s, NULL);
+
+	/* When the last task of an array starts is not forecast. */
+	return (struct start_forecast){run.known && job->job->tasks <= 1,
+				       start.likely_s + run.likely_s, start.low_s + run.low_s,
+				       start.high_s + run.high_s, NULL};
+}
+
+static struct start_forecast join(struct start_forecast a, struct start_forecast b, bool any)
+{
+	int64_t (*const choose)(int64_t, int64_t) = any ? min64 : max64;
+
+	if (!a.known || !b.known) {
+		return a.known == any ? a : b;
+	}
+	return (struct start_forecast){true, choose(a.likely_s, b.likely_s),
+				       choose(a.low_s, b.low_s), choose(a.high_s, b.high_s),
+				       choose(a.likely_s, b.likely_s) == a.likely_s ? a.basis
+										    : b.basis};
+}
+
+static struct start_forecast time_of_need(struct forecaster *forecaster,
+					  const struct job_dependency *need)
+{
+	const struct same_id *same = find_queued(forecaster, need->job);
+	bool of_start = text_equal(need->until, "to start");
+	struct start_forecast time = {.known = same && !need->failed};
+
+	for (size_t i = 0; time.known && i < same->count; i++) {
+		time = join(time, time_of(forecaster, same->jobs[i], of_start), false);
+	}
+	time.basis = time.known ? arena_printf(forecaster->arena, "job %s %s", need->job,
+					       of_start ? "starts" : "ends")
+				: arena_printf(forecaster->arena,
+					       "it depends on job %s, whose %s cannot be forecast",
+					       need->job, of_start ? "start" : "end");
+	return time;
+}
+
+struct start_forecast delay_by_dependency(struct forecaster *forecaster, const struct job *job)
+{
+	struct arena scratch = {0};
+	struct job_dependencies needs = forecaster->ops->needs
+						? forecaster->ops->needs(job, &scratch)
+						: (struct job_dependencies){0};
+	struct start_forecast delay = start_unknown("it depends on other jobs");
+
+	forecaster->depth++;
+	for (size_t i = 0;
+	     forecaster->depth <= MAX_DEPTH && needs.count <= MAX_NEEDS && i < needs.count; i++) {
+		struct start_forecast time = time_of_need(forecaster, &needs.items[i]);
+
+		delay = i ? join(delay, time, needs.any) : time;
+	}
+	forecaster->depth--;
+	arena_fini(&scratch);
+	return delay;
+}
+
+/* Which limit binds is not reported, so the narrowest that has a running job is assumed. */
+enum sharing { SHARES_ARRAY, SHARES_QOS, SHARES_USER, SHARES_ACCOUNT, SHARING_COUNT };
+
+struct limited_line {
+	struct job_line line; /* in which each job takes one slot */
+	struct map places;
+};
+
+static bool shares(const struct job *a, const struct job *b, enum sharing sharing)
+{
+	if (sharing == SHARES_ARRAY) {
+		return a->group && text_equal(a->group, b->group);
+	}
+	if (sharing == SHARES_ACCOUNT) {
+		return a->account && text_equal(a->account, b->account);
+	}
+	return text_equal(a->user, b->user) &&
+	       (sharing == SHARES_USER || text_equal(a->qos, b->qos));
+}
+
+static void form_line(struct forecaster *forecaster, struct limited_line *limited,
+		      const struct job *job, enum sharing sharing)
+{
+	const struct seen_jobs *seen = forecaster_seen(forecaster);
+	struct job_line *line = &limited->line;
+	struct arena *arena = forecaster->arena;
+
+	for (size_t i = 0; i < seen->queue_count; i++) {
+		for (size_t k = 0; k < seen->queues[i]->count; k++) {
+			struct line_job other = {&seen->queues[i]->jobs[k], .units = 1};
+
+			if (known(other.seen->end_s) || !shares(job, other.seen->job, sharing)) {
+				continue;
+			}
+			if (known(other.seen->start_s)) {
+				*ARENA_PUSH(arena, line->running, line->running_count) = other;
+			} else if (other.seen->job->wait == WAIT_AT_LIMIT) {
+				*ARENA_PUSH(arena, line->waiting, line->waiting_count) = other;
+			}
+		}
+	}
+	if (line->running_count) {
+		line_play(line, forecaster->facts.now_s, arena);
+	}
+	for (size_t i = 0; line->running_count && i < line->waiting_count; i++) {
+		map_enter(&limited->places, arena, line->waiting[i].seen->job->id)->value =
+			&line->waiting[i];
+	}
+}
+
+static const struct limited_line *find_line(struct forecaster *forecaster, const struct job *job,
+					    enum sharing sharing)
+{
+	const char *const firsts[] = {job->group, job->user, job->user, job->account};
+	struct buf key = {0};
+
+	buf_printf(&key, "%d\n%s\n%s", sharing, text_or(firsts[sharing], ""),
+		   sharing == SHARES_QOS ? text_or(job->qos, "") : "");
+
+	struct map_entry *entry =
+		map_enter(&forecaster->limited_lines, forecaster->arena, buf_text(&key));
+
+	buf_fini(&key);
+	if (!entry->value) {
+		entry->value = arena_alloc(forecaster->arena, sizeof(struct limited_line));
+		form_line(forecaster, entry->value, job, sharing);
+	}
+	return entry->value;
+}
+
+struct start_forecast delay_by_limit(struct forecaster *forecaster, const struct job *job)
+{
+	for (enum sharing sharing = 0; sharing < SHARING_COUNT; sharing++) {
+		const struct limited_line *limited = find_line(forecaster, job, sharing);
+		const struct job_line *line = &limited->line;
+		const struct line_job *place = job->id ? map_find(&limited->places, job->id) : NULL;
+		int64_t starts_s[SCHEDULE_COUNT];
+
+		if (!line->running_count) {
+			continue;
+		}
+		for (size_t i = 0; i < SCHEDULE_COUNT; i++) {
+			starts_s[i] = place ? line->schedules[i].starts_s[place - line->waiting]
+					    : schedule_start_s(&line->schedules[i], 1, 0, true);
+		}
+		struct start_forecast delay =
+			spread_of(starts_s, "a job under the same limit ends");
+
+		return delay.known
+			       ? delay
+			       : start_unknown("it is at a limit, behind jobs with no time limit");
+	}
+	return start_unknown("it is at a limit, and berth sees no job whose end would make room");
+}

@@ -1,0 +1,17 @@
+/* A place for the forecaster, whose work every view and command shares until a snapshot changes. */
+#ifndef BERTH_SESSION_MEMO_H
+#define BERTH_SESSION_MEMO_H
+
+#include "session/cluster.h"
+
+struct memo {
+	struct arena arena;
+	void *value; /* NULL until it has been made, in ARENA, from the current snapshots */
+	uint64_t generation;
+	const struct snapshot *snapshots[SOURCE_STORAGE];
+};
+
+/* Empties it first if a snapshot has changed. */
+struct memo *cluster_memo(const struct cluster *cluster);
+
+#endif
