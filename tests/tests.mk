@@ -43,6 +43,7 @@ $(BUILD)/bench: $(addprefix $(BUILD)/plain/,$(patsubst %.c,%.o,$(wildcard tests/
 		$(filter-out src/main.o,$(OBJECTS)))
 	@$(CC) $(CFLAGS) -o $@ $^ $(LINK)
 
+include tests/bench/forecast/forecast.mk
 include tests/fuzz/fuzz.mk
 
 lint: ## check formatting, lint, types, layering and the manual

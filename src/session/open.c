@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "session/dry_runs.h"
 #include "session/host.h"
+#include "session/memo.h"
 #include "session/places.h"
 #include "session/pollers.h"
 #include "session/state.h"
@@ -80,6 +81,7 @@ static void add_site_pollers(struct cluster *cluster)
 	 */
 	poller = &cluster->pollers[SOURCE_WAITS];
 	poller->floor_ms = max64(poller->floor_ms, source_specs[SOURCE_WAITS].command_s * 1000);
+	poller->unused = poller->unused || (profile->forbids_recent_waits && !replay);
 	cluster_add_places(cluster);
 }
 
@@ -282,6 +284,7 @@ struct cluster *cluster_open(const struct cluster_options *options, struct error
 	cluster->fresh_since_ms = options->fresh ? clock_wall_ms() : 0;
 	cluster->jitter_percent = (int64_t)(clock_random() % 15);
 	cluster->activity_ms = clock_steady_ms();
+	cluster->memo = arena_alloc(&cluster->arena, sizeof *cluster->memo);
 	if (!(recorded ? open_recording : open_live)(cluster, options, err)) {
 		cluster_close(cluster);
 		return NULL;
@@ -314,6 +317,7 @@ void cluster_close(struct cluster *cluster)
 		return;
 	}
 	dry_runs_forget(cluster);
+	arena_fini(&cluster->memo->arena);
 	for (size_t i = 0; i < cluster->poller_count; i++) {
 		poller_fini(&cluster->pollers[i], &cluster->origin);
 	}

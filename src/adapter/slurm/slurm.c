@@ -21,7 +21,7 @@ static const char *const configuration_paths[] = {
 #define FROM_SLURMDBD \
 	(WANT(SOURCE_LIMITS) | WANT(SOURCE_HISTORY) | WANT(SOURCE_TEAM_HISTORY) | \
 	 WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_RECENT_JOBS) | WANT(SOURCE_TEAM_JOBS) | \
-	 WANT(SOURCE_SPAN))
+	 WANT(SOURCE_SPAN) | WANT(SOURCE_WAITS))
 
 static const char *configured_name(char *configuration)
 {
@@ -67,6 +67,8 @@ const struct adapter slurm_adapter = {
 			[SOURCE_PAST_JOBS] = &slurm_past_jobs_reader,
 			[SOURCE_RECENT_JOBS] = &slurm_recent_jobs_reader,
 			[SOURCE_SPAN] = &slurm_span_reader,
+			[SOURCE_WAITS] = &slurm_waits_reader,
+			[SOURCE_FAIR_SHARE] = &slurm_fair_share_reader,
 			[SOURCE_TEAM_JOBS] = &slurm_team_jobs_reader,
 		},
 	.database_sources = FROM_SLURMDBD,

@@ -11,7 +11,7 @@ extern const struct reader slurm_settings_reader, slurm_my_jobs_reader, slurm_al
 	slurm_nodes_reader, slurm_queues_reader, slurm_limits_reader, slurm_usage_reader,
 	slurm_members_reader, slurm_history_reader, slurm_team_history_reader,
 	slurm_past_jobs_reader, slurm_recent_jobs_reader, slurm_team_jobs_reader, slurm_span_reader,
-	slurm_other_clusters_reader;
+	slurm_waits_reader, slurm_fair_share_reader, slurm_other_clusters_reader;
 extern const struct rules slurm_rules;
 extern const struct convert_ops slurm_convert_ops;
 extern const struct job_ops slurm_job_ops;

@@ -151,13 +151,15 @@ static void report_obstacle(struct report *report, const struct reservation *obs
 	if (obstacle->start_s <= now_s) {
 		report_wait(report, FIELD_NONE,
 			    "Nodes that the job needs are in %s %s, so it may wait until %s.", kind,
-			    obstacle->name, end.text);
+			    obstacle->name, end.text)
+			->waits_for = WAITS_FOR_NODES;
 		return;
 	}
 	report_wait(report, FIELD_TIME,
 		    "The job would not end before %s %s takes its nodes at %s, so it may wait "
 		    "until %s.",
-		    kind, obstacle->name, format_time(obstacle->start_s, now_s).text, end.text);
+		    kind, obstacle->name, format_time(obstacle->start_s, now_s).text, end.text)
+		->waits_for = WAITS_FOR_NODES;
 }
 
 void slurm_check_start(const struct candidate_nodes *candidates, int64_t wall_s,

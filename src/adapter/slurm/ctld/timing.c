@@ -37,10 +37,15 @@ void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s)
 	}
 }
 
-static void note_delay(const struct sbatch_job *job, enum option_id id, const char *message)
+/* UNTIL_S is UNKNOWN for a delay that ends at no known time. */
+static void note_delay(const struct sbatch_job *job, enum option_id id, int64_t until_s,
+		       const char *message)
 {
-	report_wait(job->script->report, FIELD_NONE, "%s", message)->line =
-		job->part->given[id]->line.number;
+	struct finding *finding = report_wait(job->script->report, FIELD_NONE, "%s", message);
+
+	finding->line = job->part->given[id]->line.number;
+	finding->waits_for = known(until_s) ? WAITS_FOR_TIME : WAITS_FOR_OTHER;
+	finding->until_s = until_s;
 }
 
 /* Slurm refuses "afterok" of a job that it has forgotten or that failed. */
@@ -70,25 +75,25 @@ void slurm_note_delays(const struct sbatch_job *job)
 	int64_t begin_s = moment_s(job, OPT_BEGIN), now_s = job->facts->now_s;
 
 	if (job->part->given[OPT_HOLD]) {
-		note_delay(job, OPT_HOLD,
+		note_delay(job, OPT_HOLD, UNKNOWN,
 			   "The job is held until you run 'scontrol release' on it.");
 	}
 	if (job->part->given[OPT_BEGIN] && (!known(begin_s) || begin_s > now_s)) {
-		note_delay(job, OPT_BEGIN,
+		note_delay(job, OPT_BEGIN, begin_s,
 			   arena_printf(job->arena, "The job starts no sooner than %s.",
 					part_text(job->part, OPT_BEGIN)));
 	}
 	if (dependency && !text_equal_nocase(dependency, "singleton")) {
 		job->script->report->result.needs_dry_run |=
 			!names_only_queued_jobs(job, dependency);
-		note_delay(job, OPT_DEPENDENCY,
+		note_delay(job, OPT_DEPENDENCY, UNKNOWN,
 			   arena_printf(job->arena,
 					"The job waits for %s; berth does not check whether that "
 					"can happen.",
 					dependency));
 	}
 	if (job->reservation && job->reservation->start_s > now_s) {
-		note_delay(job, OPT_RESERVATION,
+		note_delay(job, OPT_RESERVATION, UNKNOWN,
 			   arena_printf(job->arena, "Its reservation begins at %s.",
 					format_time(job->reservation->start_s, now_s).text));
 	}
