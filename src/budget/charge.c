@@ -86,7 +86,12 @@ double charge_unused_share(const struct job *job)
 	double used = cpu > memory ? cpu : memory;
 
 	/* A job with GPUs pays for those, whatever its CPUs do. */
-	if (cpu < 0 || memory < 0 || job->gpus != 0 || job->gpu_shards != 0) {
+	if (job->gpus > 0) {
+		used = amount_fraction(detail->gpu_percent, amount_multiply(job->gpus, 100));
+	} else if (cpu < 0 || memory < 0 || job->gpus != 0 || job->gpu_shards != 0) {
+		return -1;
+	}
+	if (used < 0) {
 		return -1;
 	}
 	return used < 1 ? 1 - used : 0;

@@ -16,8 +16,7 @@ int64_t charge_msu(const struct adapter *adapter, const struct facts *facts, con
 int64_t charge_parts(const struct adapter *adapter, const struct facts *facts,
 		     const struct job *job, struct currency currency, int64_t seconds);
 int64_t charge_round(int64_t parts);
-/* The share of its charge that went to CPUs and memory which it did not use; negative if unknown.
- */
+/* The share of its charge that went to what it did not use; negative if unknown. */
 double charge_unused_share(const struct job *job);
 /* As "3 SU so far, 12 at most"; NULL if it is unknown. */
 const char *charge_so_far(const struct cluster *cluster, const struct job *job, int64_t elapsed_s,

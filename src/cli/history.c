@@ -2,8 +2,10 @@
 
 #include "cli/accounting.h"
 #include "cli/csv_row.h"
+#include "cli/failure.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "jobs/failure.h"
 
 static const struct option_spec options[] = {
 	{"team", 0, NULL, "the jobs of your teams"},
@@ -55,6 +57,8 @@ static json_t *ended_json(const void *context, size_t index)
 		costs_json(&use), "unused_su", su_json(use.spent->unused_msu));
 
 	json_object_update(object, efficiency);
+	json_object_set_new(object, "gpu_share", share_json(use.gpu));
+	json_object_set_new(object, "idle_gpu_s", amount_json(use.idle_gpu_s));
 	json_decref(efficiency);
 	if (!known(job->start_s)) { /* accounting records only the GPUs that were allocated */
 		json_object_set_new(object, "gpus", json_null());
@@ -117,6 +121,10 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 	const struct job_rows *rows = history->rows;
 	struct table table = history_table(history);
 
+	if (call->operands.count && print_not_ended(call, call->operands.items[0]) &&
+	    !rows->count) {
+		return;
+	}
 	if (call->operands.count && rows->jobs.count == 1) {
 		output_line(stdout, TONE_STRONG, "Job %s", rows->jobs.items[0]->id);
 		print_facts(history_describe(call->cluster, rows->jobs, &call->arena), 9);
@@ -134,6 +142,9 @@ static void print_history(struct invocation *call, const struct history_rows *hi
 				    ? "No job of the last %d days matches."
 				    : "No job has ended in the last %d days.",
 			    HISTORY_DAYS);
+	}
+	if (call->operands.count) {
+		print_failure(call, rows->jobs);
 	}
 	if (rows->show_users) {
 		print_facts(history_by_user(call->cluster, rows->jobs, &call->arena), 12);
@@ -201,6 +212,8 @@ static enum exit_code run(struct invocation *call)
 		.ended = true,
 		.filter = option_value(call, "filter"),
 		.id = call->operands.count ? call->operands.items[0] : NULL,
+		.fold = !call->operands.count,
+		.order = call->operands.count ? ORDER_ID : ORDER_STATE,
 	};
 
 	bool shows_users = choice.whose == WHOSE_TEAM || option_value(call, "team-name");
@@ -240,6 +253,9 @@ static enum exit_code run(struct invocation *call)
 		json_out_member(
 			"measured_su",
 			su_json(known(use.spent->unused_msu) ? use.spent->measured_msu : UNKNOWN));
+		json_out_member("idle_gpu_s", amount_json(use.idle_gpu_s));
+		json_out_member("failure",
+				failure_json(call, choice.id ? failure_latest(rows.jobs) : NULL));
 		json_out_list("jobs", rows.known, rows.jobs.count, ended_json, &history);
 		json_out_end();
 	} else if (!option_value(call, "csv")) {
