@@ -3,6 +3,7 @@
 #include "session/transport.h"
 #include "ui/terminal.h"
 #include "ui/view/compose/composer.h"
+#include "ui/view/job_list.h"
 
 #include <stdio.h>
 
@@ -73,6 +74,8 @@ void send_collect(struct app *app, struct composer *self, bool at_key)
 		composer_go(self, PHASE_RESTING);
 		jobs_show(app, result->job_id, false);
 		app_notify(app, TONE_GOOD, "%s", submission_describe(result, &app->frame));
+		jobs_repoint(app, buf_text(&self->draft.reruns), result->job_id);
+		buf_clear(&self->draft.reruns);
 	} else {
 		buf_clear(&self->message);
 		buf_add(&self->message, submission_describe(result, &app->frame));
