@@ -1,0 +1,45 @@
+#include "session/tunnel.h"
+
+#include "base/text.h"
+#include "session/state.h"
+
+#include <string.h>
+
+enum { DEADLINE_MS = 20000 };
+
+const char *tunnel_login_host(const struct cluster *cluster)
+{
+	return cluster->remote.ssh ? cluster->remote.ssh->host : NULL;
+}
+
+/* berth's own, or else the one that the user's configuration names. */
+static const char *control_path(const struct ssh *ssh, struct arena *arena)
+{
+	for (size_t i = 0; i < ssh->options.count; i++) {
+		const char *own = text_after(ssh->options.items[i], "ControlPath=");
+
+		if (own) {
+			return own;
+		}
+	}
+	const char *line = strstr(ssh->identity, "\ncontrolpath ");
+	const char *path = line ? strchr(line, ' ') + 1 : "none";
+
+	return arena_strndup(arena, path, strcspn(path, "\n"));
+}
+
+void tunnel_open(struct capture *capture, const struct cluster *cluster, const char *forward,
+		 struct arena *arena)
+{
+	const struct ssh *ssh = cluster->remote.ssh;
+	struct command_spec command = {.deadline_ms = DEADLINE_MS};
+
+	/* With the user's configuration, ssh would open the ports that it lists, too. */
+	command_add_words(&command, arena, "ssh -F /dev/null -O forward -S");
+	words_add(&command.argv, arena, control_path(ssh, arena));
+	words_printf(&command.argv, arena, "-L127.0.0.1:%s", forward);
+	words_add(&command.argv, arena, "--");
+	words_add(&command.argv, arena, ssh->host);
+	capture_fini(capture);
+	capture->child = child_start(&command, NULL, child_collect, &capture->output);
+}
