@@ -8,7 +8,7 @@ enum { NOTICE_MS = 6000, BAD_NOTICE_MS = 15000, ACTIVE_MS = 10000 };
 
 const struct view *const views[TAB_COUNT] = {
 	&overview_view, &jobs_view,    &cluster_view, &compose_view,   &budget_view,
-	&storage_view,	&history_view, &sites_view,   &site_page_view,
+	&storage_view,	&history_view, &sites_view,   &site_page_view, &connect_view,
 };
 
 enum tab app_shown(const struct app *app)

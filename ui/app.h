@@ -16,6 +16,7 @@ enum tab {
 	TAB_HISTORY,
 	TAB_SITES, /* from here on, no digit key selects them */
 	TAB_SITE_PAGE,
+	TAB_CONNECT,
 	TAB_COUNT,
 	NUMBERED_TABS = TAB_SITES
 };
@@ -84,7 +85,7 @@ struct view {
 };
 
 extern const struct view overview_view, jobs_view, cluster_view, compose_view, budget_view,
-	storage_view, history_view, sites_view, site_page_view;
+	storage_view, history_view, sites_view, site_page_view, connect_view;
 extern const struct view *const views[TAB_COUNT];
 
 /* The view on screen, which offline is not always that of the tab. */
@@ -120,6 +121,8 @@ void view_caches_drop_all(struct app *app);
 
 /* How one view opens another. */
 void jobs_show(struct app *app, const char *key, bool details);
+/* EXPECTS_SERVER is for a notebook that has just been submitted. */
+void connect_show(struct app *app, const char *id, bool expects_server);
 void sites_show(struct app *app);
 void compose_begin(struct app *app);
 /* What the draft asks for, until the next event; NULL if there is none. */

@@ -55,6 +55,7 @@ static const struct {
 	[DO_OTHER_LOG] = {"other-log", "O"},
 	[DO_SCRIPT] = {"script", "v"},
 	[DO_SHELL] = {"shell", "i"},
+	[DO_CONNECT] = {"connect", "b"},
 	[DO_GPUS] = {"gpus", "u"},
 	[DO_MARK_ALL] = {"mark-all", "*"},
 	[DO_COMMANDS] = {"commands", "C"},

@@ -48,6 +48,7 @@ enum key_action {
 	DO_OTHER_LOG,
 	DO_SCRIPT,
 	DO_SHELL,
+	DO_CONNECT,
 	DO_GPUS,
 	DO_MARK_ALL,
 	DO_COMMANDS,
