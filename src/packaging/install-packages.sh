@@ -17,6 +17,7 @@ DEBIAN_TEST='clang-format clang-tidy shellcheck mandoc tmux jq quota
 EL_BUILD='gcc make findutils pkgconf-pkg-config ncurses-devel libyaml-devel jansson-devel
 	libcurl-devel'
 EL_TEST_LIBS='libcmocka-devel libvterm-devel libasan libubsan diffutils tar gzip'
+JUPYTER=/opt/berth/jupyter
 POLICY=/usr/sbin/policy-rc.d
 
 die() {
@@ -124,6 +125,9 @@ install_labs() {
 	# Debian 12 has no HTCondor. Without micromamba, the tests that need its tools are skipped.
 	if command -v micromamba >/dev/null && ! "$labs/condor-lab" installed; then
 		as_root env PATH="$PATH" "$labs/condor-lab" install
+	fi
+	if command -v micromamba >/dev/null && [ ! -x $JUPYTER/bin/jupyter-lab ]; then
+		(umask 022 && as_root env PATH="$PATH" micromamba create -q -y -p $JUPYTER -c conda-forge --always-copy jupyterlab)
 	fi
 }
 
