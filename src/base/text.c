@@ -21,7 +21,7 @@ bool text_equal_nocase(const char *a, const char *b)
 
 const char *text_after(const char *text, const char *prefix)
 {
-	for (; *prefix; text++, prefix++) {
+	for (; text && *prefix; text++, prefix++) {
 		if (*text != *prefix) {
 			return NULL;
 		}
@@ -31,7 +31,8 @@ const char *text_after(const char *text, const char *prefix)
 
 const char *text_after_nocase(const char *text, const char *prefix)
 {
-	return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+	return text && strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix)
+								      : NULL;
 }
 
 bool text_contains_nocase(const char *text, const char *part)

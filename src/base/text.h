@@ -12,7 +12,7 @@
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
 bool text_equal_nocase(const char *a, const char *b);
-/* What follows PREFIX in TEXT, or NULL if TEXT does not start with it. */
+/* What follows PREFIX in TEXT, or NULL if TEXT is NULL or does not start with it. */
 const char *text_after(const char *text, const char *prefix);
 const char *text_after_nocase(const char *text, const char *prefix);
 /* False if TEXT is NULL. */
