@@ -1,6 +1,7 @@
 /* What would let a queued job start: the checker's fixes, as changes to the job. */
 #include "advice/review.h"
 #include "base/text.h"
+#include "jobs/repoint.h"
 #include "jobs/why.h"
 #include "session/job_ops.h"
 
@@ -223,6 +224,22 @@ static void add_releases(struct why *why, const struct checker *checker,
 		->needs_choice = cause.needs_repair;
 }
 
+/* A job of the same name need not be the same work, so the user chooses. */
+static void add_repointing(struct why *why, const struct cluster *cluster, struct arena *arena)
+{
+	struct words later = {0};
+	const char *needs = repoint_to_namesakes(cluster, why->job, &later, arena);
+
+	if (needs) {
+		add(why, arena,
+		    arena_printf(arena,
+				 "Let it wait for job %s instead, a later run of the same name",
+				 words_phrase(arena, later, "and")),
+		    (struct action){.kind = ACTION_CHANGE, .needs = needs})
+			->needs_choice = true;
+	}
+}
+
 void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena *arena)
 {
 	struct checker checker = queue_checker(cluster, arena);
@@ -240,6 +257,9 @@ void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena
 		add_fixes(why, &checker, cluster);
 	} else if (too_long) {
 		add_shortening(why, cluster, arena);
+	}
+	if (lacks_need) {
+		add_repointing(why, cluster, arena);
 	}
 	if (lacks_need && cluster_can_drop_needs(cluster, why->job)) {
 		add(why, arena, "Let it run without the jobs that it depends on",
