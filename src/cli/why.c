@@ -1,8 +1,10 @@
 #include "jobs/why.h"
 
 #include "base/text.h"
+#include "cli/failure.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "jobs/failure.h"
 #include "run/signals.h"
 #include "session/multi_cluster.h"
 #include "session/polling_floor.h"
@@ -26,9 +28,15 @@ static json_t *fix_json(const struct job_fix *fix)
 			 &fix->cost);
 }
 
+struct explained {
+	struct invocation *call;
+	const struct why *whys;
+};
+
 static json_t *why_json(const void *items, size_t index)
 {
-	const struct why *why = (const struct why *)items + index;
+	const struct explained *explained = items;
+	const struct why *why = &explained->whys[index];
 	const struct job *job = why->job;
 	json_t *findings = findings_json(why->findings, why->finding_count), *fixes = json_array();
 
@@ -44,7 +52,8 @@ static json_t *why_json(const void *items, size_t index)
 						      why->verdict != VERDICT_NEVER_STARTS
 					      ? job->start_s
 					      : UNKNOWN),
-			  "findings", findings, "fixes", fixes),
+			  "findings", findings, "fixes", fixes, "failure",
+			  failure_json(explained->call, job)),
 		job);
 }
 
@@ -53,6 +62,7 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 	output_part(stdout, TONE_STRONG, "%s (%s): ", why->job->id,
 		    text_or(why->job->name, "no name"));
 	output_line(stdout, why->tone, "%s", why->headline);
+	print_failure(call, (struct job_set){(const struct job *[]){why->job}, 1});
 	for (size_t i = 0; i < why->finding_count; i++) {
 		const struct finding *finding = &why->findings[i];
 
@@ -97,7 +107,7 @@ static struct why explain(struct invocation *call, const struct job *job, bool w
 	return why;
 }
 
-/* Of an array, the tasks that wait; if none does, its last task. */
+/* Of an array, the tasks that wait; if none does, the last that failed, or else its last. */
 static void add_waiting(struct job_set *to, struct job_set from, struct arena *arena)
 {
 	size_t before = to->count;
@@ -108,7 +118,9 @@ static void add_waiting(struct job_set *to, struct job_set from, struct arena *a
 		}
 	}
 	if (from.count && to->count == before) {
-		job_set_add(to, arena, from.items[from.count - 1]);
+		const struct job *failed = failure_latest(from);
+
+		job_set_add(to, arena, failed ? failed : from.items[from.count - 1]);
 	}
 }
 
@@ -238,7 +250,7 @@ static enum exit_code explain_all(struct invocation *call, struct job_set jobs, 
 	if (call->json) {
 		json_out_begin(call);
 		json_out_list("jobs", cluster_facts(call->cluster).my_jobs != NULL, jobs.count,
-			      why_json, whys);
+			      why_json, &(struct explained){call, whys});
 	}
 	bool must_ask = choice && !option_value(call, "choose") && whys->fix_count &&
 			whys->fixes->needs_choice;
@@ -300,9 +312,10 @@ static enum exit_code run(struct invocation *call)
 const struct command why_command = {
 	.name = "why",
 	.operands = "[JOB...]",
-	.summary = "why a job waits, and whether waiting will help",
+	.summary = "why a job waits, and whether that will help; or why it failed",
 	.about = "Tells whether a waiting job can ever start, what holds it back, and how to fix "
-		 "it. With no job, it explains all of yours that wait.",
+		 "it. With no job, it explains all of yours that wait. Of a job that has failed, "
+		 "it gives the cause and the lines of its log.",
 	.examples = "berth why 4113\twill it start?\n"
 		    "berth why 4113 --fix\tchange it so that it can",
 	.max_operands = SIZE_MAX,

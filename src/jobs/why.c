@@ -151,6 +151,11 @@ static void add_dependency(struct why_context *context, const struct facts *fact
 		    any ? "one of several, such as " : "", need->job, state, need->until,
 		    failed ? ", which can no longer happen" : "");
 
+	if (failed && need->of_success && context->ops->repoint) {
+		finding->message = arena_printf(
+			arena, "%s After 'berth resubmit %s', it waits for the new run.",
+			finding->message, need->job);
+	}
 	if (other && job_awaits_release(other) && !any) {
 		context->held_dependency = need->job;
 	}
