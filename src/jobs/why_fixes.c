@@ -83,6 +83,25 @@ static struct job_fix *add_change(struct why *why, const struct cluster *cluster
 	return fix;
 }
 
+struct job_fix *why_add_change(struct why *why, const struct cluster *cluster, const char *summary,
+			       const struct request *before, const struct review *after,
+			       struct arena *arena)
+{
+	struct request change = change_of(before, after);
+	/* A queued job's expression is its script's with much added, so it cannot go back. */
+	bool edits_expression =
+		change.features &&
+		rules_field_words(cluster_adapter(cluster)->rules, FIELD_FEATURES).is_expression;
+
+	change.features = edits_expression ? NULL : change.features;
+
+	struct job_fix *fix = add_change(why, cluster, arena, summary, change);
+
+	fix->cost = after->result.cost;
+	fix->in_place = fix->in_place && !edits_expression && !takes_away(before, &after->request);
+	return fix;
+}
+
 static bool needs_choice(const struct check_result *asked, const struct fix *fix)
 {
 	const struct check_result *fixed = &fix->review.result;
@@ -107,20 +126,9 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 		const char *summary = arena_printf(
 			checker->arena, "%s%s", fixes.items[i].summary,
 			fixed->result.preemptible ? ", where it may be preempted" : "");
-		struct request change = change_of(&request, fixed);
-		/* A queued job's expression is its script's with much added, so it cannot go back.
-		 */
-		bool edits_expression =
-			change.features &&
-			rules_field_words(checker->adapter->rules, FIELD_FEATURES).is_expression;
+		struct job_fix *fix =
+			why_add_change(why, cluster, summary, &request, fixed, checker->arena);
 
-		change.features = edits_expression ? NULL : change.features;
-
-		struct job_fix *fix = add_change(why, cluster, checker->arena, summary, change);
-
-		fix->cost = fixed->result.cost;
-		fix->in_place = fix->in_place && !edits_expression &&
-				!takes_away(&request, &fixed->request);
 		fix->needs_choice = needs_choice(&asked, &fixes.items[i]);
 		if (fixes.items[i].is_automatic) {
 			struct job_fix first = *fix;
@@ -277,8 +285,9 @@ const char *why_advice(const struct why *why, const struct finding *finding)
 
 const char *job_fix_describe(const struct job_fix *fix, struct arena *arena)
 {
-	return arena_printf(
-		arena, "%s%s%s", fix->summary,
-		fix->cost.known ? label_printf(" (%s)", cost_format(fix->cost).text).text : "",
-		fix->in_place ? "" : "; it must be submitted again");
+	return arena_printf(arena, "%s%s%s", fix->summary,
+			    fix->cost.known && !fix->is_sooner
+				    ? label_printf(" (%s)", cost_format(fix->cost).text).text
+				    : "",
+			    fix->in_place ? "" : "; it must be submitted again");
 }
