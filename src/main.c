@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/completion.h"
+#include "cli/sbatch.h"
 #include "run/download.h"
 #include "run/rest.h"
 #include "storage/probe.h"
@@ -9,6 +10,7 @@
 #include "ui/theme.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 /* A closed standard stream would be taken over by the first file opened. */
@@ -36,5 +38,11 @@ int main(int argc, char **argv)
 		return completion_main(argc - 1, argv + 1, theme_names);
 	}
 	fill_standard_streams();
+	if (argc > 0 && text_equal(basename(argv[0]), sbatch_command.name)) {
+		return sbatch_main(argc - 1, argv + 1);
+	}
+	if (argc > 1 && text_equal(argv[1], sbatch_command.name)) {
+		return sbatch_main(argc - 2, argv + 2);
+	}
 	return cli_main(argc, argv, dashboard_run);
 }

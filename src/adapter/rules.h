@@ -80,10 +80,10 @@ struct rules {
 	struct request (*check)(const struct check_input *input, struct report *report);
 	/*
 	 * Tells what the script's commands would start with (check/body.h), after CHECK has filled
-	 * REPORT and given REQUEST. NULL where a job is not a shell script.
+	 * REPORT. NULL where a job is not a shell script.
 	 */
-	void (*describe_job)(const struct check_input *input, const struct request *request,
-			     struct report *report, struct body_job *job);
+	void (*describe_job)(const struct check_input *input, struct report *report,
+			     struct body_job *job);
 	/* Reads the command line of one of its own submit commands; false for another program. */
 	bool (*read_command)(const struct facts *facts, struct words argv, struct arena *arena,
 			     struct typed_command *command);

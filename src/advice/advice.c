@@ -1,10 +1,13 @@
 #include "advice/review.h"
 #include "base/text.h"
 #include "budget/budgets.h"
+#include "check/body/body.h"
 #include "run/path_probe.h"
 #include "session/transport.h"
 
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 struct checker cluster_bare_checker(const struct cluster *cluster, struct arena *arena)
 {
@@ -50,9 +53,45 @@ static bool learn_paths(const struct checker *checker)
 	return !checker->never_waits && path_probe_wait();
 }
 
-static struct review review_once(const struct checker *checker, const char *text, size_t length,
-				 bool quickly)
+/* How much a review looks at. */
+enum review_depth { REVIEW_QUICKLY, REVIEW_REQUEST, REVIEW_ALL };
+
+static void check_body(const struct checker *checker, const struct check_input *input,
+		       struct report *report)
 {
+	char here[PATH_MAX];
+	struct body_job job = {.request = report->request};
+	struct body_input body = {input->text, &job, input->environment, input->files,
+				  input->files_are_sure};
+	size_t pending = path_probe_pending_asks();
+
+	if (input->files_are_sure) {
+		job.submit_directory =
+			text_or(checker->directory,
+				arena_strdup(checker->arena, getcwd(here, sizeof here)));
+	}
+	checker->adapter->rules->describe_job(input, report, &job);
+	if (checker->is_interactive) {
+		job.log_count = 0;
+		job.nodes = min64(job.nodes, 1);
+	}
+	body_check(&body, report);
+	report->result.awaits_files = path_probe_pending_asks() != pending;
+	/* What has not answered leaves the commands unchecked, and the verdict as it is. */
+	const char *overdue = path_probe_take_overdue(checker->arena);
+
+	if (overdue && *overdue == '/' && !report->result.awaits_files) {
+		report_add(
+			report, RULE_NOT_MODELLED, FIELD_NONE,
+			"The filesystem of %s has not answered, so not all commands were checked.",
+			overdue);
+	}
+}
+
+static struct review review_once(const struct checker *checker, const char *text, size_t length,
+				 enum review_depth depth)
+{
+	bool quickly = depth == REVIEW_QUICKLY;
 	struct check_input input = input_of(checker, text, length);
 	struct report report = report_new(checker->arena);
 
@@ -83,29 +122,37 @@ static struct review review_once(const struct checker *checker, const char *text
 				  arena_printf(checker->arena,
 					       "%s (its filesystem has not answered)", overdue));
 	}
+	/* A file with other faults in its bytes has been reported as that. */
+	if (checker->adapter->rules->describe_job && strcspn(text, "\r") == length) {
+		if (depth == REVIEW_ALL) {
+			check_body(checker, &input, &report);
+		} else {
+			body_check_text(text, &report);
+		}
+	}
 	report_sort(&report);
 	return (struct review){request, report.result};
 }
 
 static struct review review_text(const struct checker *checker, const char *text, size_t length,
-				 bool quickly)
+				 enum review_depth depth)
 {
 	struct review review;
 
 	do {
-		review = review_once(checker, text, length, quickly);
+		review = review_once(checker, text, length, depth);
 	} while (learn_paths(checker));
 	return review;
 }
 
 struct review advice_check(const struct checker *checker, const char *text, size_t length)
 {
-	return review_text(checker, text, length, false);
+	return review_text(checker, text, length, REVIEW_ALL);
 }
 
 struct review review_quickly(const struct checker *checker, const char *text, size_t length)
 {
-	return review_text(checker, text, length, true);
+	return review_text(checker, text, length, REVIEW_QUICKLY);
 }
 
 struct check_result review_request(const struct checker *checker, const struct request *request,
@@ -120,7 +167,9 @@ struct check_result review_request(const struct checker *checker, const struct r
 	const char *text = advice_write(checker, &bare, NULL, &fault, &err);
 
 	if (text) {
-		return review_text(checker, text, strlen(text), quickly).result;
+		return review_text(checker, text, strlen(text),
+				   quickly ? REVIEW_QUICKLY : REVIEW_REQUEST)
+			.result;
 	}
 	report_add(&report, RULE_BAD_VALUE, fault, "%s.", err.text);
 	report_raise(&report, VERDICT_REFUSED);

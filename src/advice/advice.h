@@ -17,6 +17,7 @@ struct checker {
 	bool never_waits;	  /* for the filesystem; a path not yet probed is unknown */
 	bool is_interactive;	  /* the script stands for a job on a terminal, which has no log */
 	const char *path;	  /* of the script, if it is a file */
+	const char *directory;	  /* that it is submitted from; NULL for the present one */
 	const struct filter_rules *filter; /* or NULL */
 	const struct dry_run *dry_run;	   /* of the script to be checked, or NULL */
 	bool is_model_exact; /* the cluster is made up, so the model needs no confirming */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/review.h"
+#include "submit/typed_job.h"
 
 #include <string.h>
 
@@ -10,6 +11,7 @@ static const struct option_spec options[] = {
 	{"fix", 0, NULL, "print the script with its errors fixed, and on stderr what changed"},
 	{"write", 0, NULL, "apply the automatic fix to the file, keeping FILE.bak"},
 	{"choose", 0, "N", "use fix number N: print it, or apply it with --write"},
+	{"strict", 0, NULL, "exit 1 for a warning too"},
 	{0},
 };
 
@@ -109,6 +111,11 @@ static struct fix pick_fix(struct invocation *call, const struct checked *checke
 	return automatic;
 }
 
+static bool is_warned(const struct check_result *result)
+{
+	return result->finding_count && result->findings[0].severity >= SEVERITY_WARNING;
+}
+
 static enum exit_code fix_script(struct invocation *call, struct checked *checked, size_t chosen)
 {
 	struct error err;
@@ -143,32 +150,123 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 	} else if (!option_value(call, "write")) {
 		print_script(script, fix.script ? strlen(script) : checked->length);
 	}
-	return check_result_exit(call, &(fix.script ? &fix.review : &checked->review)->result);
+	const struct check_result *left = &(fix.script ? &fix.review : &checked->review)->result;
+	enum exit_code code = check_result_exit(call, left);
+
+	return option_value(call, "strict") && is_warned(left) ? EXIT_PROBLEM : code;
 }
 
 static const struct check_result *worse(const struct check_result *a, const struct check_result *b)
 {
-	if (check_result_cannot_run(a) != check_result_cannot_run(b)) {
-		return check_result_cannot_run(a) ? a : b;
+	if (check_result_blocks(a) != check_result_blocks(b)) {
+		return check_result_blocks(a) ? a : b;
 	}
 	return a->verdict > b->verdict ? a : b;
 }
 
+/* Prints what was found in FILES, of which those without a text could not be read. */
+static enum exit_code report_files(struct invocation *call, struct checked *files, size_t count)
+{
+	const struct check_result *worst = &(struct check_result){.verdict = VERDICT_RUNS};
+	bool has_warning = false, has_unreadable = false;
+
+	for (size_t i = 0; i < count; i++) {
+		has_unreadable = has_unreadable || !files[i].text;
+		if (!files[i].text) {
+			continue;
+		}
+		checked_check(call, &files[i]);
+		if (!call->json) {
+			checked_print(call, &files[i], stdout);
+		}
+		worst = worse(worst, &files[i].review.result);
+		has_warning = has_warning || is_warned(&files[i].review.result);
+	}
+	if (call->json) {
+		json_out_begin(call);
+		json_out_list("files", true, count, checked_json, files);
+		json_out_end();
+	}
+	enum exit_code code = check_result_exit(call, worst);
+
+	if (has_unreadable) {
+		return EXIT_USAGE;
+	}
+	return has_warning && option_value(call, "strict") ? EXIT_PROBLEM : code;
+}
+
+static enum exit_code report_unchecked(struct invocation *call, const char *program,
+				       const char *why)
+{
+	struct checked unchecked = {
+		.path = program,
+		.error = arena_printf(&call->arena, "cannot check this command: %s", why),
+		.review.result.verdict = VERDICT_UNKNOWN};
+
+	output_error("%s", unchecked.error);
+	report_files(call, &unchecked, 1);
+	return EXIT_UNKNOWN;
+}
+
+static enum exit_code check_command_line(struct invocation *call)
+{
+	const char *program = call->operands.items[0];
+	struct typed_command command;
+	struct outgoing job;
+	struct error err;
+
+	fetch_for_check(call, true);
+
+	struct checker checker = cluster_bare_checker(call->cluster, &call->arena);
+	const struct rules *rules = checker.adapter->rules;
+
+	if (!rules->read_command ||
+	    !rules->read_command(&checker.facts, call->operands, &call->arena, &command)) {
+		return usage_error(call, "%s is not a command of %s, which this cluster runs",
+				   program, checker.adapter->title);
+	}
+	if (command.doubt) {
+		return report_unchecked(call, program, command.doubt);
+	}
+	struct checked checked = {.path = program};
+
+	if (command.script) {
+		checked.text = command.script;
+		checked.length = strlen(command.script);
+	} else {
+		checked = checked_read(call, text_or(command.path, "-"));
+	}
+	if (checked.text && !typed_job_make(call->cluster, &command, checked.text, checked.length,
+					    &job, &call->arena, &err)) {
+		return report_unchecked(call, program, err.text);
+	}
+	checked.typed = &job;
+	checked.text = command.commands ? command.commands : checked.text;
+	checked.length = command.commands ? strlen(command.commands) : checked.length;
+	return report_files(call, &checked, 1);
+}
+
 static enum exit_code run(struct invocation *call)
 {
-	const char *choice = option_value(call, "choose");
+	const char *choice = option_value(call, "choose"), *first = call->operands.items[0];
 	bool fixing = option_value(call, "fix") || option_value(call, "write") || choice;
 	size_t count = call->operands.count, readable = 0;
 	struct checked *files = arena_alloc(&call->arena, count * sizeof *files);
-	const struct check_result *worst = &(struct check_result){.verdict = VERDICT_RUNS};
 
+	/* A script may be named as one of those commands. */
+	if (typed_job_is_command(first) && (count > 1 || !strchr(first, '/'))) {
+		return fixing ? usage_error(
+					call,
+					"--fix, --write and --choose take a file, not a command")
+			      : check_command_line(call);
+	}
 	if (fixing && count > 1) {
 		return usage_error(call, "--fix, --write and --choose take one file at a time");
 	}
 	if (choice && amount_parse(choice) < 1) {
 		return usage_error(call, "--choose takes the number of a fix, not '%s'", choice);
 	}
-	if (option_value(call, "write") && text_equal(call->operands.items[0], "-")) {
+	if (option_value(call, "write") && text_equal(first, "-")) {
 		return usage_error(call, "--write needs a file, not standard input");
 	}
 	for (size_t i = 0; i < count; i++) {
@@ -178,28 +276,11 @@ static enum exit_code run(struct invocation *call)
 	if (readable) {
 		fetch_for_check(call, true);
 	}
-	for (size_t i = 0; i < count; i++) {
-		if (!files[i].text) {
-			continue;
-		}
-		checked_check(call, &files[i]);
-		if (fixing) {
-			return fix_script(call, &files[i],
-					  choice ? (size_t)amount_parse(choice) : 0);
-		}
-		if (!call->json) {
-			checked_print(call, &files[i], stdout);
-		}
-		worst = worse(worst, &files[i].review.result);
+	if (readable && fixing) {
+		checked_check(call, files);
+		return fix_script(call, files, choice ? (size_t)amount_parse(choice) : 0);
 	}
-	if (call->json) {
-		json_out_begin(call);
-		json_out_list("files", true, count, checked_json, files);
-		json_out_end();
-	}
-	enum exit_code code = check_result_exit(call, worst);
-
-	return readable < count ? EXIT_USAGE : code;
+	return report_files(call, files, count);
 }
 
 const struct command check_command = {
@@ -207,11 +288,14 @@ const struct command check_command = {
 	.operands = "FILE...",
 	.summary = "will a script run, and at what cost?",
 	.about = "Tells whether the scheduler would run each script, refuse it, or accept it and "
-		 "never start it; what it would cost; and how to fix it. Nothing is submitted. "
-		 "'-' reads standard input.",
+		 "never start it; whether its commands would work; what it would cost; and how to "
+		 "fix it. Nothing is submitted or run. '-' reads standard input. After '--' it "
+		 "takes "
+		 "a command line of sbatch, srun, salloc or qsub.",
 	.examples = "berth check train.sh\tthe verdict and the price\n"
 		    "berth check --fix train.sh >fixed.sh\tthe smallest change that makes it run\n"
 		    "berth check --write --choose 2 train.sh\tapply fix 2 to the file\n"
+		    "berth check -- srun -p gpu -G 1 --pty bash\ta command line, as typed\n"
 		    "berth check --json jobs/*.sh\tmany scripts, for a program",
 	.min_operands = 1,
 	.max_operands = SIZE_MAX,

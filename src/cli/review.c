@@ -9,11 +9,11 @@
 #include "run/path_probe.h"
 #include "run/signals.h"
 #include "submit/confirm.h"
+#include "submit/typed_job.h"
 
 #include <string.h>
 
-/* Slurm's own limit on a script is 4 MiB, unless the site raises it. */
-enum { MAX_SCRIPT_BYTES = 16 << 20, MAX_QUOTED_COLUMNS = 200 };
+enum { MAX_QUOTED_COLUMNS = 200 };
 
 /* False if PATH is no regular file that a child can read; it is then overdue, or has a fault. */
 static bool read_in_child(struct checked *checked, struct arena *arena)
@@ -55,6 +55,9 @@ struct checked checked_read(struct invocation *call, const char *path)
 
 static struct outgoing outgoing_of(const struct checked *checked)
 {
+	if (checked->typed) {
+		return *checked->typed;
+	}
 	return (struct outgoing){
 		.job = {.script = checked->text,
 			.path = text_equal(checked->path, "-") ? NULL : checked->path},
@@ -71,7 +74,7 @@ void checked_find_fixes(struct invocation *call, struct checked *checked)
 		.cluster = call->cluster, .arena = &call->arena, .dry_runs = checked->dry_runs};
 
 	checked->fixes = confirm_fixes(&confirming, &job, &checked->review,
-				       advice_fixes(&checker, checked->text, checked->length));
+				       advice_fixes(&checker, job.job.script, job.length));
 	signals_die_if_asked();
 }
 
@@ -113,6 +116,9 @@ void checked_check(struct invocation *call, struct checked *checked)
 	checked->fixes = (struct fix_list){0};
 	if (check_result_cannot_run(&checked->review.result)) {
 		checked_find_fixes(call, checked);
+	}
+	if (checked->typed) {
+		typed_job_restore_lines(&job, checked->text, &checked->review.result, &call->arena);
 	}
 }
 
@@ -184,14 +190,24 @@ static void print_fixes(struct invocation *call, const struct checked *checked, 
 	}
 }
 
+void checked_print_findings(struct invocation *call, const struct checked *checked,
+			    enum severity mildest, FILE *to)
+{
+	const struct check_result *result = &checked->review.result;
+
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (result->findings[i].severity >= mildest) {
+			print_finding(call, checked, &result->findings[i], to);
+		}
+	}
+}
+
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to)
 {
 	const struct check_result *result = &checked->review.result;
 	struct words matches = matches_describe(result, &call->arena);
 
-	for (size_t i = 0; i < result->finding_count; i++) {
-		print_finding(call, checked, &result->findings[i], to);
-	}
+	checked_print_findings(call, checked, SEVERITY_NOTE, to);
 	output_part(to, TONE_STRONG, "%s: ", checked->path);
 	output_line(to, check_result_tone(result), "%s", check_result_headline(result));
 	output_wrapped(to, TONE_PLAIN, 2,

@@ -8,6 +8,9 @@
 
 #include <stdio.h>
 
+/* Slurm's own limit on a script is 4 MiB, unless the site raises it. */
+enum { MAX_SCRIPT_BYTES = 16 << 20 };
+
 struct composition;
 
 struct checked {
@@ -19,6 +22,7 @@ struct checked {
 	struct fix_list fixes;
 	int dry_runs;			       /* how many it has had */
 	const struct composition *composition; /* the source of TEXT; or NULL */
+	const struct outgoing *typed; /* the job of a command line whose script is TEXT; or NULL */
 };
 
 /* Reads the file at PATH, or complains. */
@@ -31,7 +35,10 @@ void checked_check(struct invocation *call, struct checked *checked);
 void checked_find_fixes(struct invocation *call, struct checked *checked);
 /* As advice_automatic_fix, once its fixes have been found. */
 struct fix checked_automatic_fix(struct invocation *call, const struct checked *checked);
-/* Prints each finding as a compiler does: place, line, cause and fix. Then the verdict. */
+/* Prints each finding of at least MILDEST as a compiler does: place, line, cause and fix. */
+void checked_print_findings(struct invocation *call, const struct checked *checked,
+			    enum severity mildest, FILE *to);
+/* Prints them all, and then the verdict. */
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to);
 
 json_t *checked_json(const void *items, size_t index);

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 
 static const struct option_spec options[] = {
-	{"force", 0, NULL, "submit it even if berth finds that it cannot run"},
+	{"force", 0, NULL, "submit it even if berth finds that it cannot run, or would fail"},
+	{"parsable", 0, NULL, "print only the job's id"},
 	{0},
 };
 
@@ -52,10 +53,15 @@ enum exit_code print_submission(struct invocation *call, const struct checked *c
 		print_outcome(call, checked, outcomes[result->outcome], result);
 	}
 	if (submission_was_held_back(submission)) {
-		output_error("not submitted, since it would not run; --force submits it anyway");
+		output_error("not submitted, since %s; --force submits it anyway", result->message);
 		code = by_verdict == EXIT_OK ? EXIT_PROBLEM : by_verdict;
 	} else if (code != EXIT_OK) {
 		output_error("%s", submission_describe(result, &call->arena));
+	} else if (!call->json && option_value(call, "parsable")) {
+		output_line(stdout, TONE_PLAIN, "%s", result->job_id);
+		if (result->message) {
+			output_error("%s", result->message);
+		}
 	} else if (!call->json) {
 		output_line(stdout, TONE_GOOD, "%s", submission_describe(result, &call->arena));
 	}

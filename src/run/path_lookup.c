@@ -3,13 +3,16 @@
 #include "base/file.h"
 #include "model/file_access.h"
 #include "run/paths.h"
+#include "run/spawn.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <glob.h>
+#include <libgen.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -49,7 +52,7 @@ static bool read_regular_file(const struct path_query *query, struct buf *out)
 	const char *path = strcmp(query->path, "-") == 0 ? "./-" : query->path;
 	struct error ignored;
 
-	if (kind_of(path) == PATH_FILE && file_read(path, query->max_bytes, out, &ignored)) {
+	if (kind_of(path) == PATH_FILE && file_read(path, query->detail, out, &ignored)) {
 		return true;
 	}
 	buf_clear(out);
@@ -128,6 +131,60 @@ static int64_t resolve(const char *path, struct buf *out)
 	return stat(buf_text(out), &status) == 0 ? (int64_t)status.st_dev : -1;
 }
 
+static void find_rights(const char *path, struct buf *out)
+{
+	struct path_rights rights = {.kind = kind_of(path)};
+	char *copy = xstrdup(path), *nearest = copy;
+	struct stat status;
+
+	rights.is_executable = stat(path, &status) == 0 && status.st_mode & 0111;
+	for (size_t steps = 0;
+	     rights.kind == PATH_MISSING && lstat(nearest, &status) != 0 && steps < strlen(path);
+	     steps++) {
+		rights.lacks_parent = steps > 0;
+		nearest = dirname(nearest);
+	}
+	if (access(nearest, W_OK) != 0) {
+		rights.denies_writing = errno == EACCES;
+		rights.is_mounted_read_only = errno == EROFS;
+		rights.is_behind_link = errno == ENOENT;
+	}
+	/* A file stands where a directory is needed. */
+	if (rights.kind == PATH_MISSING && kind_of(nearest) == PATH_FILE) {
+		rights.denies_writing = rights.lacks_parent = true;
+	}
+	buf_append(out, (const char *)&rights, sizeof rights);
+	free(copy);
+}
+
+/* The shell is the system's, never one that the script names, and it reads no start-up file. */
+static bool check_syntax(const struct path_query *query, struct buf *out)
+{
+	static const char *const commands[] = {[SHELL_BASH] = "/bin/bash --norc -n",
+					       [SHELL_BASH_EXTGLOB] =
+						       "/bin/bash --norc -O extglob -n",
+					       [SHELL_SH] = "/bin/sh -n",
+					       [SHELL_ZSH] = "/bin/zsh -f -n"};
+	struct arena arena = {0};
+	struct command_spec command = {.unset_prefixes = (const char *const[]){"", NULL}};
+	int input = spawn_open_input(query->path), output = memfd_create("syntax", MFD_CLOEXEC);
+	char said[1024];
+	pid_t pid;
+
+	command_add_words(&command, &arena, commands[query->detail]);
+
+	bool has_run = input >= 0 && output >= 0 &&
+		       !spawn_command(&command, (int[]){input, output, output}, false, &pid) &&
+		       waitpid(pid, NULL, 0) == pid;
+	ssize_t length = has_run ? pread(output, said, sizeof said, 0) : -1;
+
+	buf_append(out, said, length > 0 ? (size_t)length : 0);
+	close(input);
+	close(output);
+	arena_fini(&arena);
+	return length >= 0;
+}
+
 static int64_t look_up(const struct path_query *query, struct buf *out)
 {
 	switch (query->call) {
@@ -137,6 +194,11 @@ static int64_t look_up(const struct path_query *query, struct buf *out)
 		return find_paths(query->path, out);
 	case LOOKUP_REALPATH:
 		return resolve(query->path, out);
+	case LOOKUP_RIGHTS:
+		find_rights(query->path, out);
+		return 0;
+	case LOOKUP_SYNTAX:
+		return check_syntax(query, out);
 	default:
 		return kind_of(query->path);
 	}

@@ -5,12 +5,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum lookup_call { LOOKUP_STAT, LOOKUP_READ, LOOKUP_GLOB, LOOKUP_REALPATH };
+enum lookup_call {
+	LOOKUP_STAT,
+	LOOKUP_READ,
+	LOOKUP_GLOB,
+	LOOKUP_REALPATH,
+	LOOKUP_RIGHTS,
+	LOOKUP_SYNTAX
+};
 
 struct path_query {
 	enum lookup_call call;
-	const char *path;
-	size_t max_bytes; /* of LOOKUP_READ */
+	const char *path; /* for LOOKUP_SYNTAX, a script's text */
+	size_t detail;	  /* the most bytes for LOOKUP_READ; the shell_dialect for LOOKUP_SYNTAX */
 };
 
 struct path_queries {
@@ -26,6 +33,8 @@ struct path_queries {
  *   READ       1 if it was read         the file
  *   GLOB       the names looked at      each path, ended by NUL
  *   REALPATH   the device, or -1        the real name of as much of the path as exists
+ *   RIGHTS     0                        a struct path_rights
+ *   SYNTAX     1 if the shell ran       what it printed
  */
 struct path_reply {
 	size_t query; /* its index, or STILL_SEARCHING */

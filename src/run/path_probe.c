@@ -30,6 +30,7 @@ enum { MAX_BATCHES = 3, MAX_REPLY_BYTES = 128 << 20 };
 struct answer {
 	struct path_query query;
 	bool is_known, is_overdue;
+	bool is_given_up; /* a command would have stopped waiting for it */
 	bool is_fresh, is_wanted, is_running;
 	int64_t used_ms, fresh_until_ms;
 	int64_t number; /* with BYTES, as in struct path_reply */
@@ -50,7 +51,7 @@ struct lookup_batch {
 static struct {
 	void *tree;
 	struct answer *answers;
-	size_t wanted_count;
+	size_t wanted_count, pending_asks;
 	struct lookup_batch batches[MAX_BATCHES];
 	const struct answer *overdue;
 	bool has_changed, awaits_follow_up;
@@ -65,8 +66,8 @@ static int compare_answers(const void *left, const void *right)
 	if (a->call != b->call) {
 		return a->call < b->call ? -1 : 1;
 	}
-	if (a->max_bytes != b->max_bytes) {
-		return a->max_bytes < b->max_bytes ? -1 : 1;
+	if (a->detail != b->detail) {
+		return a->detail < b->detail ? -1 : 1;
 	}
 	return strcmp(a->path, b->path);
 }
@@ -88,9 +89,9 @@ static struct answer *find_answer(struct path_query query)
 }
 
 /* NULL while there is no answer. An old one serves until the new one comes. */
-static const struct answer *ask(enum lookup_call call, const char *path, size_t max_bytes)
+static const struct answer *ask(enum lookup_call call, const char *path, size_t detail)
 {
-	struct answer *answer = find_answer((struct path_query){call, path, max_bytes});
+	struct answer *answer = find_answer((struct path_query){call, path, detail});
 
 	answer->used_ms = clock_steady_ms();
 	if (!answer->is_fresh && !answer->is_wanted && !answer->is_running) {
@@ -100,6 +101,7 @@ static const struct answer *ask(enum lookup_call call, const char *path, size_t 
 	if (answer->is_overdue && !probe.overdue) {
 		probe.overdue = answer;
 	}
+	probe.pending_asks += !answer->is_known && !answer->is_given_up;
 	return answer->is_known ? answer : NULL;
 }
 
@@ -156,7 +158,31 @@ bool path_probe_is_within(const char *path, const char *directory)
 	       path_within(buf_text(&inner->bytes), buf_text(&outer->bytes));
 }
 
-const struct files path_probe_files = {path_probe_kind, path_probe_read, path_probe_glob};
+static struct path_rights probe_rights(const char *path)
+{
+	const struct answer *answer = ask(LOOKUP_RIGHTS, path, 0);
+	struct path_rights rights = {PATH_UNKNOWN};
+
+	if (answer && answer->bytes.length == sizeof rights) {
+		memcpy(&rights, answer->bytes.data, sizeof rights);
+	}
+	return rights;
+}
+
+static const char *probe_syntax(enum shell_dialect dialect, const char *script, struct arena *arena)
+{
+	const struct answer *answer = ask(LOOKUP_SYNTAX, script, dialect);
+
+	return answer && answer->number ? arena_strdup(arena, buf_text(&answer->bytes)) : NULL;
+}
+
+const struct files path_probe_files = {path_probe_kind, path_probe_read, path_probe_glob,
+				       probe_rights, probe_syntax};
+
+size_t path_probe_pending_asks(void)
+{
+	return probe.pending_asks;
+}
 
 const char *path_probe_take_overdue(struct arena *arena)
 {
@@ -172,7 +198,10 @@ static void settle(struct answer *answer)
 
 	answer->is_running = false;
 	answer->is_fresh = true;
-	answer->fresh_until_ms = clock_steady_ms() + (is_costly ? LONG_FRESH_MS : FRESH_MS);
+	answer->fresh_until_ms =
+		answer->query.call == LOOKUP_SYNTAX && !answer->is_overdue
+			? INT64_MAX
+			: clock_steady_ms() + (is_costly ? LONG_FRESH_MS : FRESH_MS);
 }
 
 static void take_reply(struct answer *answer, const struct path_reply *reply, const char *bytes)
@@ -187,7 +216,7 @@ static void take_reply(struct answer *answer, const struct path_reply *reply, co
 	}
 	settle(answer); /* first, so that a slow path is not asked about again soon */
 	answer->is_known = true;
-	answer->is_overdue = false;
+	answer->is_overdue = answer->is_given_up = false;
 }
 
 static bool take_output(void *context, const char *bytes, size_t length)
@@ -220,9 +249,12 @@ static bool take_output(void *context, const char *bytes, size_t length)
 	return batch->reply_bytes <= MAX_REPLY_BYTES;
 }
 
-static void mark_overdue(const struct lookup_batch *batch)
+static void mark_overdue(const struct lookup_batch *batch, bool gives_up)
 {
 	for (size_t i = 0; i < batch->count; i++) {
+		if (batch->answers[i] && gives_up && !batch->answers[i]->is_given_up) {
+			batch->answers[i]->is_given_up = probe.has_changed = true;
+		}
 		if (batch->answers[i] && !batch->answers[i]->is_overdue) {
 			batch->answers[i]->is_overdue = probe.has_changed = true;
 			batch->answers[i]->is_known = false;
@@ -232,7 +264,7 @@ static void mark_overdue(const struct lookup_batch *batch)
 
 static void end_batch(struct lookup_batch *batch)
 {
-	mark_overdue(batch);
+	mark_overdue(batch, true);
 	for (size_t i = 0; i < batch->count; i++) {
 		if (batch->answers[i]) {
 			settle(batch->answers[i]);
@@ -351,7 +383,7 @@ bool path_probe_poll(int64_t *wait_ms)
 		} else if (left_ms > 0) {
 			*wait_ms = min64(*wait_ms, left_ms);
 		} else {
-			mark_overdue(batch);
+			mark_overdue(batch, left_ms <= OVERDUE_MS - WAIT_MS);
 		}
 	}
 	probe.awaits_follow_up = probe.has_changed;

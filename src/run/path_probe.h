@@ -1,6 +1,7 @@
 /*
- * stat, read, glob and realpath on paths that may lie on a dead filesystem. Each function answers
- * at once from what is known, and otherwise gives "unknown" and notes the query for a child.
+ * stat, read, glob and realpath on paths that may lie on a dead filesystem, and the shell's check
+ * of a script's syntax. Each function answers at once from what is known, and otherwise gives
+ * "unknown" and notes the query for a child.
  *
  * A command asks, calls path_probe_wait, and asks again for as long as that returns true. In the
  * dashboard, cluster_wait runs the children and changes the generation when an answer comes.
@@ -22,8 +23,11 @@ const char *path_probe_read_bytes(const char *path, size_t max_bytes, size_t *le
 /* Whether PATH, which need not exist, is known to lead into DIRECTORY, on its filesystem. */
 bool path_probe_is_within(const char *path, const char *directory);
 
-/* The first three, for the rules. */
+/* For the rules. */
 extern const struct files path_probe_files;
+
+/* A count that grows with each question whose answer has not come, and is still worth a wait. */
+size_t path_probe_pending_asks(void);
 
 /* The first path asked about since the last call whose answer is overdue; or NULL. */
 const char *path_probe_take_overdue(struct arena *arena);

@@ -52,6 +52,8 @@ struct checker outgoing_checker(const struct cluster *cluster, const struct outg
 
 	checker.environment = outgoing_environment(cluster, job, arena);
 	checker.path = job->job.path;
+	checker.directory = job->job.directory;
+	checker.is_interactive = job->command.count > 0;
 	return checker;
 }
 

@@ -7,6 +7,7 @@
 #include "session/job_ops.h"
 #include "session/transport.h"
 #include "submit/confirm.h"
+#include "submit/drop_in.h"
 #include "submit/kept.h"
 
 #include <limits.h>
@@ -145,6 +146,11 @@ static void dispatch_job(struct submission *submission, const char *name)
 	}
 	outgoing_prepare_step(submission->cluster, &submission->outgoing, &command,
 			      &submission->arena);
+	/* There, sbatch may be "berth sbatch", which cannot tell that this job has been checked. */
+	if (submission->outgoing.gate.forced && !cluster_is_here(submission->cluster) &&
+	    !command.is_request) {
+		words_add(&command.set_variables, &submission->arena, FORCE_VARIABLE "=1");
+	}
 	prepare_copy(submission, &command, name);
 	capture_start(&submission->capture, submission->cluster, &command,
 		      by_stdin ? job->script : input);
@@ -163,7 +169,8 @@ static void pass_gate(struct submission *submission)
 			&confirming, outgoing,
 			outgoing_review(submission->cluster, outgoing, NULL, &scratch));
 
-		if (confirming.is_waiting) {
+		if (confirming.is_waiting ||
+		    (review.result.awaits_files && !outgoing->gate.forced)) {
 			break;
 		}
 		enum gate_answer answer =
@@ -172,7 +179,9 @@ static void pass_gate(struct submission *submission)
 		submission->at_gate = answer == GATE_REREADING;
 		if (answer == GATE_SHUT) {
 			submission->held_back = true;
-			submission->result.message = "it would not run";
+			submission->result.message = check_result_cannot_run(&review.result)
+							     ? "it would not run"
+							     : "it would start, then fail";
 		} else if (answer == GATE_OPEN && outgoing->command.count) {
 			submission->result.outcome = ACTION_DONE;
 		} else if (answer == GATE_OPEN) {

@@ -1,3 +1,5 @@
+#include "adapter/slurm/body.h"
+#include "adapter/slurm/command_line.h"
 #include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/ctld/queued.h"
 #include "adapter/slurm/filter/filter.h"
@@ -10,6 +12,8 @@ const struct rules slurm_rules = {
 	.in_use = slurm_in_use,
 	.read = slurm_read,
 	.check = slurm_check_filtered,
+	.describe_job = slurm_describe_job,
+	.read_command = slurm_read_command,
 	.check_queued = slurm_check_queued,
 	.write = slurm_write,
 	.interactive = slurm_interactive,
