@@ -14,6 +14,7 @@ enum { PROFILE_FORMAT = 1 };
 struct profile {
 	const char *name;
 	const char *title, *about, *url, *network;
+	const char *login_host;	    /* the name by which ssh reaches it from outside */
 	const char *scheduler;	    /* as written; adapter_of_profile checks it */
 	const char *scheduler_line; /* where, as "site.yaml:3" */
 	struct words advice;
