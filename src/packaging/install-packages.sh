@@ -13,7 +13,7 @@ DEBIAN_TEST='clang-format clang-tidy shellcheck mandoc tmux jq quota
 	ncurses-term hostname util-linux iproute2 procps curl munge mariadb-server slurm-client
 	slurmctld slurmd slurmdbd slurmrestd slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin
 	openmpi-bin libopenmpi-dev
-	openssh-client openssh-server openssl tcsh zsh fish environment-modules git clang libclang-rt-dev llvm'
+	openssh-client openssh-server openssl tcsh zsh fish environment-modules snakemake git clang libclang-rt-dev llvm'
 EL_BUILD='gcc make findutils pkgconf-pkg-config ncurses-devel libyaml-devel jansson-devel
 	libcurl-devel'
 EL_TEST_LIBS='libcmocka-devel libvterm-devel libasan libubsan diffutils tar gzip'
