@@ -313,6 +313,20 @@ static void remark_on_index(const struct writer *writer, const char *body)
 	}
 }
 
+/* The checker cannot tell, once any module has been loaded. */
+static void remark_on_conda(const struct writer *writer)
+{
+	const char *module = conda_module_to_load(writer->checker, writer->draft);
+
+	if (module) {
+		report_add(&writer->out->remarks, RULE_CONDA_NOT_SET_UP, FIELD_CONDA,
+			   "conda is not on your PATH. Add %s to the modules, unless one of them "
+			   "has conda.",
+			   module)
+			->brief = "needs a module";
+	}
+}
+
 const char *body_write(const struct checker *checker, const struct draft *draft,
 		       struct composition *out)
 {
@@ -350,6 +364,7 @@ const char *body_write(const struct checker *checker, const struct draft *draft,
 		remark_on_nodes(&writer);
 	}
 	remark_on_index(&writer, body);
+	remark_on_conda(&writer);
 	return body;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compose/gpu_total.h"
+#include "compose/software.h"
 #include "run/path_probe.h"
 
 #include <inttypes.h>
@@ -131,4 +132,46 @@ const char *torchrun_setup(const struct checker *checker, const struct request *
 			"may use the default\n");
 	}
 	return buf_finish(&lines, checker->arena);
+}
+
+static bool suggests_conda(const char *text)
+{
+	return text_contains_nocase(text, "conda") || text_contains_nocase(text, "mamba") ||
+	       text_contains_nocase(text, "miniforge");
+}
+
+static bool may_have_conda(const struct checker *checker, const struct draft *draft)
+{
+	struct arena *arena = checker->arena;
+	struct words path = words_split(arena, text_variable(checker->environment, "PATH"), ":");
+	bool may_have = suggests_conda(draft_get(draft, FIELD_MODULES)) ||
+			suggests_conda(buf_text(&draft->setup)) ||
+			suggests_conda(words_join(arena, checker->facts.setup, " ")) ||
+			text_variable(checker->environment, "CONDA_EXE");
+
+	for (size_t i = 0; i < path.count; i++) {
+		may_have |= path_probe_kind(arena_printf(arena, "%s/conda", path.items[i])) !=
+			    PATH_MISSING;
+	}
+	return may_have;
+}
+
+const char *conda_module_to_load(const struct checker *checker, const struct draft *draft)
+{
+	struct words modules;
+	bool may_have;
+
+	if (!checker->local_files || !*draft_trimmed(draft, FIELD_CONDA, checker->arena)) {
+		return NULL;
+	}
+	do {
+		may_have = may_have_conda(checker, draft);
+		modules = software_modules(checker->arena);
+	} while (!checker->never_waits && path_probe_wait());
+	for (size_t i = 0; !may_have && i < modules.count; i++) {
+		if (suggests_conda(modules.items[i])) {
+			return modules.items[i];
+		}
+	}
+	return NULL;
 }

@@ -1,4 +1,4 @@
-/* What MPI programs and PyTorch need in order to start on several nodes. */
+/* What MPI programs, PyTorch and conda need in order to start. */
 #ifndef BERTH_COMPOSE_PROGRAMS_H
 #define BERTH_COMPOSE_PROGRAMS_H
 
@@ -16,5 +16,8 @@ struct command_line torchrun_put_before(const struct command_line *line, struct 
 /* Lines that tell torchrun of the nodes and GPUs, as far as LINE does not. */
 const char *torchrun_setup(const struct checker *checker, const struct request *request,
 			   const struct command_line *line, bool has_several_nodes);
+
+/* Where DRAFT activates an environment and nothing gives it conda: a module that would; or NULL. */
+const char *conda_module_to_load(const struct checker *checker, const struct draft *draft);
 
 #endif

@@ -79,7 +79,7 @@ const struct field_spec field_specs[] = {
 	 "Software modules to load first, separated by spaces.",
 	 .option = {"module", 0, "NAMES", "modules to load first"}},
 	{FIELD_CONDA, "conda", "Conda env", TYPE_NAME, NO_MEMBER, FIELD_IN_COMMANDS,
-	 "A conda environment to activate first, by name or path.",
+	 "A conda environment, by name or path. conda itself may need a module first.",
 	 .option = {NULL, 0, "ENV", "a conda environment to activate first"}},
 	{FIELD_CONTAINER, "container", "Container", TYPE_TEXT, AT(container), FIELD_IN_COMMANDS,
 	 "An Apptainer image to run the command in: a .sif file or docker://NAME.",

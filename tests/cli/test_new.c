@@ -148,9 +148,60 @@ static void a_shell_stays_in_its_conda_environment(void **state)
 		"torch kept\n");
 }
 
+static void the_spellings_of_sbatch_keep_their_meaning(void **state)
+{
+	static const char *const cases[][2] = {
+		{"--mem 4000", "--mem=4000M "},
+		{"--mem=0", "--mem=0 "},
+		{"--mem-per-cpu=500", "--mem-per-cpu=500M "},
+		{"-t 90", "--time=01:30:00 "},
+		{"-t 30:00", "--time=00:30:00 "},
+		{"--gres=gpu:a100:2,scratch:1", "--gres=gpu:a100:2,scratch:1 "},
+		{"--gres gpu", "--gres=gpu:a100:1 "},
+		{"-n 2 --gpus-per-task=a100:1", "--gpus-per-task=a100:1 "},
+		{"--mail-type END --mail-type=FAIL", "--mail-type=END,FAIL\n"},
+		{"--output=%x-%j.txt", "--output=%x-%j.txt "},
+		{"-o run.log", "--output=run.log "},
+		{"--exclusive", "--exclusive "},
+		{"--exclusive=user --nice", "--exclusive=user\n#SBATCH --nice\n"},
+		{"-a 1-2 -e e{task}", "--error=e%a\n"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_contains(at_zaratan(text("%s -- a", cases[i][0])).out,
+				text("#SBATCH %s", cases[i][1]));
+	}
+	assert_lacks(at_zaratan("-G 1 --cpus-per-gpu 2 -- a").out, "--cpus-per-task");
+	assert_contains(at_zaratan("-n 2 --wrap 'a; b'").out, "\na; b\n");
+	assert_contains(at_zaratan("--template shell --mail-type=BEGIN").out, "--mail-type=BEGIN");
+	assert_contains(at_zaratan("--mem 16 -- a").err, "16M or 16G");
+	assert_contains(at_zaratan("--mem 1G --mem-per-cpu 1G -- a").err, "give the memory once");
+	assert_contains(at_zaratan("--signal=soon -- a").err, "B:USR1@300");
+	assert_contains(at_zaratan("--comment $'x\\nreboot' -- a").err, "one line");
+}
+
+static void options_and_parts_are_added_to_a_script(void **state)
+{
+	const char *path = text("%s/old.sh", test_directory());
+
+	test_write(path, "#!/bin/bash\n#SBATCH --gres=gpu:1 --mail-type=END -t 60\nwork\n");
+
+	const char *out =
+		at_zaratan(text("--edit %s --mail-type=FAIL --gres=scratch:2 --parts 3", path)).out;
+
+	assert_contains(out, "--gres=gpu:1,scratch:2\n");
+	assert_contains(out, "--mail-type=FAIL\n");
+	assert_lacks(out, "=END");
+	assert_contains(out, "--signal=B:TERM@300\n");
+	assert_contains(out, "max_parts=3 ");
+	assert_contains(out, "\nwork\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_spellings_of_sbatch_keep_their_meaning),
+		cmocka_unit_test(options_and_parts_are_added_to_a_script),
 		cmocka_unit_test(several_words_are_text_but_for_the_jobs_own_values),
 		cmocka_unit_test(a_job_that_needs_an_array_is_not_sent_without_one),
 		cmocka_unit_test(every_task_and_node_is_used_or_warned_of),

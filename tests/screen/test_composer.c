@@ -123,6 +123,21 @@ static void modules_are_looked_for_once_and_offered(void **state)
 	screen_quit(screen);
 }
 
+static void the_gpu_form_asks_for_software_early_and_tab_completes(void **state)
+{
+	struct screen *screen = open_composer(
+		fake_new(), "mkdir -p m/cuda m/miniforge .conda; unset CONDA_EXE; "
+			    "echo /opt/envs/torch >.conda/environments.txt; MODULEPATH=$HOME/m");
+
+	screen_play(screen,
+		    "see What kind\nkeys Down Down Down Enter\ntype train\nkeys Tab Tab\n"
+		    "type h1\nsee Tab complete\nkeys Tab\nsee gpu:h100:1\nkeys Tab\ntype cu\n"
+		    "see Tab complete\nkeys Tab\nsee module load cuda\nkeys Tab\ntype to\n"
+		    "see Tab complete\nkeys Tab\nsee conda activate torch\nsee Add miniforge to "
+		    "the modules");
+	screen_quit(screen);
+}
+
 static void only_a_launcher_goes_without_one(void **state)
 {
 	const char *fake = fake_new();
@@ -181,6 +196,7 @@ int main(void)
 		cmocka_unit_test(the_editor_gets_the_script_and_the_form_its_changes),
 		cmocka_unit_test(a_form_can_be_kept_as_a_template),
 		cmocka_unit_test(modules_are_looked_for_once_and_offered),
+		cmocka_unit_test(the_gpu_form_asks_for_software_early_and_tab_completes),
 		cmocka_unit_test(only_a_launcher_goes_without_one),
 		cmocka_unit_test(a_template_may_say_yes_as_yaml_does),
 		cmocka_unit_test(an_interactive_job_gets_the_terminal_and_gives_it_back),

@@ -98,6 +98,8 @@ void composer_draw(struct app *app, void *state, struct rect screen, struct hint
 
 /* form.c */
 void form_draw(struct app *app, struct composer *self, struct rect panel);
+/* It wraps round at both ends. */
+void form_move_focus(struct composer *self, bool forward);
 /* Whether the rest of a name is shown in grey, for Tab to accept. */
 bool form_has_completion(const struct composer *self);
 bool form_handle(struct app *app, struct composer *self, const struct event *event);

@@ -157,8 +157,7 @@ void form_draw(struct app *app, struct composer *self, struct rect panel)
 	}
 }
 
-/* It wraps round at both ends. */
-static void move_focus(struct composer *self, bool forward)
+void form_move_focus(struct composer *self, bool forward)
 {
 	enum field fields[FIELD_COUNT];
 	size_t count = draft_form_fields(&self->draft, fields);
@@ -249,7 +248,7 @@ bool form_handle(struct app *app, struct composer *self, const struct event *eve
 		return edit(app, self, &(struct event){.action = DO_RIGHT, .text = ""});
 	}
 	if (action == DO_NEXT || action == DO_DOWN || action == DO_PREVIOUS || action == DO_UP) {
-		move_focus(self, action == DO_NEXT || action == DO_DOWN);
+		form_move_focus(self, action == DO_NEXT || action == DO_DOWN);
 	} else if (action == DO_OPEN) {
 		send_review(app, self);
 	} else if (action == DO_BACK) {

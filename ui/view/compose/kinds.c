@@ -175,6 +175,10 @@ bool kinds_handle(struct app *app, struct composer *self, const struct event *ev
 		composer_adopt(self);
 	} else if (result == LIST_OPENED && row) {
 		composer_switch(self, &self->preview, row->type == KIND_KEPT ? row->key : NULL);
+		if (row->type == KIND_TEMPLATE && self->focus == FIELD_COMMAND &&
+		    *draft_get(&self->draft, FIELD_COMMAND)) {
+			form_move_focus(self, true); /* the template has the command already */
+		}
 	} else if (event->action == DO_BACK && self->has_draft) {
 		composer_go(self, PHASE_RESTING);
 	} else if (event->action == DO_BACK) {

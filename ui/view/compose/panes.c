@@ -117,8 +117,13 @@ static void add_findings(struct sheet *sheet, const struct check_result *result,
 	for (size_t i = first; i < end && i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
 
+		/* What is wrong with the commands has no fix to choose, so it says what to do. */
+		bool in_commands = field_spec(finding->field)->flags & FIELD_IN_COMMANDS;
+		const char *advice = in_commands ? text_or(finding->fix, "") : "";
+
 		if (finding->severity == severity) {
-			sheet_add(sheet, NULL, tone, "%s", finding->message);
+			sheet_add(sheet, NULL, tone, "%s%s%s", finding->message, *advice ? " " : "",
+				  advice);
 		}
 	}
 }
