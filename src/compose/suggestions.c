@@ -1,7 +1,8 @@
 #include "compose/suggestions.h"
 
-#include "advice/pick.h"
 #include "base/text.h"
+
+#include <string.h>
 
 enum { MANY_KINDS = 40, MANY_QUEUES = 40 };
 
@@ -52,7 +53,7 @@ void suggestions_follow(struct suggestions *suggestions, const struct draft *dra
 	}
 	/* Options point into the facts; hints do not. */
 	if (suggestions->generation != generation) {
-		suggestions->options = (struct run_option_list){0};
+		suggestions->options = (struct start_options){0};
 	}
 	suggestions->generation = generation;
 	suggestions->options_wanted = options_wanted;
@@ -61,16 +62,41 @@ void suggestions_follow(struct suggestions *suggestions, const struct draft *dra
 }
 
 /* The request of each option borrows its text from the one that was ranked. */
-static struct run_option_list rank_options(const struct suggestions *suggestions,
-					   const struct checker *checker, const struct draft *draft)
+static struct start_options rank_options(const struct suggestions *suggestions,
+					 const struct checker *checker, const struct draft *draft,
+					 const struct composition *made)
 {
-	if (suggestions->options_wanted == NO_OPTIONS) {
-		return (struct run_option_list){0};
-	}
-	struct request asked = draft_request(checker, draft);
+	struct forecaster *forecaster =
+		suggestions->cluster ? cluster_forecaster(suggestions->cluster)
+				     : forecaster_new(&checker->facts, checker->adapter->job_ops,
+						      checker->arena);
+	struct start_search search = {.own.request = draft_request(checker, draft),
+				      .is_brief = suggestions->options_wanted != ALL_OPTIONS};
+	struct request *own = &search.own.request;
 
-	return (suggestions->options_wanted == ALL_OPTIONS ? advice_rank : advice_rank_briefly)(
-		checker, &asked, false);
+	search.request = *own;
+	search.request.account = search.request.qos = NULL;
+	/* MADE lasts only until the next key, so the job is checked again with berth's picks. */
+	own->queue = arena_strdup(checker->arena, made->request.queue);
+	own->account = arena_strdup(checker->arena, made->request.account);
+	own->qos = arena_strdup(checker->arena, made->request.qos);
+	own->gpus.type = arena_strdup(checker->arena, made->request.gpus.type);
+	own->memory = made->request.memory;
+	search.own.result = advice_check(checker, made->script, strlen(made->script)).result;
+	if (suggestions->options_wanted == NO_OPTIONS &&
+	    search.own.result.start == START_FITS_NOW) {
+		struct start_forecast start =
+			start_of_request(forecaster, own, &search.own.result, checker->arena);
+
+		if (!start.likely_s) {
+			return (struct start_options){.own.start = start};
+		}
+	}
+	if (suggestions->options_wanted == NO_OPTIONS &&
+	    search.own.result.verdict != VERDICT_RUNS) {
+		return (struct start_options){0};
+	}
+	return start_options_rank(forecaster, checker, &search);
 }
 
 bool suggestions_advance(struct suggestions *suggestions, const struct checker *checker,
@@ -91,7 +117,7 @@ bool suggestions_advance(struct suggestions *suggestions, const struct checker *
 	if (index == SUGGEST_FIXES) {
 		suggestions->fixes = composition_fixes(&own, made);
 	} else if (index == SUGGEST_OPTIONS) {
-		suggestions->options = rank_options(suggestions, &own, draft);
+		suggestions->options = rank_options(suggestions, &own, draft, made);
 	} else {
 		enum field field = (enum field)(index - SUGGEST_HINTS);
 

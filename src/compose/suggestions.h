@@ -7,6 +7,7 @@
 #define BERTH_COMPOSE_SUGGESTIONS_H
 
 #include "compose/compose.h"
+#include "forecast/sooner.h"
 
 enum {
 	SUGGEST_FIXES,
@@ -20,9 +21,10 @@ enum options_wanted { NO_OPTIONS, SOME_OPTIONS, ALL_OPTIONS };
 /* Zeroed, it has none. Hints and options stay as they were until they are worked out again. */
 struct suggestions {
 	struct fix_list fixes;
-	struct run_option_list options;
+	struct start_options options;	/* with NO_OPTIONS, only if the job would wait */
 	const char *hints[FIELD_COUNT]; /* NULL for none */
 
+	const struct cluster *cluster; /* whose forecaster is kept between keys; or NULL */
 	enum options_wanted options_wanted;
 	uint64_t generation;
 	struct buf request;

@@ -122,7 +122,9 @@ static void show_suggestions(struct composer *self, struct confirming confirming
 	/* The fixes of mere warnings are not worth the calls. */
 	confirming.only_recalls |= !check_result_cannot_run(&self->made.review.result);
 	self->fixes = confirm_fixes(&confirming, &job, &self->made.review, self->suggestions.fixes);
-	self->options = self->suggestions.options;
+	self->places = place_rows_make(self->suggestions.options,
+				       self->shows_all_places && self->phase == PHASE_WHERE,
+				       &self->checker);
 }
 
 static void finish_suggestions(struct composer *self, struct confirming confirming)
@@ -140,10 +142,12 @@ static void update_results(struct app *app, struct composer *self)
 	uint64_t generation = cluster_generation(app->cluster);
 	bool is_typing = self->phase == PHASE_EDITING;
 	bool would_blink =
-		self->suggestions.generation != generation && self->suggestions.options.count;
+		self->suggestions.generation != generation &&
+		(self->suggestions.options.count || self->suggestions.options.own.start.basis);
 	enum options_wanted beside_form = self->is_large ? SOME_OPTIONS : NO_OPTIONS;
 
 	compose_and_confirm(app, self, &confirming);
+	self->suggestions.cluster = app->cluster;
 	suggestions_follow(&self->suggestions, &self->draft, &self->made, generation,
 			   self->phase == PHASE_WHERE ? ALL_OPTIONS : beside_form, !is_typing);
 	self->suggestions_wait = is_typing && suggestions_are_slow(&self->checker) && !would_blink;
@@ -168,7 +172,8 @@ static unsigned update(struct app *app, void *state)
 	}
 	self->is_large = large;
 	stored_start(app, self);
-	app->quiet = cluster_recent_jobs_source(app->cluster);
+	app->quiet = cluster_recent_jobs_source(app->cluster) | WANT_STARTS;
+	app->slow_sources = WANT(SOURCE_ALL_JOBS);
 	if (view_cache_renew(app, &self->cache, self + 1)) {
 		self->cached_phase = self->phase;
 		self->checker = cluster_checker(app->cluster, &self->cache.arena);
@@ -348,7 +353,7 @@ const struct view compose_view = {
 		"{left}, {right}\tstep through the field's choices, if it has any\n"
 		"{open}\treview the script, then submit it\n"
 		"{fixes}\tchoose a fix, each checked and priced\n"
-		"{where}\trank the places and GPU types where the job could run\n"
+		"{where}\trank other places, GPU types and times by start, end and cost\n"
 		"{save}, {open-file}\tsave the script; open one\n"
 		"{editor}\tedit the script in $EDITOR\n"
 		"{template}\tsave the form as a template of your own\n"

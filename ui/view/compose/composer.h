@@ -8,6 +8,7 @@
 #include "submit/confirm.h"
 #include "submit/submission.h"
 #include "ui/app.h"
+#include "ui/view/start_options.h"
 #include "ui/widget/line.h"
 #include "ui/widget/list.h"
 #include "ui/widget/sheet.h"
@@ -63,7 +64,8 @@ struct composer {
 	struct buf message; /* of PHASE_TELLING, or a failed answer */
 	struct submission *submission;
 
-	bool is_large; /* the window has room for the places beside the verdict */
+	bool is_large;	       /* the window has room for the places beside the verdict */
+	bool shows_all_places; /* those too that could never run it */
 	struct suggestions suggestions;
 
 	/* All from here on is worked out again after a change of the draft, phase or cluster. */
@@ -75,8 +77,7 @@ struct composer {
 	struct composition made;	 /* of the draft; while picking, of the preview */
 	bool suggestions_wait, is_drawn; /* for the frame of the last key, which has been shown */
 	struct fix_list fixes;
-	struct run_option_list options;
-	const struct column *place_columns;
+	struct place_rows places;
 	struct words row_keys; /* of whichever of those two is up */
 	struct words choices;  /* for the field in focus */
 };
@@ -120,9 +121,7 @@ bool kinds_handle(struct app *app, struct composer *self, const struct event *ev
 /* choosers.c: a fix, a place. */
 /* Puts the cursor back on its row, once the rows have been worked out again. */
 void chooser_recall(struct composer *self);
-void chooser_draw(struct composer *self, struct rect rect);
-/* The places, only to be looked at. */
-void places_draw(const struct composer *self, struct rect panel);
+void chooser_draw(struct app *app, struct composer *self, struct rect rect);
 bool chooser_handle(struct composer *self, const struct event *event);
 
 /* files.c: saving, opening, and the user's editor. */

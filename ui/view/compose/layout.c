@@ -108,9 +108,10 @@ static void draw_verdict(struct app *app, struct composer *self, struct rect *re
 	if (self->phase == PHASE_REVIEW || self->phase == PHASE_RESTING) {
 		lines = max_int(lines, sheet_height(&verdict, rect->w - 4));
 	}
-	if (self->is_large && self->options.count > 1 && self->phase != PHASE_REVIEW) {
+	if (self->is_large && self->places.options.count > 1 && self->phase != PHASE_REVIEW) {
 		panel = take_bottom(rect, max_int(lines + 2, rect->h - WHOLE_FORM_LINES));
-		places_draw(self, take_right(&panel, panel.w - WIDE_FORM_WIDTH));
+		place_rows_draw(&self->places, take_right(&panel, panel.w - WIDE_FORM_WIDTH),
+				&app->frame);
 	} else {
 		panel = take_bottom(rect, min_int(lines + 2, rect->h / 2));
 	}
@@ -155,7 +156,7 @@ void composer_draw(struct app *app, void *state, struct rect screen, struct hint
 		form_draw(app, self, first);
 	}
 	if (self->phase == PHASE_FIXES || self->phase == PHASE_WHERE) {
-		chooser_draw(self, screen);
+		chooser_draw(app, self, screen);
 	} else if (composer_has_question(self)) {
 		files_draw(app, self, screen);
 	} else if (self->phase == PHASE_SENDING || self->phase == PHASE_TELLING) {

@@ -154,6 +154,9 @@ static void add_result(struct sheet *sheet, const struct composer *self)
 	if (*price && matches.count) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
 	}
+	if (result->verdict == VERDICT_RUNS) {
+		starts_describe(&self->places.options, &self->checker, sheet);
+	}
 	if (!cannot_run && result->queue) {
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s",
 			  check_result_place(result, self->checker.adapter->queue_word,
