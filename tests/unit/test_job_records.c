@@ -36,6 +36,14 @@ static const char *step_line(const char *step, const char *state, const char *pe
 		     step, step, state, peak, tasks));
 }
 
+static const char *timed_step(const char *step, int start_s, int end_s, const char *usage,
+			      const char *nodes)
+{
+	return marked(
+		text("x^7.%s^7.%s^^team1^^^COMPLETED^0:0^%d^%d^%d^%d^^^00:10:00^^1^%s^%s^^^\n",
+		     step, step, start_s, start_s, end_s, end_s - start_s, usage, nodes));
+}
+
 static struct fetch_result read_history(const char *output)
 {
 	static struct snapshot settings = {
@@ -70,14 +78,52 @@ static void memory_is_that_of_all_tasks_of_the_largest_step(void **state)
 
 	use = use_of(ended("COMPLETED^0:0", "cpu=1,mem=60G,node=1",
 			   text("%s%s%s", step_line("batch", "COMPLETED", "5M", 1),
-				step_line("0", "COMPLETED", "30G", 1),
-				step_line("1", "COMPLETED", "1G", 1))));
+				timed_step("0", 100, 600, "mem=30G", "cn1"),
+				timed_step("1", 600, 900, "mem=1G", "cn1"))));
 	assert_int_equal(use.peak_mem_bytes, 30 * GIB);
 	assert_false(use.memory_is_estimate);
 
 	use = use_of(ended("COMPLETED^0:0", "cpu=10,mem=10G,node=1",
 			   step_line("batch", "COMPLETED", "5368709120", 1)));
 	assert_string_equal(format_percent(use.memory).text, "50%");
+}
+
+static void steps_that_ran_together_add_up_their_memory(void **state)
+{
+	struct job_use use = use_of(ended("COMPLETED^0:0", "cpu=4,mem=10G,node=1",
+					  text("%s%s%s", timed_step("0", 100, 600, "mem=2G", "cn1"),
+					       timed_step("1", 100, 600, "mem=3G", "cn1"),
+					       timed_step("2", 600, 900, "mem=4G", "cn1"))));
+
+	assert_int_equal(use.peak_mem_bytes, 5 * GIB);
+}
+
+static void two_steps_on_one_node_do_not_measure_the_other(void **state)
+{
+	const char *batch = timed_step("batch", 100, 1100, "mem=1G", "cn1");
+
+	assert_true(use_of(ended("COMPLETED^0:0", "cpu=4,mem=10G,node=2",
+				 text("%s%s", batch, timed_step("0", 100, 600, "mem=2G", "cn1"))))
+			    .cpu < 0);
+	assert_true(use_of(ended("COMPLETED^0:0", "cpu=4,mem=10G,node=2",
+				 text("%s%s", batch, timed_step("0", 100, 600, "mem=2G", "cn2"))))
+			    .cpu > 0);
+}
+
+static void idle_gpu_time_is_counted_where_it_was_measured(void **state)
+{
+	const char *tres = "cpu=4,mem=10G,node=1,gres/gpu=2";
+	const char *steps = text("%s%s", timed_step("batch", 100, 1100, "gres/gpuutil=0", "cn1"),
+				 timed_step("0", 100, 600, "gres/gpuutil=100", "cn1"));
+	struct job_use use = use_of(ended("COMPLETED^0:0", tres, steps));
+
+	assert_int_equal(use.idle_gpu_s, 1500); /* one GPU worked for 500 of 1,000 s */
+	assert_contains(job_use_summary(&use, &test_arena), "idle for at least 0.42 GPU-hours");
+
+	use = use_of(ended("COMPLETED^0:0", tres, timed_step("batch", 100, 1100, "mem=1G", "cn1")));
+	assert_false(known(use.idle_gpu_s));
+	use = use_of(ended("COMPLETED^0:0", text("%s,gres/gpu:a100_1g.5gb=2", tres), steps));
+	assert_false(known(use.idle_gpu_s));
 }
 
 static void what_was_not_measured_is_unknown(void **state)
@@ -301,6 +347,9 @@ int main(void)
 		cmocka_unit_test(the_table_of_members_leaves_only_padding),
 		cmocka_unit_test(a_copy_of_a_job_shares_no_text_and_keeps_what_is_unknown),
 		cmocka_unit_test(memory_is_that_of_all_tasks_of_the_largest_step),
+		cmocka_unit_test(steps_that_ran_together_add_up_their_memory),
+		cmocka_unit_test(two_steps_on_one_node_do_not_measure_the_other),
+		cmocka_unit_test(idle_gpu_time_is_counted_where_it_was_measured),
 		cmocka_unit_test(what_was_not_measured_is_unknown),
 		cmocka_unit_test(outcomes_are_in_plain_words),
 		cmocka_unit_test(bars_and_line_ends_split_no_record),

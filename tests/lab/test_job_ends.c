@@ -1,0 +1,206 @@
+/* Real jobs while they run and after they fail: their use, the cause, the rerun and its dependants.
+ */
+#include "tests/support/lab.h"
+#include "tests/support/screen.h"
+
+#include <stdlib.h>
+
+/* Three busy loops and 200 MiB. Each line of ~/got is the time and the CPU time that they had. */
+static const char load[] =
+	"#!/bin/bash\n"
+	"for i in 1 2 3; do while :; do :; done & pids+=($!); done\n"
+	"python3 -c 'import time; held = b\"x\" * (200 << 20); open(\"full\", \"w\"); "
+	"time.sleep(600)' &\n"
+	"hz=$(getconf CLK_TCK)\n"
+	"while sleep 0.2; do\n"
+	"  ticks=0\n"
+	"  for pid in \"${pids[@]}\"; do\n"
+	"    read -ra stat </proc/$pid/stat; ((ticks += stat[13] + stat[14]))\n"
+	"  done\n"
+	"  echo \"$EPOCHREALTIME $ticks $hz\" >>got\n"
+	"done\n";
+
+static const char *submit(const char *lab, const char *arguments)
+{
+	struct ran ran =
+		lab_shell(lab, "alice", "sbatch --parsable -t 10 %s | tr -d '\\n'", arguments);
+
+	assert_true(atoi(ran.out) > 0);
+	return ran.out;
+}
+
+static void await_state(const char *lab, const char *id, const char *state)
+{
+	lab_await(lab, "sacct -nPX -j %s -o State | grep -qx %s", id, state);
+}
+
+static void await_stuck(const char *lab, const char *id)
+{
+	lab_await(lab, "squeue -h -j %s -o %%r | grep -q DependencyNever", id);
+}
+
+/*
+ * The cores are shared, so the loops get what they get. sstat's figure is cut to whole seconds, so
+ * the interval grows until they had six of them.
+ */
+static void top_is_within_a_fifth_of_a_known_load(void **state)
+{
+	const char *lab = lab_open("zaratan"), *home = text("%s/home/alice", lab);
+	double measured = 0, real = 0;
+	int interval_s = 3;
+	struct ran ran;
+
+	test_require("python3");
+	lab_empty(lab);
+	test_write(text("%s/load.sh", home), load);
+	const char *id = submit(lab, "-c 4 --mem 1G load.sh");
+
+	lab_await(lab, "test -s %s/got -a -e %s/full", home, home);
+	while (real * interval_s < 6 && interval_s < 100) {
+		interval_s = real > 0 ? (int)(8 / real) + 1 : 8;
+		ran = lab_shell(
+			lab, "alice",
+			"mkdir -p spy; printf '#!/bin/sh\\n%%s \"$@\"; tail -n 1 got >>seen\\n' "
+			"$(type -P sstat) >spy/sstat; chmod +x spy/sstat; rm -f seen\n"
+			"PATH=$PWD/spy:$PATH berth top %s --interval %d --json >top.json\n"
+			"jq .jobs[0].cpus_busy top.json\n"
+			"awk 'NR == 2 { print ($2 - c) / $3 / ($1 - t) } { t = $1; c = $2 }' seen",
+			id, interval_s);
+		measured = strtod(ran.out, &ran.out);
+		real = strtod(ran.out, NULL);
+		assert_true(real > 0);
+	}
+	print_message("top: %.2f CPUs; the job: %.2f, over %d s\n", measured, real, interval_s);
+	ran = lab_shell(
+		lab, "alice",
+		"scancel %s; jq -c '.jobs[0] | [.cpus, .gpu_use, (.mem_bytes, .mem_peak_bytes "
+		"| . / 1048576 | . > 200 and . < 240)]' top.json",
+		id);
+	lab_empty(lab);
+	lab_shell(lab, "alice", "rm -r load.sh got full seen spy top.json");
+	assert_true(measured > real * 0.8 && measured < real * 1.2);
+	assert_string_equal(ran.out, "[4,[],true,true]\n");
+}
+
+static void a_failed_job_is_explained_fixed_and_rerun_in_few_keys(void **state)
+{
+	const char *lab = lab_open("zaratan");
+
+	lab_empty(lab);
+	const char *id =
+		lab_shell(lab, "alice",
+			  "rm -rf .local; berth new -J typo --submit --force --json -- tuoch "
+			  "mended | jq -j '.. | .job_id? // empty'")
+			.out;
+
+	await_state(lab, id, "FAILED");
+	const char *next = submit(lab, text("--hold -d afterok:%s --wrap 'cp mended after'", id));
+	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
+
+	/* Six keys, and the command's text. */
+	screen_play(screen, "see exit code 127\nkeys Down Enter\n"
+			    "see A command was not found: tuoch.\nsee tuoch: command not found\n"
+			    "keys f\nsee tuoch mended\n"
+			    "keys ^U\ntype touch mended\nsee Would run\n"
+			    "keys Enter\nsee Review\nkeys Enter");
+	lab_await(lab, "squeue -h -j %s -o %%E | grep -qv 'afterok:%s('", next, id);
+	screen_quit(screen);
+	lab_shell(lab, "alice", "scontrol release %s", next);
+	await_state(lab, next, "COMPLETED");
+	assert_int_equal(lab_shell(lab, "alice", "rm mended after").status, 0);
+	lab_empty(lab);
+}
+
+static void real_failures_are_explained_on_the_command_line(void **state)
+{
+	static const char *const cases[][3] = {
+		{"python3 -c 'int(\"x\")'", "python-exception", "ValueError: invalid literal"},
+		{"python3 -c 'import no_such'", "missing-python-module", "'no_such'"},
+		{"head -c 1 /dev/zero >/dev/full", "disk-full", "No space left on device"},
+		{"/etc/passwd", "cannot-execute", "Permission denied"},
+	};
+	const char *lab = lab_open("zaratan"), *ids[COUNT_OF(cases)];
+
+	test_require("python3");
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		ids[i] = submit(lab, text("-e %%j.err --wrap %s", test_quote(cases[i][0])));
+	}
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		await_state(lab, ids[i], "FAILED");
+		assert_string_equal(lab_shell(lab, "alice",
+					      "berth why %s --json | jq -j .jobs[0].failure.cause",
+					      ids[i])
+					    .out,
+				    cases[i][1]);
+		assert_contains(lab_shell(lab, "alice", "berth history %s --fresh; rm %s.err",
+					  ids[i], ids[i])
+					.out,
+				cases[i][2]);
+	}
+}
+
+static void a_rerun_takes_over_what_depended_on_the_failed_tasks(void **state)
+{
+	const char *lab = lab_open("zaratan");
+
+	lab_empty(lab);
+	test_write(text("%s/home/alice/step.sh", lab),
+		   "#!/bin/sh\ntest $SLURM_ARRAY_TASK_ID = 1 -o -e go\n");
+	const char *gate = submit(lab, "--hold --wrap true"),
+		   *array = submit(lab, "--hold -a 1-3 step.sh");
+	const char *all = submit(lab, text("-d afterok:%s,afterany:%s --wrap true", array, gate));
+	const char *one = submit(lab, text("-d afterok:%s_2 --wrap true", array));
+	const char *each = submit(lab, text("-a 1-3 -d aftercorr:%s --wrap true", array));
+
+	lab_shell(lab, "alice", "scontrol release %s", array);
+	lab_await(lab,
+		  "[[ $(sacct -nPX -j %s -o State | sort | xargs) == 'COMPLETED FAILED FAILED' ]]",
+		  array);
+	await_stuck(lab, one);
+
+	/* Task 3 is not run again, so only what needs task 2 alone is changed. */
+	struct ran ran = lab_shell(lab, "alice", "touch go; berth resubmit %s_2", array);
+
+	assert_contains(ran.err, text("Job %s now waits for job", one));
+	await_state(lab, one, "COMPLETED");
+
+	assert_int_equal(lab_shell(lab, "alice", "berth resubmit %s", array).status, 0);
+	lab_await(lab, "[[ $(sacct -nPX -j %s -o State | grep -c COMPLETED) == 3 ]]", each);
+	assert_contains(lab_shell(lab, "alice", "squeue -h -j %s -o %%E", all).out,
+			text("afterany:%s", gate));
+	lab_shell(lab, "alice", "scontrol release %s", gate);
+	await_state(lab, all, "COMPLETED");
+	lab_shell(lab, "alice", "rm go step.sh");
+}
+
+static void a_step_that_sbatch_ran_again_is_offered_as_a_fix(void **state)
+{
+	const char *lab = lab_open("zaratan");
+	const char *old = submit(lab, "--hold -J align --wrap false");
+	const char *next = submit(lab, text("-d afterok:%s --wrap true", old));
+
+	lab_shell(lab, "alice", "scontrol release %s", old);
+	await_stuck(lab, next);
+
+	const char *new = submit(lab, "--hold -J align --wrap true");
+
+	assert_contains(lab_shell(lab, "alice", "berth why %s", next).out,
+			text("fix 1: Let it wait for job %s instead", new));
+	assert_int_equal(lab_shell(lab, "alice", "berth why %s --choose 1", next).status, 0);
+	assert_string_equal(lab_shell(lab, "alice", "squeue -h -j %s -o %%E", next).out,
+			    text("afterok:%s(unfulfilled)\n", new));
+	lab_empty(lab);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(top_is_within_a_fifth_of_a_known_load),
+		cmocka_unit_test(a_failed_job_is_explained_fixed_and_rerun_in_few_keys),
+		cmocka_unit_test(real_failures_are_explained_on_the_command_line),
+		cmocka_unit_test(a_rerun_takes_over_what_depended_on_the_failed_tasks),
+		cmocka_unit_test(a_step_that_sbatch_ran_again_is_offered_as_a_fix),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
