@@ -23,7 +23,7 @@ struct clue {
 	size_t line;
 	const char *text;		 /* without a rank's label; NULL for no clue */
 	const struct failure_sign *sign; /* NULL for any other exception of Python's */
-	const char *frame;		 /* of an exception, the innermost "File ..., line N" */
+	const char *frame; /* of an exception, the user's innermost "File ..., line N" */
 };
 
 struct clues {
@@ -75,6 +75,12 @@ static bool is_exception(const char *text)
 	       strcspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ.") < name;
 }
 
+static bool is_library(const char *frame)
+{
+	return strstr(frame, "/lib/python") || strstr(frame, "/lib64/python") ||
+	       strstr(frame, "<frozen ");
+}
+
 /* The exception of the traceback at FIRST. srun --label and PyTorch put a rank before each line. */
 static struct clue read_traceback(struct words lines, size_t first)
 {
@@ -92,7 +98,7 @@ static struct clue read_traceback(struct words lines, size_t first)
 		const char *text = lines.items[i] + label;
 
 		if (text_after(text, "  File \"")) {
-			frame = text;
+			frame = frame && is_library(text) && !is_library(frame) ? frame : text;
 		} else if (frame && is_exception(text)) {
 			return (struct clue){i, text, failure_sign_in(text), frame};
 		}

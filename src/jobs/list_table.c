@@ -88,15 +88,13 @@ static void fill_where(const struct job_row *row, int64_t now_s, struct cell *ce
 		job_counts_describe(counts, &cell->text);
 	}
 	if (job_has_ended(job)) {
-		struct label outcome = job_outcome(job);
-
-		if (!several && !text_equal(outcome.text, job_state_word(job))) {
-			buf_add(&cell->text, outcome.text);
+		if (!several) {
+			buf_printf(&cell->text, "%s at %s",
+				   text_equal(job_outcome(job).text, job_state_word(job))
+					   ? "ended"
+					   : job_outcome(job).text,
+				   format_time(job_detail_of(job)->end_s, now_s).text);
 		}
-		buf_separate(&cell->text, ", ");
-		buf_printf(&cell->text, "%s ago",
-			   format_age(max64(amount_subtract(now_s, job_detail_of(job)->end_s), 0))
-				   .text);
 		cell->tone = counts.failed ? TONE_PLAIN : TONE_MUTED;
 		return;
 	}

@@ -207,6 +207,7 @@ static void collect_steps(struct meter *meter, struct cluster *cluster)
 		return;
 	}
 	meter->next.taken_ms = clock_steady_ms();
+	meter->complaint = err;
 	meter->query = SAMPLE_ENDED_STEPS;
 	if (!known(meter->next.sample.cpu_ms)) {
 		error_format(&meter->trouble, "%s",

@@ -30,7 +30,8 @@ struct meter {
 	struct meter_reading next, last, gpus;
 
 	struct error trouble, gpu_trouble; /* of the last attempt; empty if there is none */
-	double cpus_busy;		   /* negative if it is not known */
+	struct error complaint; /* that came with the last figures of the running steps */
+	double cpus_busy;	/* negative if it is not known */
 	int64_t span_s; /* the last seconds, of which that is the mean; 0 for the whole run */
 	int64_t peak_mem_bytes;
 	int64_t gpus_idle_ms; /* since when they have been seen idle, in steady time; or 0 */

@@ -128,13 +128,20 @@ static bool misses_nodes(const struct meter *meter)
 	return known(meter->last.sample.nodes) && meter->last.sample.nodes < meter->job.node_count;
 }
 
+/* A step that did not answer is in neither list of steps. */
+static bool misses_steps(const struct meter *meter)
+{
+	return meter->complaint.text[0] && !meter->last.sample.has_ended_steps;
+}
+
 /* By the steps' own records where they show it, and else for as long as berth has watched. */
 static int64_t gpus_idle_s(const struct meter *meter, int64_t now_s)
 {
 	const struct job_sample *sample = &meter->last.sample;
 	int64_t run_s = (meter->last.taken_ms - meter->started_ms) / 1000;
 
-	if (sample->gpu_percent != 0 || misses_nodes(meter) || meter->trouble.text[0]) {
+	if (sample->gpu_percent != 0 || misses_nodes(meter) || misses_steps(meter) ||
+	    meter->trouble.text[0]) {
 		return UNKNOWN;
 	}
 	for (size_t i = 0; i < meter->gpus.sample.gpu_count; i++) {
@@ -208,7 +215,10 @@ static void add_notes(struct meter_report *report, const struct meter *meter,
 	} else if (!sample->has_ended_steps && !meter->span_s) {
 		words_add(&report->notes, arena, "Steps that have ended are not counted.");
 	}
-	if (misses_nodes(meter)) {
+	if (misses_steps(meter)) {
+		words_printf(&report->notes, arena, "Some of its use may be missing: %s.",
+			     meter->complaint.text);
+	} else if (misses_nodes(meter)) {
 		words_printf(&report->notes, arena,
 			     "Only %s of its %s runs a step. The rest are idle, or were reached by "
 			     "ssh, which is not measured.",

@@ -152,8 +152,7 @@ static void the_demo_has_a_history_and_advice_on_it(void **state)
 {
 	assert_contains(test_shell("berth --demo history --filter state:memory").out, "finetune");
 	assert_contains(test_shell("berth --demo history 99999").out, "matches");
-	assert_contains(test_shell("berth --demo history --team").out,
-			"SU was wasted");
+	assert_contains(test_shell("berth --demo history --team").out, "SU was wasted");
 	assert_contains(test_shell("berth --demo resubmit --print $(berth --demo history --filter "
 				   "state:memory | awk 'NR == 2 { print $1 }')")
 				.out,

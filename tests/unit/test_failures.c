@@ -111,6 +111,7 @@ static void a_launcher_does_not_hide_its_workers_error(void **state)
 		"[rank1]:   File \"/w/t.py\", line 7, in <module>\n"
 		"Rank 0 is ready\n"
 		"[rank1]:     x = y[9]\n"
+		"[rank1]:   File \"/env/lib/python3.12/site-packages/y.py\", line 2, in at\n"
 		"[rank1]: IndexError: list index out of range\n" TRACEBACK
 		"torch.distributed.elastic.multiprocessing.errors.ChildFailedError: \n" EPOCHS);
 

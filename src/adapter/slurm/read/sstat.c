@@ -15,10 +15,13 @@ enum { STEP, NODES, TOTAL, LARGEST, SSTAT_FIELDS };
 enum { ENDED = 1, USED = TOTAL, CPU, NAME, SACCT_FIELDS };
 enum { INDEX, UUID, BUSY, MEMORY_USED, MEMORY, GPU_FIELDS };
 
-/* Unless cgroups hide them, nvidia-smi lists other jobs' GPUs too, so each line says whose are. */
+/*
+ * Unless cgroups hide them, nvidia-smi lists other jobs' GPUs too, so each line says whose are.
+ * It never fails, or srun's complaint would follow the cause.
+ */
 static const char probe[] =
 	"gpus=$(nvidia-smi --query-gpu=index,uuid,utilization.gpu,memory.used,memory.total "
-	"--format=csv,noheader,nounits) || { printf '%s\\n' \"$gpus\" >&2; exit 1; }; "
+	"--format=csv,noheader,nounits) || { printf '%s\\n' \"$gpus\" | head -n 1 >&2; exit 0; }; "
 	"printf '%s\\n' \"$gpus\" | while read -r gpu; do "
 	"echo \"$SLURMD_NODENAME|$CUDA_VISIBLE_DEVICES|$gpu\"; done";
 
