@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "cli/starts.h"
 #include "jobs/failure.h"
 #include "jobs/list.h"
 #include "jobs/stuck.h"
@@ -26,7 +27,14 @@ json_t *job_json(const void *jobs, size_t index)
 	if (!job_is_active(&job)) { /* then it is only the scheduler's guess */
 		job.start_s = UNKNOWN;
 	}
-	return job_members_json(&job, IN_JOBS);
+	json_t *object = job_members_json(&job, IN_JOBS);
+
+	json_object_set_new(object, "start",
+			    rows->starts_on
+				    ? start_json(start_of_job(cluster_forecaster(rows->starts_on),
+							      rows->items[index].job))
+				    : json_null());
+	return object;
 }
 
 static bool read_choice(struct invocation *call, struct job_choice *choice)
@@ -159,6 +167,10 @@ static enum exit_code run(struct invocation *call)
 	rows.known = rows.known && !untold;
 	if (rows.error_text && !rows.count) {
 		return usage_error(call, "%s", rows.error_text);
+	}
+	if (rows.counts.waiting) {
+		fetch_for_starts(call);
+		rows.starts_on = call->cluster;
 	}
 	if (call->json) {
 		json_out_begin(call);

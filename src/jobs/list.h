@@ -51,6 +51,7 @@ struct job_rows {
 	const struct map *marks; /* the keys of rows to show as marked; may be NULL */
 	const char *queue_word;
 	bool show_users, has_filter;
+	const struct cluster *starts_on; /* whose forecasts of a start are shown, or NULL */
 	int64_t age_s; /* running jobs have run this much longer since they were read */
 };
 

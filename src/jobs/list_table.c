@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "forecast/start_words.h"
 #include "inventory/capacity.h"
 #include "jobs/failure.h"
 #include "jobs/list.h"
@@ -16,6 +17,7 @@ enum {
 	USED,
 	GAUGE,
 	LIMIT,
+	START,
 	WHERE,
 	COLUMN_COUNT
 };
@@ -33,6 +35,7 @@ static const struct column columns[COLUMN_COUNT] = {
 	[USED] = {"USED", .right = true, .spare = 1, .optional = true},
 	[GAUGE] = {"", .spare = 6, .optional = true, .gauge = 8},
 	[LIMIT] = {"LIMIT", .right = true, .spare = 3},
+	[START] = {"START", .right = true, .optional = true},
 	[WHERE] = {"NODES OR REASON", .min_width = 20},
 };
 
@@ -125,6 +128,18 @@ static void fill_time(const struct job_rows *rows, const struct job *job, size_t
 	}
 }
 
+/* Of an array, its next task. */
+static struct label start_of_row(const struct job_rows *rows, const struct job_row *row)
+{
+	for (size_t i = 0; rows->starts_on && i < row->jobs.count; i++) {
+		if (row->jobs.items[i]->state == JOB_PENDING) {
+			return start_brief(start_of_job(cluster_forecaster(rows->starts_on),
+							row->jobs.items[i]));
+		}
+	}
+	return (struct label){""};
+}
+
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)
 {
 	const struct job_rows *rows = context;
@@ -167,6 +182,9 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		break;
 	case GPUS:
 		buf_add(&cell->text, job_gpus(job).text);
+		break;
+	case START:
+		buf_add(&cell->text, start_of_row(rows, row).text);
 		break;
 	case WHERE:
 		fill_where(row, rows->now_s, cell);

@@ -134,8 +134,11 @@ void job_add_why(struct sheet *sheet, const struct why *why)
 			  advice ? " " : "", text_or(advice, ""));
 	}
 	for (size_t i = 0; i < why->fix_count; i++) {
-		sheet_add(sheet, i ? "" : "Fix", TONE_GOOD, "%s",
-			  job_fix_describe(&why->fixes[i], sheet->arena));
+		const char *title = why->fixes[i].is_sooner ? "Sooner" : "Fix";
+
+		sheet_add(sheet,
+			  i && why->fixes[i].is_sooner == why->fixes[i - 1].is_sooner ? "" : title,
+			  TONE_GOOD, "%s", job_fix_describe(&why->fixes[i], sheet->arena));
 	}
 }
 

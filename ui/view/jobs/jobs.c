@@ -91,11 +91,14 @@ static unsigned update(struct app *app, void *state)
 	unsigned listed = jobs_sources(browser->choice.whose), others = 0;
 
 	browser->rows.marks = &self->marks;
+	browser->rows.starts_on = app->cluster;
+	app->quiet = browser->rows.counts.waiting ? WANT_STARTS : 0;
 	/* The user's own jobs are marked as stuck in every list. */
 	others |= WANT(SOURCE_MY_JOBS) | stuck_sources(app->cluster);
 	if (waiting) {
 		explain(app, self, waiting);
 		others |= why_is_in_line(waiting) ? WANT(SOURCE_ALL_JOBS) : 0;
+		app->quiet |= why_is_in_line(waiting) ? WANT(SOURCE_FAIR_SHARE) : 0;
 		others |= text_equal(waiting->user, cluster_facts(app->cluster).user->name)
 				  ? WANT_RULES | WANT(SOURCE_MY_JOBS)
 				  : 0;
@@ -105,7 +108,8 @@ static unsigned update(struct app *app, void *state)
 	others |= browser_shows_details(browser) && job_has_ended(browser_row(browser)->job)
 			  ? WANT(SOURCE_QUEUES)
 			  : 0;
-	app->slow_sources = others & ~listed;
+	app->slow_sources =
+		(others | (app->quiet & (WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_NODES)))) & ~listed;
 	if (browser->choice.whose == WHOSE_MINE) {
 		jobs_poll_lately(app);
 	}
@@ -159,6 +163,9 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 		hints_add(hints, DO_FIX, "fix");
 	} else if (waiting && job_awaits_release(waiting)) {
 		hints_add(hints, DO_RELEASE, "release");
+	} else if (waiting && self->why.job == waiting && self->why.fix_count &&
+		   self->why.fixes->is_sooner) {
+		hints_add(hints, DO_FIX, "start sooner");
 	}
 	if (row && !self->browser.reading && !job_is_waiting(row->job)) {
 		hints_add(hints, DO_LOG, "log");
@@ -521,7 +528,8 @@ const struct view jobs_view = {
 	.title = "Jobs",
 	.help = "{open}\tthe details: why a job waits or failed, or what it uses; on an array, "
 		"unfold it\n"
-		"{mend}\tfix a stuck job; open an ended one in the composer\n"
+		"{mend}\tfix a stuck job, or start a waiting one sooner; open an ended one in the "
+		"composer\n"
 		"{rerun}\trun an ended job again\n"
 		"{gpus}\trun nvidia-smi in a running job\n"
 		"{cancel}\tcancel the marked jobs, or else this one\n"
