@@ -1,6 +1,7 @@
 #include "cli/submit.h"
 
 #include "base/text.h"
+#include "cli/connect.h"
 #include "cli/output.h"
 #include "run/signals.h"
 
@@ -64,6 +65,8 @@ enum exit_code print_submission(struct invocation *call, const struct checked *c
 		}
 	} else if (!call->json) {
 		output_line(stdout, TONE_GOOD, "%s", submission_describe(result, &call->arena));
+		fflush(stdout);
+		connect_after_submission(call, checked->text, result->job_id);
 	}
 	submission_free(submission);
 	fflush(stdout);
