@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "forecast/start_words.h"
 #include "jobs/history.h"
 #include "run/path_probe.h"
 #include "run/signals.h"
@@ -97,6 +98,24 @@ struct fix checked_automatic_fix(struct invocation *call, const struct checked *
 	return fix;
 }
 
+/* Everyone's jobs are read only for an answer that is shown, and never hold up a plain submission.
+ */
+static struct start_forecast forecast_start(struct invocation *call, const struct review *review)
+{
+	if (review->result.verdict != VERDICT_RUNS ||
+	    !(call->json ||
+	      (call->command == &check_command && review->result.start == START_WAITS))) {
+		return (struct start_forecast){0};
+	}
+	fetch_for_starts(call);
+
+	struct start_forecast start = start_of_request(
+		cluster_forecaster(call->cluster), &review->request, &review->result, &call->arena);
+
+	start.basis = arena_strdup(&call->arena, start.basis);
+	return start;
+}
+
 void checked_check(struct invocation *call, struct checked *checked)
 {
 	struct outgoing job = outgoing_of(checked);
@@ -113,6 +132,7 @@ void checked_check(struct invocation *call, struct checked *checked)
 		composition_add_remarks(checked->composition, &checked->review.result);
 	}
 	history_note_previous_runs(&facts, &checked->review, checked->path, &call->arena);
+	checked->start = forecast_start(call, &checked->review);
 	checked->fixes = (struct fix_list){0};
 	if (check_result_cannot_run(&checked->review.result)) {
 		checked_find_fixes(call, checked);
@@ -216,6 +236,8 @@ void checked_print(struct invocation *call, const struct checked *checked, FILE 
 		output_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
 	}
 	output_wrapped(to, TONE_PLAIN, 2, check_result_price(result, &call->arena));
+	output_wrapped(to, TONE_PLAIN, 2,
+		       text_or(start_sentence(checked->start, &call->arena), ""));
 	print_fixes(call, checked, to);
 }
 
@@ -272,10 +294,11 @@ json_t *checked_json(const void *items, size_t index)
 		"fits_now",
 		result->start == START_UNKNOWN ? json_null()
 					       : json_boolean(result->start == START_FITS_NOW),
-		"queue", text_json(result->queue), "account", text_json(result->account), "qos",
-		text_json(result->qos), "time_limit_s", limit_json(result->wall_s, amount_json),
-		"error", text_json(checked->error), "cost_basis", text_json(result->cost.basis),
-		"requests", requests, "findings", findings, "fixes", fixes);
+		"start", start_json(checked->start), "queue", text_json(result->queue), "account",
+		text_json(result->account), "qos", text_json(result->qos), "time_limit_s",
+		limit_json(result->wall_s, amount_json), "error", text_json(checked->error),
+		"cost_basis", text_json(result->cost.basis), "requests", requests, "findings",
+		findings, "fixes", fixes);
 
 	return with_cost(file, &result->cost);
 }

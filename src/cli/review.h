@@ -3,7 +3,7 @@
 #define BERTH_CLI_REVIEW_H
 
 #include "advice/wording.h"
-#include "cli/json.h"
+#include "cli/starts.h"
 #include "submit/submission.h"
 
 #include <stdio.h>
@@ -20,6 +20,7 @@ struct checked {
 	const char *error; /* why not */
 	struct review review;
 	struct fix_list fixes;
+	struct start_forecast start;
 	int dry_runs;			       /* how many it has had */
 	const struct composition *composition; /* the source of TEXT; or NULL */
 	const struct outgoing *typed; /* the job of a command line whose script is TEXT; or NULL */
