@@ -3,17 +3,28 @@
 #include "cli/connect.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "cli/sbatch.h"
 
 #include <string.h>
 
 const struct command *const commands[] = {
-	&status_command,   &jobs_command,	&nodes_command, &queues_command,  &limits_command,
-	&budget_command,   &team_command,	&quota_command, &caches_command,  &check_command,
-	&new_command,	   &submit_command,	&why_command,	&logs_command,	  &top_command,
-	&wait_command,	   &cancel_command,	&hold_command,	&release_command, &requeue_command,
-	&change_command,   &script_command,	&shell_command, &connect_command, &history_command,
-	&resubmit_command, &convert_command,	&sites_command, &site_command,	  &record_command,
-	&doctor_command,   &completion_command, NULL,
+	&status_command,     &jobs_command,
+	&nodes_command,	     &queues_command,
+	&limits_command,     &budget_command,
+	&team_command,	     &quota_command,
+	&caches_command,     &check_command,
+	&new_command,	     &submit_command,
+	&sbatch_command,     &why_command,
+	&logs_command,	     &top_command,
+	&wait_command,	     &cancel_command,
+	&hold_command,	     &release_command,
+	&requeue_command,    &change_command,
+	&script_command,     &shell_command,
+	&connect_command,    &history_command,
+	&resubmit_command,   &convert_command,
+	&sites_command,	     &site_command,
+	&record_command,     &doctor_command,
+	&completion_command, NULL,
 };
 
 const struct option_spec common_options[] = {
