@@ -154,7 +154,13 @@ void composition_add_remarks(const struct composition *composition, struct check
 	struct report report = report_new(composition->remarks.arena);
 
 	for (size_t i = 0; remarks->finding_count && i < result->finding_count; i++) {
-		report_adopt(&report, &result->findings[i]);
+		/* A remark on the nodes knows more of the form than the check of the script does.
+		 */
+		if (!finding_is(&result->findings[i], RULE_SEVERAL_NODES) ||
+		    !result->findings[i].is_of_body ||
+		    !check_result_find(remarks, RULE_SEVERAL_NODES)) {
+			report_adopt(&report, &result->findings[i]);
+		}
 	}
 	for (size_t i = 0; i < remarks->finding_count; i++) {
 		report_adopt(&report, &remarks->findings[i]);
@@ -230,7 +236,12 @@ struct composition draft_compose(const struct checker *checker, const struct dra
 		recipe_add_parts(checker, draft, &out);
 		out.script = write_script(checker, draft, &out.request, &out);
 	}
-	out.review = advice_check(checker, out.script, strlen(out.script));
+	struct checker as_sent = *checker;
+
+	as_sent.is_interactive = draft->interactive;
+	as_sent.directory =
+		arena_strdup(checker->arena, text_or(buf_text(&draft->directory), NULL));
+	out.review = advice_check(&as_sent, out.script, strlen(out.script));
 	composition_add_remarks(&out, &out.review.result);
 	if (draft->interactive) {
 		write_interactive(checker, draft, &out);

@@ -17,7 +17,7 @@ static void add_review_hints(const struct composer *self, struct hints *hints)
 	if (cannot_run && self->fixes.count) {
 		hints_add(hints, DO_FIXES, "fixes");
 	}
-	if (cannot_run) {
+	if (check_result_blocks(&self->made.review.result)) {
 		hints_add(hints, DO_FORCE, "submit anyway");
 	} else {
 		hints_add(hints, DO_OPEN, self->draft.interactive ? "start it" : "submit");

@@ -60,9 +60,9 @@ void send_collect(struct app *app, struct composer *self, bool at_key)
 	}
 	if (submission_was_held_back(self->submission)) {
 		composer_go(self, PHASE_REVIEW);
-		app_notify(app, TONE_WARNING, "%s",
-			   keymap_fill(&app->frame, "It would not run, so it was not submitted. "
-						    "{back} goes back to the form."));
+		app_notify(app, TONE_WARNING, "It would %s, so it was not submitted. %s",
+			   self->made.review.result.fails_at_once ? "fail" : "not run",
+			   keymap_fill(&app->frame, "{back} goes back to the form."));
 	} else if (is_interactive(app, self) && at_key) {
 		run_interactively(app, self);
 	} else if (is_interactive(app, self)) {
