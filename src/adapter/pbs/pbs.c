@@ -125,6 +125,17 @@ static struct request read_request(enum pbs_dialect dialect, const struct check_
 	{ \
 		return pbs_interactive(dialect, request, shell, arena); \
 	} \
+	static void name##_describe(const struct check_input *input, struct report *report, \
+				    struct body_job *job) \
+	{ \
+		pbs_describe_job(dialect, input, report, job); \
+	} \
+	static bool name##_command(const struct facts *facts, struct words argv, \
+				   struct arena *arena, struct typed_command *command) \
+	{ \
+		(void)facts; \
+		return pbs_read_command(dialect, argv, arena, command); \
+	} \
 	static struct launch name##_launch(const struct facts *facts, \
 					   const struct request *request, struct arena *arena) \
 	{ \
@@ -139,7 +150,8 @@ DEFINE_OPERATIONS(torque, DIALECT_TORQUE)
 		.fields = fields, .extension = ".pbs", .queue_access = name##_access, \
 		.limits = name##_limits, .in_use = pbs_in_use, .read = name##_read, \
 		.check = name##_check, .write = name##_write, .interactive = name##_interactive, \
-		.launch = name##_launch \
+		.launch = name##_launch, .describe_job = name##_describe, \
+		.read_command = name##_command \
 	}
 
 static const struct rules rules[DIALECT_COUNT] = {

@@ -35,6 +35,12 @@ struct restated pbs_restate(enum pbs_dialect dialect, const struct job *job,
 struct task_subset pbs_keep_tasks(const struct check_input *input, const char *directory,
 				  const struct job_set *jobs, struct arena *arena);
 
+/* As the members of struct rules. */
+bool pbs_read_command(enum pbs_dialect dialect, struct words argv, struct arena *arena,
+		      struct typed_command *command);
+void pbs_describe_job(enum pbs_dialect dialect, const struct check_input *input,
+		      struct report *report, struct body_job *job);
+
 bool pbs_can_change(const struct request *change);
 const char *pbs_obstacle(enum pbs_dialect dialect, const struct action *action,
 			 const struct job *job);

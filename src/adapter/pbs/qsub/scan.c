@@ -15,6 +15,13 @@ static const char *const option_letters[DIALECT_COUNT] = {
 	[DIALECT_TORQUE] = "a:A:b:c:C:d:D:e:EfF:hIj:J:k:K:l:L:m:M:nN:o:p:P:q:r:S:t:T:u:v:Vw:W:xXz",
 };
 
+bool qsub_takes_value(enum pbs_dialect dialect, char letter)
+{
+	const char *spec = strchr(option_letters[letter == 't' ? DIALECT_TORQUE : dialect], letter);
+
+	return letter && spec && spec[1] == ':';
+}
+
 bool qsub_refuses(const struct qsub_script *script)
 {
 	return script->report->result.verdict == VERDICT_REFUSED;

@@ -81,6 +81,7 @@ const char *qsub_sent_value(const struct qsub_script *script, char letter, const
 struct native qsub_sent_resources(const struct qsub_script *script);
 /* 0 for a NULL setting. */
 size_t qsub_line(const struct qsub_script *script, const struct qsub_setting *setting);
+bool qsub_takes_value(enum pbs_dialect dialect, char letter);
 bool qsub_refuses(const struct qsub_script *script);
 
 /* Sets an option wherever it is given, or adds it; or with REMOVES, takes it out. */
