@@ -9,7 +9,7 @@ set -eu
 DEBIAN_BUILD='gcc make libc6-dev pkg-config libncurses-dev libyaml-dev libjansson-dev
 	libcurl4-openssl-dev'
 DEBIAN_TEST_LIBS='libcmocka-dev libvterm-dev'
-DEBIAN_TEST='clang-format clang-tidy shellcheck mandoc tmux jq quota
+DEBIAN_TEST='clang-format clang-tidy shellcheck mandoc tmux jq python3 quota
 	ncurses-term hostname util-linux iproute2 procps curl munge mariadb-server slurm-client
 	slurmctld slurmd slurmdbd slurmrestd slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin
 	openmpi-bin libopenmpi-dev
