@@ -90,7 +90,8 @@ static struct words peek_log(const struct job *job, bool errors, struct arena *a
 	struct words command = {0};
 
 	if (detail->logs_at_end && job->state == JOB_RUNNING) {
-		command = words_split(arena, "condor_tail -maxbytes 4194304", " ");
+		/* condor_tail asks again for ever if the file is not there (23.9.6). */
+		command = words_split(arena, "timeout 8 condor_tail -maxbytes 4194304", " ");
 		if (errors && detail->errors && !text_equal(detail->errors, detail->output)) {
 			words_add_all(&command, arena,
 				      words_split(arena, "-no-stdout -stderr", " "));

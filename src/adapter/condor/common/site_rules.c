@@ -34,7 +34,9 @@ const char *condor_rule(const struct facts *facts, const char *name)
 	if (condor_knob(facts, SCHEDD_ANSWERED) && (!raw || !strstr(raw, "$("))) {
 		return raw;
 	}
-	return text_or(find_knob(facts, "", name), raw);
+	const char *expanded = find_knob(facts, "", name);
+
+	return expanded ? text_or(expanded, NULL) : raw;
 }
 
 bool condor_rules_mention(const struct facts *facts, const char *attribute)

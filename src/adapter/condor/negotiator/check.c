@@ -49,9 +49,13 @@ static const char *flocks_to(const struct submit *submit, const struct job_class
 {
 	const struct facts *facts = submit->input->facts;
 
-	return text_or(condor_rule(facts, "FLOCK_TO"),
-		       text_or(condor_rule(facts, "FLOCK_COLLECTOR_HOSTS"),
-			       ad_text(&job_class->ad, "FlockTo", submit->arena)));
+	const char *collectors = condor_rule(facts, "FLOCK_COLLECTOR_HOSTS");
+
+	if (!collectors ||
+	    text_equal(condor_raw_rule(facts, "FLOCK_COLLECTOR_HOSTS"), "$(FLOCK_TO)")) {
+		collectors = condor_rule(facts, "FLOCK_TO");
+	}
+	return text_or(collectors, ad_text(&job_class->ad, "FlockTo", submit->arena));
 }
 
 /* What rules out this pool's machines is worth knowing, but settles nothing. */

@@ -300,7 +300,8 @@ struct job *condor_unmade_jobs_of(const struct ad *ad, struct arena *arena, stru
 		total = ad_amount(ad, "TotalSubmitProcs", scratch),
 		mode = ad_amount(ad, "JobMaterializePaused", scratch);
 
-	if (cluster < 0 || next < 0 || total <= next || mode > FACTORY_HELD) {
+	if (cluster < 0 || next < 0 || total <= next || mode > FACTORY_HELD ||
+	    ad_amount(ad, "JobFactoryPaused", scratch) > FACTORY_HELD) {
 		return NULL;
 	}
 	struct job_ad in = start_job(ad, arena, scratch);

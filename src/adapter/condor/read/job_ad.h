@@ -16,7 +16,7 @@
 	"LastHoldReasonCode,LastHoldReasonSubCode,RemoveReason,ExitCode,ExitBySignal,ExitSignal," \
 	"RemoteWallClockTime,RemoteUserCpu,RemoteSysCpu,GPUsAverageUsage,MemoryProvisioned," \
 	"RequestDisk,DiskUsage,DiskProvisioned,StreamOut,TransferOutput,DAGManNodesLog," \
-	"JobMaterializeNextProcId,JobMaterializePaused,JobMaterializePauseReason"
+	"JobMaterializeNextProcId,JobMaterializePaused,JobFactoryPaused,JobMaterializePauseReason"
 
 /* The job lives in ARENA, and holds nothing of AD. NULL if AD has no id. */
 struct job *condor_job_of(const struct ad *ad, int64_t now_s, struct arena *arena,
