@@ -13,7 +13,8 @@ enum {
 	MAX_TAIL_BYTES = 16 << 20,
 	USUAL_LINES = 1000,
 	PAUSE_MS = 1000,
-	FIRST_POLL_LOOK = 3, /* so that a job that was about to end is not waited for */
+	PEEK_PAUSE_MS = 3000, /* since each look asks the scheduler and the node */
+	FIRST_POLL_LOOK = 3,  /* so that a job that was about to end is not waited for */
 	LOOKS_PER_POLL = 15,
 	OVERLAP_BYTES = 256
 };
@@ -219,7 +220,7 @@ static bool follow(struct log_reader *reader, const char *id)
 		if (!reader->scanner.whole) {
 			show_line(reader, false);
 		}
-		cli_sleep(PAUSE_MS);
+		cli_sleep(reader->log.peek.length ? PEEK_PAUSE_MS : PAUSE_MS);
 		queued = (looks != FIRST_POLL_LOOK && looks % LOOKS_PER_POLL) ||
 			 is_queued(reader->call, id);
 		ok = print_rest(reader);
@@ -245,7 +246,7 @@ static enum exit_code print_log(struct log_reader *reader, const struct job *job
 	const char *id = arena_strdup(&call->arena, job->id); /* following renews the snapshots */
 	bool following = option_value(call, "follow") && !job_has_ended(job) &&
 			 !cluster_is_recorded(call->cluster);
-	bool waiting = job_is_waiting(job);
+	bool waiting = job_is_waiting(job) && job_detail_of(job)->restarts <= 0;
 
 	locate(reader, job);
 

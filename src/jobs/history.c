@@ -190,8 +190,8 @@ const char *history_caveat(const struct cluster *cluster, enum whose whose)
 	}
 	if (whose == WHOSE_MINE && facts.history &&
 	    facts.history->since_s > facts.now_s - (HISTORY_DAYS - 1) * DAY_S) {
-		return "this scheduler keeps ended jobs only for a short time, so some may be "
-		       "missing";
+		return "the history is cut short: the scheduler gives only its latest jobs, so "
+		       "older ones may be missing";
 	}
 	return whose != WHOSE_MINE && team && team->hides_others
 		       ? "the site hides other users' jobs, so some may be missing"

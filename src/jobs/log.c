@@ -25,6 +25,11 @@ static const char read_piece[] =
 		   "echo $size $from ${4:+$(stat -L -c %Y -- \"$1\")}; "
 		   "tail -c +$((from + 1)) -- \"$1\" | head -c $3";
 
+/* Puts what a command prints in place of the file $1. That fails once the job has ended. */
+#define READ_A_COPY \
+	"copy=$(mktemp) || exit; trap 'rm -f \"$copy\"' EXIT; trap exit TERM; " \
+	"if %s >\"$copy\" 2>/dev/null; then shift; set -- \"$copy\" \"$@\"; fi; "
+
 /* Prints the one file that fits the glob $3 from the directory $2, unless $1 exists. */
 static const char find_file[] = "test -e \"$1\" && exit; cd -- \"$2\" || exit; IFS=; set -- $3; "
 				"test $# = 1 && test -e \"$1\" && printf '\\000%s' \"$1\"";
@@ -144,6 +149,12 @@ bool log_locate(struct log *log, const struct job *job)
 		return finish_finding(log, job);
 	} else {
 		buf_add(&log->path, job_path(job, name.path, &log->arena));
+		buf_clear(&log->peek);
+		if (ops->peek_log) {
+			buf_add(&log->peek,
+				words_quote_shell(&log->arena,
+						  ops->peek_log(job, log->errors, &log->arena)));
+		}
 	}
 	return true;
 }
@@ -163,6 +174,7 @@ void log_close(struct log *log)
 	script_search_fini(&log->search);
 	arena_fini(&log->arena);
 	buf_fini(&log->path);
+	buf_fini(&log->peek);
 	buf_fini(&log->piece);
 	*log = (struct log){0};
 }
@@ -173,6 +185,9 @@ static void start(struct log *log, const char *script, int64_t offset, const cha
 
 	capture_fini(&log->capture);
 	arena_fini(&log->arena);
+	if (log->peek.length) {
+		script = arena_printf(&log->arena, READ_A_COPY "%s", buf_text(&log->peek), script);
+	}
 	capture_plan_shell(&command, &log->arena, script);
 	words_add(&command.argv, &log->arena, buf_text(&log->path));
 	words_printf(&command.argv, &log->arena, "%" PRId64, offset);

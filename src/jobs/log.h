@@ -16,6 +16,7 @@ struct log {
 	bool errors;
 	bool comes_later;  /* when the job ends */
 	bool is_lost;	   /* the scheduler could not deliver it */
+	struct buf peek;   /* a line of sh that prints it from the node meanwhile; or empty */
 	struct buf path;   /* empty until it is known */
 	const char *guess; /* the likely path, while a glob looks for the real one */
 	const char *fixed; /* the whole text, if it is not a file */

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 #include "compose/draft_yaml.h"
+#include "jobs/rerun_script.h"
+#include "jobs/siblings.h"
+#include "jobs/stuck.h"
 #include "model/array_indexes.h"
 #include "session/job_ops.h"
 #include "session/multi_cluster.h"
@@ -96,6 +99,8 @@ struct rerun_builder {
 	const struct cluster *cluster;
 	const struct script_search *search;
 	const struct job *job; /* the lead */
+	struct job_set tasks;  /* to run again */
+	int64_t total;	       /* of the first script's tasks, where keep_tasks has chosen; or 0 */
 	struct checker checker;
 	struct request request;
 	struct arena *arena;
@@ -232,6 +237,27 @@ static void settle_arguments(struct rerun_builder *builder, const struct restate
 	}
 }
 
+/* False, with a note, if the scheduler needs a script of their own for the tasks, and has none. */
+static bool keep_tasks(struct rerun_builder *builder, struct restated *restated)
+{
+	struct sent_job *job = &builder->rerun.outgoing.job;
+
+	if (!builder->job->group || !cluster_job_ops(builder->cluster)->keep_tasks) {
+		return true;
+	}
+	struct task_subset subset = rerun_keep_tasks(&builder->checker, job, builder->tasks);
+
+	if (!subset.script) {
+		builder->rerun.notes = (struct words){0};
+		note(builder, subset.doubt);
+		return false;
+	}
+	restated->script = job->script = subset.script;
+	restated->doubt = text_or(restated->doubt, subset.doubt);
+	builder->total = subset.total;
+	return true;
+}
+
 static bool restore(struct rerun_builder *builder, const struct rerun_order *order)
 {
 	struct restated restated =
@@ -252,9 +278,12 @@ static bool restore(struct rerun_builder *builder, const struct rerun_order *ord
 		note(builder, restated.doubt);
 		return false;
 	}
+	builder->checker = outgoing_checker(builder->cluster, &rerun->outgoing, builder->arena);
+	if (!keep_tasks(builder, &restated)) {
+		return false;
+	}
 	size_t length = strlen(restated.script);
 
-	builder->checker = outgoing_checker(builder->cluster, &rerun->outgoing, builder->arena);
 	builder->request = advice_read(&builder->checker, restated.script, length);
 
 	struct review review = advice_check(&builder->checker, restated.script, length);
@@ -269,7 +298,8 @@ static void choose_tasks(struct rerun_builder *builder, struct job_set all, cons
 {
 	struct request *request = &builder->request;
 	const char *task = lookup_indexes_of_id(id, builder->arena);
-	int64_t asked = indexes_count(request->array), found = 0;
+	int64_t asked = builder->total ? builder->total : indexes_count(request->array), found = 0;
+	const char *chosen = task;
 
 	for (size_t i = 0; i < all.count; i++) {
 		found = amount_add(found, all.items[i]->tasks);
@@ -281,13 +311,15 @@ static void choose_tasks(struct rerun_builder *builder, struct job_set all, cons
 		}
 		return;
 	}
-	if (task &&
-	    found > indexes_count(task)) { /* the record has more tasks than were asked for */
-		request->array = task;
-	} else {
-		request->array = text_or(list_tasks(rerun_tasks(all, builder->arena),
-						    request->array, builder->arena),
-					 request->array);
+	if (!task ||
+	    found <= indexes_count(task)) { /* or the record has more than were asked for */
+		chosen = list_tasks(rerun_tasks(all, builder->arena), request->array,
+				    builder->arena);
+	}
+	if (!builder->total) {
+		request->array = chosen = text_or(chosen, request->array);
+	} else if (!chosen) { /* a node of a DAG */
+		return;
 	}
 	if (!task && !job_is_waiting(builder->job) && text_after(builder->job->group, id) &&
 	    known(found) && found < asked) {
@@ -300,7 +332,7 @@ static void choose_tasks(struct rerun_builder *builder, struct job_set all, cons
 		      by_hand(builder, id));
 	}
 	note(builder, arena_printf(builder->arena, "It runs these array tasks: %s.",
-				   text_or(request->array, "as before")));
+				   text_or(chosen, "as before")));
 }
 
 /* The job's old form, with only the fields changed that the rerun changes. */
@@ -374,8 +406,11 @@ struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
 			 struct arena *arena)
 {
 	struct job_set again = rerun_tasks(jobs, arena);
-	struct rerun_builder builder = {
-		.cluster = cluster, .search = search, .job = rerun_lead(again), .arena = arena};
+	struct rerun_builder builder = {.cluster = cluster,
+					.search = search,
+					.job = rerun_lead(again),
+					.tasks = again,
+					.arena = arena};
 	struct rerun *rerun = &builder.rerun;
 
 	if (!restore(&builder, order)) {
@@ -418,12 +453,43 @@ static struct words without_old_places(struct words variables, const struct job 
 	return kept;
 }
 
+static bool would_be_stuck(const struct check_result *result)
+{
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (stuck_by(&result->findings[i])) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A change only sets members, and a fix may take a line away. The same fault is never printed. */
+static void mend(struct rerun_builder *builder, const char *summary)
+{
+	struct rerun *rerun = &builder->rerun;
+	struct fix fix = rerun_mend(&builder->checker, rerun->outgoing.job.script, summary);
+
+	if (!fix.script) {
+		rerun->script = NULL;
+		rerun->notes = (struct words){0};
+		note(builder,
+		     "berth cannot make that fix in its script; 'berth check' shows the line.");
+		return;
+	}
+	rerun->outgoing.job.script = fix.script;
+	builder->request = advice_read(&builder->checker, fix.script, strlen(fix.script));
+	note(builder, arena_printf(builder->arena, "In the script: %s.", fix.summary));
+	rewrite(builder);
+}
+
 struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
-			   const struct script_search *search, const struct request *change,
+			   const struct script_search *search, const struct rerun_order *order,
 			   struct arena *arena)
 {
+	const struct request *change = order->change;
+	struct job_set tasks = siblings_alike(cluster, job, text_or(order->named, job->id), arena);
 	struct rerun_builder builder = {
-		.cluster = cluster, .search = search, .job = job, .arena = arena};
+		.cluster = cluster, .search = search, .job = job, .tasks = tasks, .arena = arena};
 	struct rerun *rerun = &builder.rerun;
 	struct sent_job *sent = &rerun->outgoing.job;
 
@@ -436,8 +502,10 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 	}
 	sent->variables = without_old_places(sent->variables, job, change, arena);
 	builder.checker = outgoing_checker(cluster, &rerun->outgoing, arena);
-	choose_tasks(&builder, (struct job_set){&job, 1}, job->id);
+	choose_tasks(&builder, tasks, job->id);
 	overlay(&builder.request, change);
-	rewrite(&builder);
+	if (rewrite(&builder) && would_be_stuck(&rerun->review.result)) {
+		mend(&builder, order->fix_summary);
+	}
 	return finish(&builder);
 }

@@ -28,6 +28,8 @@ struct rerun_order {
 	bool only_prints;	      /* so it needs neither a dry run nor the gate */
 	struct words arguments;	      /* to settle how the script's were quoted; or none */
 	const struct request *change; /* for a waiting job, what to give the new one; else NULL */
+	const char *fix_summary; /* of that change, which may do more than CHANGE says; or NULL */
+	const char *named;	 /* the id of its cluster, to take the like jobs too; or NULL */
 };
 
 /* The task of JOBS that started last. Its script is used for them all. */
@@ -41,9 +43,9 @@ struct rerun rerun_ended(const struct cluster *cluster, struct job_set jobs,
 			 struct arena *arena);
 /* Those of JOBS that rerun_ended runs again. */
 struct job_set rerun_tasks(struct job_set jobs, struct arena *arena);
-/* A waiting JOB with the members of CHANGE that are not zero. Any doubt is among its notes. */
+/* A waiting JOB with ORDER's change. Any doubt is among its notes. */
 struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
-			   const struct script_search *search, const struct request *change,
+			   const struct script_search *search, const struct rerun_order *order,
 			   struct arena *arena);
 
 /* These are in right_size.c. */

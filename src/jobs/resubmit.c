@@ -106,9 +106,9 @@ static void work_out(struct resubmit *resubmit, struct cluster *cluster, struct 
 	const struct rerun_order *order = &resubmit->order;
 	struct rerun *rerun = &resubmit->rerun;
 
-	*rerun = order->change ? rerun_changed(cluster, jobs.items[0], &resubmit->search,
-					       order->change, arena)
-			       : rerun_ended(cluster, jobs, &resubmit->search, order, arena);
+	*rerun = order->change
+			 ? rerun_changed(cluster, jobs.items[0], &resubmit->search, order, arena)
+			 : rerun_ended(cluster, jobs, &resubmit->search, order, arena);
 	if (!rerun->script) {
 		stop(resubmit, RESUBMIT_NO_SCRIPT, rerun->notes.items[0]);
 		return;
