@@ -1,11 +1,13 @@
 /* sbatch, scancel and scontrol. */
 #include "adapter/action_end.h"
 #include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/dry_run.h"
 #include "adapter/slurm/sbatch/options.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 #include "model/array_indexes.h"
+#include "model/job_lookup.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,6 +72,27 @@ static void add_changes(const struct request *change, struct arena *arena,
 	}
 }
 
+/*
+ * Before 23.11, _update_job adds the new type of GPU to the old one, and no node then matches: the
+ * job is left with BadConstraints.
+ */
+static bool would_mix_gpu_types(const struct action *action, struct arena *arena)
+{
+	bool adds =
+		action->change->gpus.count && action->facts && !slurm_since(action->facts, 2311);
+
+	for (size_t i = 0; adds && i < action->jobs.count; i++) {
+		struct job_set found =
+			lookup_in(action->facts->my_jobs, action->jobs.items[i], arena);
+		const char *type = found.count ? job_request(found.items[0]).gpus.type : NULL;
+
+		if (type && !text_equal(type, action->change->gpus.type)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 void slurm_plan_action(const struct action *action, struct arena *arena,
 		       struct command_spec *command)
 {
@@ -96,6 +119,10 @@ void slurm_plan_action(const struct action *action, struct arena *arena,
 		add_setting(command, arena, "JobId", words_join(arena, ids, ","));
 		add_setting(command, arena, "Dependency", action->drops_needs ? "" : action->needs);
 		add_changes(action->change, arena, command);
+		if (would_mix_gpu_types(action, arena)) {
+			command->refusal =
+				"this release of Slurm cannot change a queued job's type of GPU";
+		}
 	}
 }
 
