@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "run/signals.h"
+#include "session/job_ops.h"
 #include "session/polling_floor.h"
 
 #include <unistd.h>
@@ -91,6 +92,10 @@ enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 
 	/* The queue forgets an array's early tasks. */
 	if (!is_whole && (!jobs.count || jobs.items[0]->group)) {
+		if (!jobs.count && cluster_job_ops(call->cluster)->forgets_ended_jobs) {
+			cluster_expire(call->cluster,
+				       WANT(SOURCE_HISTORY)); /* it may have just ended */
+		}
 		call->optional |= jobs.count ? WANT(SOURCE_HISTORY) : 0;
 		fetch_sources(call, WANT(SOURCE_HISTORY));
 		facts = cluster_facts(call->cluster);

@@ -235,7 +235,8 @@ static void take_files(struct connect *connect, struct cluster *cluster, const s
 	}
 	connect->login = tunnel_login_host(cluster)
 				 ? (struct ssh_login){tunnel_login_host(cluster), UNKNOWN}
-				 : server_login(cluster_facts(cluster).user->name, NULL,
+				 : server_login(cluster_facts(cluster).user->name,
+						cluster_profile(cluster)->login_host,
 						items[ITEM_NAME], items[ITEM_CONNECTION], arena);
 	/* An older address was left by an earlier run, or by another job that had this id. */
 	if (amount_parse(items[ITEM_WRITTEN]) >= max64(job->start_s, CLOCK_SKEW_S) - CLOCK_SKEW_S) {

@@ -7,7 +7,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_PORT = 65535, SSH_PORT = 22, LOCAL_PORTS = 10000, MAX_HOST = 253, MAX_PATH = 2000 };
+enum { MAX_PORT = 65535, SSH_PORT = 22, MAX_HOST = 253, MAX_PATH = 2000 };
+
+/* Few programs use these, and no browser blocks them. */
+enum { FIRST_LOCAL_PORT = 7100, LOCAL_PORTS = 800 };
 
 #define HOST_LETTERS ASCII_ALNUM ".-_"
 #define PATH_LETTERS ASCII_ALNUM "/?&=%+._~:-"
@@ -68,7 +71,7 @@ struct server_address server_address_in_log(const char *log, const struct job *j
 
 int64_t server_local_port(struct server_address address)
 {
-	int64_t port = LOCAL_PORTS + address.port % LOCAL_PORTS;
+	int64_t port = FIRST_LOCAL_PORT + address.port % LOCAL_PORTS;
 
 	return port == address.port ? port + 1 : port;
 }

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "run/signals.h"
+#include "session/multi_cluster.h"
 #include "ui/app.h"
 #include "ui/terminal.h"
 
@@ -11,11 +12,18 @@
 #include <termios.h>
 #include <unistd.h>
 
-extern const struct view connect_view;
-
-static bool is_shown(const struct app *app)
+void connect_show(struct app *app, const char *id, bool expects_server)
 {
-	return views[app->tab] == &connect_view;
+	struct connect *self = app->states[TAB_CONNECT];
+	const char *cluster = job_id_cluster(id);
+
+	if (cluster && !text_equal_nocase(cluster, cluster_name(app->cluster))) {
+		return; /* it is not the job that has that id here */
+	}
+	id = arena_strdup(&app->frame, job_id_alone(id, &app->frame)); /* it may be SELF's own */
+	connect_fini(self);
+	connect_start(self, app->cluster, id, expects_server);
+	app->tab = TAB_CONNECT;
 }
 
 static unsigned update(struct app *app, void *state)
@@ -31,12 +39,12 @@ static void tick(struct app *app, void *state)
 	if (!self->id || self->state >= CONNECT_READY) {
 		return;
 	}
-	if (connect_advance(self, app->cluster) && !is_shown(app)) {
+	if (connect_advance(self, app->cluster) && app->tab != TAB_CONNECT) {
 		app_notify(app, self->url ? TONE_GOOD : TONE_WARNING, "%s%s", self->news.text,
 			   self->url ? keymap_fill(&app->frame,
 						   " In Jobs, {connect} shows how to reach it.")
 				     : "");
-	} else if (is_shown(app)) {
+	} else if (app->tab == TAB_CONNECT) {
 		app_keep_active(app);
 	}
 }
@@ -115,17 +123,14 @@ static void print_plainly(const struct connect *self)
 
 static bool handle(struct app *app, void *state, const struct event *event)
 {
-	struct connect *self = state;
+	const struct connect *self = state;
 
 	if (event->action == DO_BACK) {
 		jobs_show(app, self->id, false);
 	} else if (event->action == DO_OPEN && self->url) {
 		print_plainly(self);
 	} else if (event->action == DO_REFRESH && self->id) {
-		const char *id = arena_strdup(&app->frame, self->id);
-
-		connect_fini(self);
-		connect_start(self, app->cluster, id, false);
+		connect_show(app, self->id, self->expects_server);
 	} else {
 		return false;
 	}
