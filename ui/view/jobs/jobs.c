@@ -357,6 +357,8 @@ static bool handle_action(struct app *app, struct jobs *self, enum key_action ac
 			app->cluster, waiting_job(row) ? waiting_job(row) : row->job, &app->frame);
 
 		acting_fix(app, &self->acting, &why);
+	} else if (row && action == DO_CONNECT) {
+		connect_show(app, row->job->id, false);
 	} else if (row && action == DO_SHELL) {
 		acting_shell(app, row->jobs);
 	} else if (row && action == DO_RERUN) {
@@ -537,7 +539,7 @@ const struct view jobs_view = {
 		"{time}\tchange their time limit\n"
 		"{requeue}\trequeue them\n"
 		"{map}, {mark-all}\tmark a job; mark all that are listed\n"
-		"{shell}\topen a shell in a running job\n"
+		"{shell}, {connect}\topen a shell in a running job; reach its notebook\n"
 		"{whose}\tyour jobs, your team's, or everyone's\n" BROWSER_HELP,
 	.state_size = sizeof(struct jobs),
 	.update = update,
