@@ -129,7 +129,10 @@ void pane_update(struct app *app, struct job_pane *pane, const struct job_rows *
 	if (pane->shows_use) {
 		update_use(app, pane, rows, job);
 	}
-	pane->shows_log = parts & PANE_LOG && is_mine && !job_is_waiting(job) &&
+	/* A log that is still on its node is fetched through the scheduler, so only on a key. */
+	bool is_on_node = job_detail_of(job)->logs_at_end && !job_has_ended(job);
+
+	pane->shows_log = !is_on_node && parts & PANE_LOG && is_mine && !job_is_waiting(job) &&
 			  known(job->start_s) && !job_detail_of(job)->interactive;
 	if (pane->shows_log && may_read_log(app, pane, job)) {
 		if (!pane->log.log.cluster) {
