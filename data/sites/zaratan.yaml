@@ -38,6 +38,7 @@ storage:
   - {name: home, hard: 10 GB, according_to: page}
   - name: scratch
     paths: [~/scratch, ~/scratch.*, $SCRATCH]
+    search: [/scratch/zt1/project/$GROUP/user/$USER]
     source: scratch_quota
     optional: yes
 queues:

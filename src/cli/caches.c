@@ -3,9 +3,9 @@
 #include "cli/output.h"
 #include "cli/storage.h"
 #include "run/signals.h"
-#include "storage/caches/planner.h"
+#include "storage/caches/change.h"
 #include "storage/caches/sizes.h"
-#include "storage/home_usage.h"
+#include "storage/kept_scans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static const struct option_spec options[] = {
 
 static struct scan *scan_or_die(const char *path)
 {
-	struct scan *scan = scan_with_progress(path);
+	struct scan *scan = scan_with_progress(path, INT32_MAX);
 
 	signals_die_if_asked();
 	return scan;
@@ -69,7 +69,7 @@ static enum exit_code show(struct invocation *call, const struct cache_setup *se
 		goes_home = goes_home || (row->in_home && row->in_use && !row->kind->stays);
 		all_known = all_known && known(row->bytes);
 	}
-	home_usage_save(call->cluster, HOME_USAGE_CACHES, rows.freed_bytes, UNKNOWN);
+	kept_caches_save(call->cluster, rows.freed_bytes);
 	if (call->json) {
 		json_out_begin(call);
 		json_out_list("caches", true, rows.count, row_json, rows.items);
@@ -154,22 +154,15 @@ static enum exit_code execute(struct invocation *call, struct cache_plan *plan,
 			      struct move_totals *totals)
 {
 	struct error err;
-	bool ok = plan_execute(plan, totals, &err);
+	bool ok = caches_change(call->cluster, plan, totals, &err);
 
 	show_progress(NULL);
-	if (plan->move_count) {
-		home_usage_save(call->cluster, HOME_USAGE_ALL, UNKNOWN, UNKNOWN);
-		home_usage_save(call->cluster, HOME_USAGE_CACHES, UNKNOWN, UNKNOWN);
-	}
 	if (!ok) {
 		explain_failure(call, plan, totals, err.text);
 		return EXIT_PROBLEM;
 	}
 	if (totals->left) {
-		output_error(
-			"%s stayed: each differs from a file of that name at the destination, is "
-			"in use, or cannot be read",
-			format_counted(totals->left, "file").text);
+		output_error("%s", caches_left_behind(totals, &call->arena));
 	}
 	if (!call->json) {
 		output_line(stdout, TONE_GOOD, "Done. It applies in each new shell%s.",

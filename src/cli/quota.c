@@ -1,6 +1,19 @@
+#include "base/clock.h"
+#include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
+#include "run/paths.h"
+#include "run/signals.h"
+#include "session/places.h"
+#include "storage/kept_scans.h"
+
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each path is read by a child of its own. */
+enum { MAX_PATHS = 100, SCAN_PATIENCE_MS = 3000 };
 
 static const struct option_spec options[] = {
 	{"scan", 0, NULL, "show what fills DIRECTORY, or home"},
@@ -17,6 +30,7 @@ static const char *const basis_names[QUOTA_BASIS_COUNT] = {
 	[QUOTA_DIRECTORY] = "directory-quota",
 	[QUOTA_PROFILE] = "profile",
 	[QUOTA_TEAM] = "team",
+	[QUOTA_UNREPORTED] = "unreported",
 };
 static const char *const accuracy_names[] = {[USE_EXACT] = "exact",
 					     [USE_AT_LEAST] = "at-least",
@@ -36,8 +50,9 @@ static void add_usage(json_t *object, const char *unit, const struct quota *quot
 		limit_json(is_whole ? unknown : usage->hard, amount_json),
 		amount_json(usage->size),
 		amount_json(free_known ? amount_subtract(usage->hard.value, usage->used) : UNKNOWN),
+		amount_json(usage->in_doubt),
 	};
-	static const char *const names[] = {"used", "soft", "hard", "size", "free"};
+	static const char *const names[] = {"used", "soft", "hard", "size", "free", "in_doubt"};
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		json_object_set_new(object, label_printf("%s_%s", names[i], unit).text, values[i]);
@@ -59,6 +74,8 @@ json_t *place_json(const void *places, size_t index)
 			  "volume", text_json(quota->volume), "mount", text_json(quota->mount),
 			  "note", text_json(place->quota ? quota->note : place->status.error));
 
+	json_object_set_new(object, "scanned",
+			    amount_json(quota->scanned_s ? quota->scanned_s : UNKNOWN));
 	add_usage(object, "bytes", quota, &quota->bytes);
 	add_usage(object, "files", quota, &quota->files);
 	return object;
@@ -86,28 +103,119 @@ enum exit_code check_places(struct invocation *call, struct place_list places, b
 	return code;
 }
 
+static void add_remark(struct words *lines, const char *name, const char *first, const char *second,
+		       struct arena *arena)
+{
+	if (first || second) {
+		words_add_unique(lines, arena,
+				 arena_printf(arena, "%s: %s%s%s", name, text_or(first, ""),
+					      first && second ? " " : "", text_or(second, "")));
+	}
+}
+
 static void print_remarks(struct invocation *call, struct place_list places)
 {
-	const char *caches =
-		caches_note(call->cluster, places_find(places, PLACE_HOME), &call->arena);
+	struct arena *arena = &call->arena;
+	int64_t now_s = cluster_facts(call->cluster).now_s;
+	const struct quota *home = places_find(places, PLACE_HOME);
+	const struct quota *own = place_binding(call->cluster, PLACE_HOME, home, arena);
+	const char *caches = home ? caches_note(call->cluster, home, arena) : NULL;
+	const char *team = home ? places_team_remark(places, arena) : NULL;
 	struct words lines = {0};
 
+	if (own && own->scanned_s && own->basis == QUOTA_UNREPORTED) {
+		add_remark(&lines, PLACE_HOME,
+			   arena_printf(arena, "Your own files take %s.",
+					format_bytes(own->bytes.used).text),
+			   quota_scan_age(own, now_s, arena), arena);
+	}
 	for (size_t i = 0; i < places.count; i++) {
 		const struct quota *quota = places.items[i].quota;
-		const char *remarks = quota ? quota_notes(quota, &call->arena) : NULL;
 
-		if (remarks) {
-			words_add_unique(&lines, &call->arena,
-					 arena_printf(&call->arena, "%s: %s", places.items[i].name,
-						      remarks));
+		if (quota) {
+			add_remark(&lines, places.items[i].name, quota_notes(quota, arena),
+				   quota_scan_age(quota, now_s, arena), arena);
 		}
 	}
 	if (caches) {
-		words_printf(&lines, &call->arena, "%s: see 'berth caches'.", caches);
+		words_printf(&lines, arena, "%s: see 'berth caches'.", caches);
+	}
+	if (team) {
+		words_add(&lines, arena, team);
+	}
+	if (places.lacks_scratch) {
+		words_add(&lines, arena, NO_SCRATCH_ADVICE);
 	}
 	for (size_t i = 0; i < lines.count; i++) {
 		output_wrapped(stdout, TONE_MUTED, 0, lines.items[i]);
 	}
+}
+
+/* What a short scan does not finish is kept as a lower bound. */
+static struct place_list read_with_scans(struct invocation *call)
+{
+	struct place_list places = places_read(call->cluster, &call->arena);
+	struct words due =
+		call->cluster_options.fresh ? places.scans : places_due_scans(places, &call->arena);
+	int64_t until_ms = clock_steady_ms() + SCAN_PATIENCE_MS;
+
+	for (size_t i = 0; i < due.count && clock_steady_ms() < until_ms; i++) {
+		struct scan *scan = scan_with_progress(due.items[i], until_ms - clock_steady_ms());
+
+		signals_die_if_asked();
+		kept_scan_save(call->cluster, scan, due.items[i]);
+		scan_free(scan);
+	}
+	return due.count ? places_read(call->cluster, &call->arena) : places;
+}
+
+/* A relative path starts here, or over ssh in home. */
+static bool ask_paths(struct invocation *call)
+{
+	struct words paths = {0};
+	char here[PATH_MAX];
+	const char *start = disks_are_here(call->cluster) && getcwd(here, sizeof here) ? here : ".";
+
+	if (cluster_is_recorded(call->cluster) || call->cluster_options.address.rest) {
+		output_error("a path cannot be looked at with --demo, --replay or --rest");
+		return false;
+	}
+	for (size_t i = 0; i < call->operands.count; i++) {
+		const char *path = call->operands.items[i];
+
+		if (!*path || strchr(path, '\n')) {
+			output_error("a path cannot be empty, or hold a line break");
+			return false;
+		}
+		if (*path != '/') {
+			path = arena_printf(&call->arena, "%s/%s",
+					    text_equal(start, "/") ? "" : start,
+					    text_equal(path, ".") ? "" : path);
+		}
+		words_add_unique(&paths, &call->arena,
+				 text_equal(path, "./")
+					 ? path
+					 : text_or(path_trim(&call->arena, path), "/"));
+	}
+	cluster_ask_paths(call->cluster, paths);
+	return true;
+}
+
+/* False if any of the paths that the user named is not there. */
+static bool report_absent(struct invocation *call)
+{
+	bool all_exist = true;
+
+	for (size_t i = 0; call->operands.count && i < cluster_place_count(call->cluster); i++) {
+		struct place place = cluster_place(call->cluster, i);
+
+		if (place.quota && place.quota->basis == QUOTA_ABSENT) {
+			output_error("%s: %s", place.name,
+				     text_or(place.quota->note, "No such file or directory"));
+			all_exist = false;
+		}
+	}
+	return all_exist;
 }
 
 static enum exit_code run(struct invocation *call)
@@ -115,22 +223,30 @@ static enum exit_code run(struct invocation *call)
 	if (option_value(call, "scan")) {
 		return run_scan(call);
 	}
-	if (call->operands.count || option_value(call, "sort")) {
-		return usage_error(call, "%s goes with --scan",
-				   call->operands.count ? "a directory" : "--sort");
+	if (option_value(call, "sort")) {
+		return usage_error(call, "--sort goes with --scan");
+	}
+	if (call->operands.count && !ask_paths(call)) {
+		return EXIT_USAGE;
 	}
 	fetch_sources(call, WANT(SOURCE_STORAGE));
 
-	struct place_list places = places_read(call->cluster, &call->arena);
+	struct place_list places = read_with_scans(call);
 	struct table table = places_table(&places);
 
 	if (call->json) {
 		json_out_begin(call);
 		json_out_list("filesystems", true, places.count, place_json, &places);
+		json_out_member("scratch_missing", json_boolean(places.lacks_scratch));
 		json_out_end();
 	} else if (places.count) {
 		print_table(&table);
 		print_remarks(call, places);
+	}
+	fflush(stdout);
+	if (!report_absent(call)) {
+		check_places(call, places, !call->json);
+		return print_source_errors(call, EXIT_USAGE);
 	}
 	if (!places.count) {
 		output_error(
@@ -145,16 +261,18 @@ static enum exit_code run(struct invocation *call)
 
 const struct command quota_command = {
 	.name = "quota",
-	.operands = "[--scan [DIRECTORY]]",
-	.summary = "how full your home and scratch are, and with what",
-	.about = "Shows space and files against each quota that applies to you, your group or your "
-		 "project. Where there is none, it shows the numbers for the whole filesystem, and "
+	.operands = "[PATH]... | --scan [DIRECTORY]",
+	.summary = "how full your disks are, and with what",
+	.about = "Shows space and files against each quota that a write would meet in home, "
+		 "scratch and project space, or in each PATH. Where there is none, it shows the "
+		 "numbers for the whole filesystem, and "
 		 "says so. Exits 1 if a limit is reached.",
-	.examples = "berth quota\thome and scratch\n"
+	.examples = "berth quota\thome, scratch and project space\n"
+		    "berth quota .\tthe quota of this directory\n"
 		    "berth quota --scan\twhat fills my home?\n"
 		    "berth quota --scan ~/.conda --sort files\twhere are all those files?\n"
 		    "SCRATCH=/work/me berth quota\twith a scratch that berth did not find",
-	.max_operands = 1,
+	.max_operands = MAX_PATHS,
 	.options = options,
 	.run = run,
 };

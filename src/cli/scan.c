@@ -3,9 +3,10 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/storage.h"
+#include "run/paths.h"
 #include "run/signals.h"
 #include "storage/caches/kinds.h"
-#include "storage/home_usage.h"
+#include "storage/kept_scans.h"
 
 #include <unistd.h>
 
@@ -22,13 +23,15 @@ void show_progress(const char *text)
 	fprintf(stderr, "\r%-*s\r", PROGRESS_WIDTH, text_or(text, ""));
 }
 
-struct scan *scan_with_progress(const char *path)
+struct scan *scan_with_progress(const char *path, int64_t patience_ms)
 {
+	int64_t until_ms = clock_steady_ms() + patience_ms;
+
 	signals_catch();
 
 	struct scan *scan = scan_start(path);
 
-	while (!scan_advance(scan) && !signals_quit()) {
+	while (!scan_advance(scan) && !signals_quit() && clock_steady_ms() < until_ms) {
 		children_wait(-1, PROGRESS_MS);
 		show_progress(label_printf("Counting: %s in %s files; Ctrl-C stops",
 					   format_bytes(scan->top.bytes).text,
@@ -102,16 +105,26 @@ enum exit_code run_scan(struct invocation *call)
 	if (!text_equal(order, "size") && !text_equal(order, "files")) {
 		return usage_error(call, "--sort takes size or files, not '%s'", order);
 	}
+	if (call->operands.count > 1) {
+		return usage_error(call, "--scan takes one directory");
+	}
 	if (!need_own_disks(call)) {
 		return EXIT_USAGE;
 	}
 	struct scan *scan = scan_with_progress(call->operands.count ? call->operands.items[0]
-								    : cache_home(&call->arena));
+								    : cache_home(&call->arena),
+					       INT32_MAX);
 	struct scan_rows rows = {&scan->top, text_equal(order, "files")};
 	enum exit_code code = scan_is_whole(scan) ? EXIT_OK : EXIT_UNKNOWN;
 
 	scan_sort(&rows);
-	home_usage_save_scan(call->cluster, scan);
+	if (scan->state == SCAN_DONE) {
+		kept_scan_save(call->cluster, scan,
+			       path_resolve(&call->arena,
+					    *scan->path == '/' ? scan->path
+							       : arena_printf(&call->arena, "./%s",
+									      scan->path)));
+	}
 	if (scan->state == SCAN_FAILED) {
 		output_error("%s", scan->error.text);
 		code = scan->top.files ? EXIT_UNKNOWN : EXIT_USAGE;

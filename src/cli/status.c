@@ -62,17 +62,18 @@ static const char *describe_jobs(const struct status *status, struct arena *aren
 static void put_brief_place(const struct place *place)
 {
 	const struct quota_usage *usage = place->quota ? quota_headline(place->quota) : NULL;
+	const char *about = usage && usage->accuracy == USE_SCANNED ? "~" : "";
 
 	output_part(stdout, TONE_MUTED, " | ");
 	if (!usage || quota_usage_fraction(usage) < 0) {
-		output_part(stdout, TONE_PLAIN, "%s %s", place->name,
+		output_part(stdout, TONE_PLAIN, "%s %s%s", place->name, about,
 			    format_bytes(usage ? place->quota->bytes.used : UNKNOWN).text);
 		return;
 	}
 	output_part(stdout,
 		    quota_usage_tone(usage) == TONE_ACCENT ? TONE_PLAIN : quota_usage_tone(usage),
-		    "%s%s %s%s%s", place->name,
-		    place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "",
+		    "%s%s %s%s%s%s", place->name,
+		    place->quota->basis == QUOTA_FILESYSTEM ? " disk" : "", about,
 		    format_percent(quota_usage_fraction(usage)).text,
 		    usage->accuracy == USE_AT_LEAST ? "+" : "",
 		    usage == &place->quota->files ? " of files" : "");
@@ -156,8 +157,10 @@ static void print_full(struct invocation *call, const struct status *status)
 		print_table(&table);
 	}
 	if (status->places.count) {
+		struct place_list places = places_fullest(status->places, &call->arena);
+
 		putchar('\n');
-		table = places_table(&status->places);
+		table = places_table(&places);
 		print_table(&table);
 	}
 }
@@ -196,7 +199,7 @@ static enum exit_code run(struct invocation *call)
 			     (call->json ? WANT(SOURCE_MEMBERS) : 0),
 		     until_ms - clock_steady_ms());
 	if (!brief) {
-		fetch_sources(call, budgets_sources(call->cluster));
+		fetch_sources(call, budgets_sources(call->cluster) | WANT(SOURCE_STORAGE));
 	}
 	if (!cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		fetch_for_stuck(call, brief, until_ms);

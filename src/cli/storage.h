@@ -11,8 +11,9 @@ enum exit_code check_places(struct invocation *call, struct place_list places, b
 
 /* berth quota --scan. */
 enum exit_code run_scan(struct invocation *call);
-/* Scans PATH to its end or to an interrupt, with a line of progress on a terminal. */
-struct scan *scan_with_progress(const char *path);
+/* Scans PATH to its end, to an interrupt or for PATIENCE_MS, with a line of progress on a terminal.
+ */
+struct scan *scan_with_progress(const char *path, int64_t patience_ms);
 /* Shows TEXT in place of the last such line, if stderr is a terminal. NULL clears the line. */
 void show_progress(const char *text);
 /* Complains unless the disks are this machine's. */

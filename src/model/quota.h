@@ -59,14 +59,14 @@ struct quota {
 	struct quota_usage bytes, files;
 	const char *path, *real_path, *mount, *filesystem_type;
 	bool from_df;	/* df shows one limit, the soft one if there is one, and no use beyond it */
-	bool is_shared; /* the directory belongs to somebody else, such as the user's group */
+	bool is_shared; /* the directory is for all of one of the user's groups */
 	int64_t scanned_s; /* when the oldest scan behind the figures ran; 0 if there is none */
 	const struct quota *next; /* another that holds in the same place */
 
 	/* Only the first of a place has the rest. */
 	const struct quota *others; /* on its filesystem, that cannot stop a write in this place */
 	struct words more_paths;    /* the other directories that the search for this place found */
-	const char *within;	    /* the name of the profile's place that holds this path */
+	const char *within, *within_path; /* the profile's place that holds an asked path */
 };
 
 /* The limit that is met first. */

@@ -1,278 +1,121 @@
 #include "quota/reader.h"
 
-#include "base/map.h"
 #include "base/text.h"
 #include "quota/probe_command.h"
+#include "quota/state.h"
 #include "quota/tools.h"
-#include "run/paths.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { DEADLINE_MS = 8000, SITE_DEADLINE_MS = 10000, URL_DEADLINE_MS = 30000, MAX_QUOTAS = 1000 };
+enum {
 
-/* From here on, the filesystem may stop a write before any quota does. */
-static const double filesystem_full = 0.98;
+	SITE_DEADLINE_MS = 10000,
+	URL_DEADLINE_MS = 30000,
 
-struct quota_state {
-	struct map facts;	  /* what the probe found, by key */
-	struct quota filesystem;  /* its own figures */
-	enum quota_source source; /* whose tool is being asked */
-	enum quota_basis shared;  /* whether for the group's quota, or the project's */
-	bool settled;		  /* no more tools are to be asked */
-	bool tool_missing;
-	struct words lines; /* of the step that is running */
-	struct quota *quotas;
-	size_t count;
+	MAX_OTHER_GROUPS = 8
 };
-
-static const char *fact(const struct query *query, const char *key)
-{
-	return map_find(&((const struct quota_state *)query->state)->facts, key);
-}
-
-static void set_fact(struct query *query, const char *key, const char *value)
-{
-	struct quota_state *state = query->state;
-
-	map_enter(&state->facts, &query->scratch, key)->value =
-		arena_strdup(&query->snapshot->arena, value);
-}
-
-static bool has_own_report(const struct site_place *place)
-{
-	return place->command.count || place->file || place->url;
-}
-
-/* A site's report may go on to other filesystems than the WHOLE one that was asked about. */
-static bool is_elsewhere(const struct quota *quota, const struct quota *whole)
-{
-	const char *volume = quota->volume;
-
-	return path_within(volume, "/") && !path_within(volume, "/dev") &&
-	       !path_within(quota->path, volume) && !path_within(whole->real_path, volume);
-}
-
-/* Makes the snapshot say what is known so far. */
-static void publish(struct query *query)
-{
-	const struct quota_state *state = query->state;
-	struct arena *arena = &query->snapshot->arena;
-	const struct quota *whole = &state->filesystem;
-	struct quota *out = &query->snapshot->quota;
-	bool crowded = quota_usage_fraction(quota_headline(whole)) >= filesystem_full &&
-		       !has_own_report(query->place);
-
-	*out = *whole;
-	for (size_t i = state->count; i-- > 0;) {
-		const struct quota *next = i + 1 < state->count || crowded
-						   ? arena_copy(arena, out, sizeof *out)
-						   : NULL;
-
-		*out = state->quotas[i];
-		out->next = next;
-		out->path =
-			text_or(whole->path,
-				query->place->paths.count ? query->place->paths.items[0] : NULL);
-		if (has_own_report(query->place) && is_elsewhere(out, whole)) {
-			out->path = out->volume;
-		} else {
-			out->real_path = whole->real_path;
-			out->mount = whole->mount;
-			out->filesystem_type = whole->filesystem_type;
-		}
-	}
-}
 
 static bool plan_probe(struct query *query, struct command_spec *command)
 {
+	const struct site_storage none = {0};
+
 	command_add_words(command, &query->scratch, PROBE_COMMAND " " PROBE_FILESYSTEM);
-	for (size_t i = 0; i < query->place->paths.count; i++) {
-		words_add(&command->argv, &query->scratch, query->place->paths.items[i]);
-	}
+	words_add_all(&command->argv, &query->scratch,
+		      probe_places(query->profile ? &query->profile->storage : &none, query->place,
+				   &query->scratch));
 	command->shell_fallback = probe_shell_script;
-	command->deadline_ms = DEADLINE_MS;
+	command->deadline_ms = QUOTA_DEADLINE_MS;
 	return true;
 }
 
 static bool record_probe(struct query *query, char *text)
 {
+	struct quota_state *state = query->state;
+	struct arena *arena = &query->snapshot->arena;
 	const char *key = strsep(&text, "=");
 
-	set_fact(query, key, text);
-	return text != NULL;
+	if (!text) {
+		return false;
+	}
+	if (text_equal(key, "also")) {
+		words_add(&state->more_paths, arena, arena_strdup(arena, text));
+	} else if (text_equal(key, "member")) {
+		words_add(&state->groups, arena, arena_strdup(arena, text));
+	} else if (text_equal(key, "quota")) {
+		words_add(&state->lines, arena, arena_strdup(arena, text));
+	} else {
+		quota_set_fact(query, key, text);
+	}
+	return true;
 }
 
-/* "SIZE USED AVAILABLE". */
-static struct quota_usage read_filesystem_usage(const char *text)
+/* A path that the user named is read as the profile says of the place that holds it. */
+static void adopt_place(struct query *query)
 {
-	struct quota_usage usage = QUOTA_USAGE_UNKNOWN;
+	int64_t index = amount_parse(quota_fact(query, "within"));
 
-	usage.size = quota_scan_amount(&text, BINARY);
-	usage.used = quota_scan_amount(&text, BINARY);
-	usage.hard = limit_of(amount_add(usage.used, quota_scan_amount(&text, BINARY)),
-			      "the filesystem");
-	return usage;
+	if (query->place->is_asked && known(index) &&
+	    (size_t)index < query->profile->storage.place_count) {
+		query->place = &query->profile->storage.places[index];
+		quota_set_fact(query, "place", query->place->name);
+	}
+}
+
+static void choose_source(struct query *query)
+{
+	struct quota_state *state = query->state;
+	const char *device = text_or(quota_fact(query, "device"), "");
+
+	state->source = query->place->source;
+	if (!quota_tools[state->source].own) {
+		state->source =
+			quota_source_for(&query->scratch, quota_fact(query, "type"), device);
+	}
+	if (state->source == FROM_GPFS && text_after(device, "/dev/")) {
+		quota_set_fact(query, "device", text_after(device, "/dev/"));
+	}
+	state->settled = !quota_fact(query, "path") || query->place->source == FROM_STATVFS;
+	if (!state->settled && state->source == FROM_LINUX &&
+	    !site_place_has_report(query->place) &&
+	    text_equal(quota_fact(query, "kernel"), "yes")) {
+		for (size_t i = 0; i < state->lines.count; i++) {
+			binding_read_kernel(query, state->lines.items[i]);
+		}
+		state->settled = true;
+	}
 }
 
 static enum outcome finish_probe(struct query *query, const struct command_end *end,
 				 struct error *err)
 {
-	struct quota_state *state = query->state;
 	struct command_end named = *end;
 
-	state->filesystem = (struct quota){
-		.basis = fact(query, "path") ? QUOTA_FILESYSTEM : QUOTA_ABSENT,
-		.path = fact(query, "path"),
-		.real_path = fact(query, "real"),
-		.mount = fact(query, "mount"),
-		.filesystem_type = fact(query, "type"),
-		.bytes = read_filesystem_usage(text_or(fact(query, "bytes"), "")),
-		.files = read_filesystem_usage(text_or(fact(query, "files"), "")),
-	};
-	state->source = query->place->source;
-	if (!quota_tools[state->source].own) {
-		state->source = quota_source_for(&query->scratch, fact(query, "type"),
-						 text_or(fact(query, "device"), ""));
-	}
-	if (state->source == FROM_GPFS && text_after(text_or(fact(query, "device"), ""), "/dev/")) {
-		set_fact(query, "device", text_after(fact(query, "device"), "/dev/"));
-	}
-	state->settled = !fact(query, "path") || query->place->source == FROM_STATVFS;
-	set_fact(query, "user", query->user->name);
-	set_fact(query, "gpfs", text_or(fact(query, "gpfs"), ""));
-	publish(query);
-	named.program = "the filesystem";
+	adopt_place(query);
+	binding_read_df(query);
+	choose_source(query);
+	quota_set_fact(query, "user", query->user->name);
+	quota_set_fact(query, "gpfs", text_or(quota_fact(query, "gpfs"), ""));
+	quota_set_fact(query, "mgmtd", text_or(quota_fact(query, "mgmtd"), ""));
+	binding_publish(query);
+	named.program = quota_fact(query, "trying")
+				? arena_printf(&query->scratch, "the filesystem of %s",
+					       quota_fact(query, "trying"))
+				: "the filesystem";
 
 	enum outcome outcome = command_outcome(&query->scratch, &named, err);
 
-	/* The site's report may still answer where the mount does not. */
-	return outcome != OUTCOME_COMPLETE && has_own_report(query->place) ? OUTCOME_PARTIAL
-									   : outcome;
-}
-
-static bool record_line(struct query *query, char *text)
-{
-	struct quota_state *state = query->state;
-
-	words_add(&state->lines, &query->scratch,
-		  arena_strdup(&query->scratch, text_or(text_after(text, "\xef\xbb\xbf"), text)));
-	return true;
-}
-
-/* False if the command needs a fact that is not known. */
-static bool plan_command(struct query *query, struct command_spec *spec, const char *command)
-{
-	struct quota_state *state = query->state;
-	struct words words = words_split(&query->scratch, command, " ");
-	bool complete = words.count > 0;
-
-	for (size_t i = 0; i < words.count; i++) {
-		struct buf word = {0};
-
-		for (char *rest = arena_strdup(&query->scratch, words.items[i]); rest;) {
-			buf_add(&word, strsep(&rest, "{"));
-			const char *value = rest ? fact(query, strsep(&rest, "}")) : "";
-
-			complete = complete && value;
-			buf_add(&word, text_or(value, ""));
-		}
-		words_add(&spec->argv, &query->scratch, buf_finish(&word, &query->scratch));
-	}
-	state->lines = (struct words){0};
-	spec->deadline_ms = DEADLINE_MS;
-	spec->keeps_last_record = true;
-	return complete;
-}
-
-/* A row for another of GPFS's filesets, or one that says nothing of the user. */
-static bool is_irrelevant(const struct query *query, const struct quota *quota)
-{
-	const struct quota_state *state = query->state;
-	const char *fileset = strchr(text_or(quota->volume, ""), ':');
-
-	if (state->source == FROM_GPFS && fileset && fact(query, "project") &&
-	    quota->basis != QUOTA_PROJECT && !text_equal(fileset + 1, fact(query, "project"))) {
-		return true;
-	}
-	return !quota_has_limit(quota) && quota->basis != QUOTA_USER &&
-	       (quota->basis != QUOTA_DIRECTORY || state->count);
-}
-
-/* Where the site's tool gave only the space, the filesystem's tool may add the files. */
-static bool complete_earlier(struct quota_state *state, const struct quota *quota)
-{
-	for (size_t i = 0; i < state->count; i++) {
-		struct quota *earlier = &state->quotas[i];
-
-		if (!earlier->volume && quota->owner && earlier->basis == quota->basis &&
-		    text_equal(earlier->owner, quota->owner) && !known(earlier->files.used)) {
-			earlier->files = quota->files;
-			earlier->note = quota->note;
-			return true;
-		}
-	}
-	return false;
-}
-
-static const char *first_error_line(struct query *query, const struct command_end *end)
-{
-	struct words lines = ((const struct quota_state *)query->state)->lines;
-	struct words errors = words_split(&query->scratch, end->error_text, "\n");
-
-	if (errors.count) {
-		return errors.items[0];
-	}
-	return lines.count ? lines.items[lines.count - 1] : "nothing";
-}
-
-/*
- * Takes in what the step printed: failed if no quota, partial if a row was unreadable. With
- * QUOTA_ABSENT for a BASIS it is the site's own report, all of which is kept.
- */
-static enum outcome take_quotas(struct query *query, const struct command_end *end,
-				enum quota_source source, enum quota_basis basis, struct error *err)
-{
-	struct quota_state *state = query->state;
-	struct quota_reading reading = {.arena = &query->snapshot->arena,
-					.user_name = query->user->name,
-					.now_s = query->snapshot->taken_ms / 1000,
-					.basis = basis};
-	const char *unread = NULL;
-
-	if (end->how != ENDED_EXITED || (end->status && !state->lines.count && *end->error_text)) {
-		command_outcome(&query->scratch, end, err);
-		return OUTCOME_FAILED;
-	}
-	if (!quotas_read(&reading, source, state->lines, &unread, err)) {
-		return OUTCOME_FAILED;
-	}
-	if (reading.count > MAX_QUOTAS) {
-		error_format(err, "%s printed more than %d quotas", end->program, MAX_QUOTAS);
-		return OUTCOME_FAILED;
-	}
-	for (size_t i = 0; i < reading.count; i++) {
-		const struct quota *quota = &reading.quotas[i];
-
-		if (basis == QUOTA_ABSENT ||
-		    !(complete_earlier(state, quota) || is_irrelevant(query, quota))) {
-			*ARENA_PUSH(&query->scratch, state->quotas, state->count) = *quota;
-		}
-	}
-	publish(query);
-	if (reading.count && unread) {
-		error_format(err, "this line from %s could not be read: %s", end->program, unread);
+	if (outcome == OUTCOME_COMPLETE && quota_fact(query, "hidden_group") &&
+	    !quota_fact(query, "read_only")) {
+		error_format(err,
+			     "new files there count against group %s, whose quota only its members "
+			     "can see",
+			     quota_fact(query, "group"));
 		return OUTCOME_PARTIAL;
 	}
-	if (!reading.count) {
-		bool is_whole = source == FROM_STATVFS && !unread && state->lines.count > 1;
-
-		error_format(err, "%s reported no quota%s; it said: %.200s", end->program,
-			     is_whole ? ", only a whole filesystem" : "",
-			     first_error_line(query, end));
-		return OUTCOME_FAILED;
-	}
-	return OUTCOME_COMPLETE;
+	/* The site's report may still answer where the mount does not. */
+	return outcome != OUTCOME_COMPLETE && site_place_has_report(query->place) ? OUTCOME_PARTIAL
+										  : outcome;
 }
 
 static bool was_not_installed(const struct command_end *end)
@@ -285,15 +128,16 @@ static bool plan_site(struct query *query, struct command_spec *command)
 	const struct site_place *place = query->place;
 	const char *local_command = place->file ? "cat" : "scratch_quota";
 
-	plan_command(query, command, place->url ? DOWNLOAD_COMMAND : local_command);
+	step_plan(query, command, place->url ? DOWNLOAD_COMMAND : local_command);
 	if (place->command.count) {
 		command->argv = place->command;
-	} else if (has_own_report(place)) {
+	} else if (site_place_has_report(place)) {
 		words_add(&command->argv, &query->scratch, text_or(place->url, place->file));
 	}
 	command->deadline_ms = place->url ? URL_DEADLINE_MS : SITE_DEADLINE_MS;
 	/* Of a recorded place, only the transcript can tell whether it had this step. */
-	return has_own_report(place) || place->source == FROM_SCRATCH_QUOTA || !place->described;
+	return site_place_has_report(place) || place->source == FROM_SCRATCH_QUOTA ||
+	       !place->described;
 }
 
 static enum outcome finish_site(struct query *query, const struct command_end *end,
@@ -307,10 +151,10 @@ static enum outcome finish_site(struct query *query, const struct command_end *e
 	    ((place->optional || !place->described) && was_not_installed(end))) {
 		return OUTCOME_COMPLETE;
 	}
-	state->settled = state->settled || has_own_report(place);
+	state->settled = state->settled || site_place_has_report(place);
 	named.program = text_or(place->url, text_or(place->file, end->program));
 
-	enum outcome outcome = take_quotas(query, &named, place->source, QUOTA_ABSENT, err);
+	enum outcome outcome = step_take_quotas(query, &named, place->source, QUOTA_ABSENT, err);
 
 	return outcome == OUTCOME_FAILED && !state->settled ? OUTCOME_PARTIAL : outcome;
 }
@@ -320,20 +164,20 @@ static bool plan_fileset(struct query *query, struct command_spec *command)
 	const struct quota_state *state = query->state;
 
 	return !state->settled && state->source == FROM_GPFS &&
-	       plan_command(query, command, "{gpfs}mmlsattr -L {real}");
+	       step_plan(query, command, "{gpfs}mmlsattr -L {real}");
 }
 
 static bool record_fileset(struct query *query, char *text)
 {
 	if (text_equal(strsep(&text, ":"), "fileset name") && text) {
-		set_fact(query, "project", text_trim(text));
+		quota_set_fact(query, "project", text_trim(text));
 	}
 	return true;
 }
 
-/* Without the fileset's name, the quotas of all filesets are shown. */
-static enum outcome finish_fileset(struct query *query, const struct command_end *end,
-				   struct error *err)
+/* Without a fileset's name, the quotas of all are shown; without a pool's, none is asked for. */
+static enum outcome finish_optional(struct query *query, const struct command_end *end,
+				    struct error *err)
 {
 	(void)query;
 	(void)end;
@@ -345,7 +189,7 @@ static bool plan_own(struct query *query, struct command_spec *command)
 {
 	const struct quota_state *state = query->state;
 
-	return !state->settled && plan_command(query, command, quota_tools[state->source].own);
+	return !state->settled && step_plan(query, command, quota_tools[state->source].own);
 }
 
 /* quota(1) exits 1 when over a limit, and also where no quota is kept: neither is a failure. */
@@ -355,6 +199,11 @@ static bool keeps_no_quota(const struct query *query, const struct command_end *
 
 	if (was_not_installed(end)) {
 		return query->place->optional || state->source == FROM_LINUX;
+	}
+	/* The kernel keeps none, but a site's own "quota" might. The real one hangs on a dead
+	 * mount. */
+	if (end->how == ENDED_TIMED_OUT) {
+		return state->source == FROM_LINUX && text_equal(quota_fact(query, "kernel"), "no");
 	}
 	for (size_t i = 0; i < state->lines.count; i++) {
 		if (!text_after(state->lines.items[i], "Disk quotas for ")) {
@@ -367,11 +216,20 @@ static bool keeps_no_quota(const struct query *query, const struct command_end *
 		strstr(end->error_text, "Not all specified mountpoints are using quota"));
 }
 
+/* Many filers run none. quota 4.06 calls every failure to reach it "Connection refused". */
+static bool lacks_rquotad(const struct query *query, const struct command_end *end)
+{
+	return text_after(text_or(quota_fact(query, "type"), ""), "nfs") &&
+	       end->how == ENDED_EXITED &&
+	       (strstr(end->error_text, "Connection refused") ||
+		strstr(end->error_text, "not registered"));
+}
+
 static enum outcome finish_own(struct query *query, const struct command_end *end,
 			       struct error *err)
 {
 	struct quota_state *state = query->state;
-	bool site_answered = state->count > 0;
+	bool site_answered = state->quotas.count > 0;
 
 	state->tool_missing = was_not_installed(end) && !state->tool_missing &&
 			      quota_tools[state->source].renamed;
@@ -379,13 +237,19 @@ static enum outcome finish_own(struct query *query, const struct command_end *en
 	if (state->tool_missing || keeps_no_quota(query, end) || end->how == ENDED_UNRECORDED) {
 		return OUTCOME_COMPLETE;
 	}
-	enum outcome outcome = take_quotas(
+	enum outcome outcome = step_take_quotas(
 		query, end, query->place->described ? state->source : FROM_ANY, QUOTA_USER, err);
 
 	if (outcome == OUTCOME_COMPLETE || site_answered) {
 		return OUTCOME_COMPLETE;
 	}
 	error_format(err, "your quota could not be read (%s)", err->text);
+	if (lacks_rquotad(query, end)) {
+		state->unserved = state->directory.basis == QUOTA_ABSENT
+					  ? arena_strdup(&query->scratch, err->text)
+					  : NULL;
+		return OUTCOME_COMPLETE;
+	}
 	return OUTCOME_PARTIAL;
 }
 
@@ -393,8 +257,7 @@ static bool plan_renamed(struct query *query, struct command_spec *command)
 {
 	const struct quota_state *state = query->state;
 
-	return state->tool_missing &&
-	       plan_command(query, command, quota_tools[state->source].renamed);
+	return state->tool_missing && step_plan(query, command, quota_tools[state->source].renamed);
 }
 
 static bool plan_group(struct query *query, struct command_spec *command)
@@ -402,7 +265,8 @@ static bool plan_group(struct query *query, struct command_spec *command)
 	struct quota_state *state = query->state;
 
 	state->shared = QUOTA_GROUP;
-	return !state->settled && plan_command(query, command, quota_tools[state->source].group);
+	state->asking_charged = true;
+	return !state->settled && step_plan(query, command, quota_tools[state->source].group);
 }
 
 static bool plan_project(struct query *query, struct command_spec *command)
@@ -410,7 +274,7 @@ static bool plan_project(struct query *query, struct command_spec *command)
 	struct quota_state *state = query->state;
 
 	state->shared = QUOTA_PROJECT;
-	return !state->settled && plan_command(query, command, quota_tools[state->source].project);
+	return !state->settled && step_plan(query, command, quota_tools[state->source].project);
 }
 
 /* Many sites keep no such quotas, or let no user see them: only a timeout is a failure. */
@@ -419,19 +283,128 @@ static enum outcome finish_shared(struct query *query, const struct command_end 
 {
 	struct quota_state *state = query->state;
 
-	take_quotas(query, end, state->source, state->shared, err);
+	step_take_quotas(query, end, state->source, state->shared, err);
 	state->settled = end->how == ENDED_TIMED_OUT;
 	return state->settled ? OUTCOME_PARTIAL : OUTCOME_COMPLETE;
 }
 
+static bool plan_pool(struct query *query, struct command_spec *command)
+{
+	const struct quota_state *state = query->state;
+
+	return !state->settled && state->source == FROM_LUSTRE &&
+	       step_plan(query, command, "lfs getstripe -d --pool {real}");
+}
+
+/* A directory with no pool gives an empty line. */
+static bool record_pool(struct query *query, char *text)
+{
+	if (text_is_safe_name(text_trim(text))) {
+		quota_set_fact(query, "pool", text_trim(text));
+	}
+	return true;
+}
+
+static bool plan_pool_quota(struct query *query, struct command_spec *command)
+{
+	static const struct {
+		const char *command;
+		enum quota_basis basis;
+	} asks[] = {
+		{"lfs quota -u {user} --pool {pool} {path}", QUOTA_USER},
+		{"lfs quota -g {group} --pool {pool} {path}", QUOTA_GROUP},
+		{"lfs quota -p {project} --pool {pool} {path}", QUOTA_PROJECT},
+	};
+	struct quota_state *state = query->state;
+
+	state->asking_pool = !state->settled && query->repeats < COUNT_OF(asks) &&
+			     step_plan(query, command, asks[query->repeats].command);
+	if (state->asking_pool) {
+		state->shared = asks[query->repeats].basis;
+	}
+	return state->asking_pool;
+}
+
+static enum outcome finish_repeated(struct query *query, const struct command_end *end,
+				    struct error *err)
+{
+	query->repeats_stage = end->how == ENDED_EXITED;
+	return finish_shared(query, end, err);
+}
+
+/* Where nothing limits a place, a site may limit the groups that users give their files to. */
+static bool plan_other_group(struct query *query, struct command_spec *command)
+{
+	struct quota_state *state = query->state;
+	const struct quota *tightest = quota_tightest(&query->snapshot->quota);
+	struct words groups = words_without(&query->scratch, state->groups,
+					    text_or(quota_fact(query, "group"), ""));
+
+	state->asking_pool = state->asking_charged = false;
+	state->shared = QUOTA_GROUP;
+	if (state->settled || query->repeats >= groups.count ||
+	    query->repeats >= MAX_OTHER_GROUPS ||
+	    (quota_has_limit(tightest) && tightest->basis != QUOTA_FILESYSTEM)) {
+		return false;
+	}
+	const char *charged = quota_fact(query, "group");
+
+	quota_set_fact(query, "group", groups.items[query->repeats]);
+
+	bool complete = step_plan(query, command, quota_tools[state->source].group);
+
+	quota_set_fact(query, "group", charged);
+	return complete;
+}
+
+static bool plan_trial(struct query *query, struct command_spec *command)
+{
+	const struct quota_state *state = query->state;
+
+	return (state->unserved || binding_needs_trial(query)) &&
+	       !site_place_has_report(query->place) &&
+	       step_plan(query, command, PROBE_COMMAND " " PROBE_WRITE " {real}");
+}
+
+static enum outcome finish_trial(struct query *query, const struct command_end *end,
+				 struct error *err)
+{
+	struct quota_state *state = query->state;
+	const char *result = quota_fact(query, "write");
+
+	(void)end;
+	if (text_equal(result, "written")) {
+		state->trial = TRIAL_WRITTEN;
+	} else if (text_equal(result, "refused")) {
+		state->trial = TRIAL_REFUSED;
+	}
+	if (state->unserved) {
+		state->filesystem.note =
+			state->trial == TRIAL_WRITTEN
+				? "Its NFS server reports no quotas, so yours is unknown; a trial "
+				  "write succeeded."
+				: "Its NFS server reports no quotas, so yours is unknown.";
+	}
+	binding_publish(query);
+	if (state->unserved && !result) {
+		error_format(err, "%s", state->unserved);
+		return OUTCOME_PARTIAL;
+	}
+	return OUTCOME_COMPLETE;
+}
+
 static const struct stage stages[] = {
 	{"filesystem", plan_probe, record_probe, finish_probe},
-	{"site", plan_site, record_line, finish_site},
-	{"fileset", plan_fileset, record_fileset, finish_fileset},
-	{"quota", plan_own, record_line, finish_own},
-	{"renamed", plan_renamed, record_line, finish_own},
-	{"group", plan_group, record_line, finish_shared},
-	{"project", plan_project, record_line, finish_shared},
+	{"site", plan_site, step_record_line, finish_site},
+	{"fileset", plan_fileset, record_fileset, finish_optional},
+	{"quota", plan_own, step_record_line, finish_own},
+	{"renamed", plan_renamed, step_record_line, finish_own},
+	{"group", plan_group, step_record_line, finish_shared},
+	{"project", plan_project, step_record_line, finish_shared},
+	{"pool", plan_pool, record_pool, finish_optional},
+	{"pool-quota", plan_pool_quota, step_record_line, finish_repeated},
+	{"other-group", plan_other_group, step_record_line, finish_repeated},
+	{"write", plan_trial, record_probe, finish_trial},
 };
 
 const struct reader storage_reader = {.stages = stages,

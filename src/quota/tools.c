@@ -5,22 +5,21 @@
 
 #include <string.h>
 
-#define LINUX_QUOTA "quota -v -w -p --show-mntpoint --hide-device"
-
 const struct quota_tool quota_tools[FROM_COUNT] = {
+	/* To anyone but root, "quota -P" prints zeros. */
 	[FROM_LINUX] = {.format = format_linux,
-			.own = LINUX_QUOTA " -u -g -f {mount}",
-			.project = LINUX_QUOTA " -P --filesystem={mount} {project}"},
+			.own = "quota -v -w -p --show-mntpoint --hide-device -u -g -f {mount}"},
 	[FROM_LUSTRE] = {"lustre", format_linux, "lfs quota -u {user} {path}",
 			 .group = "lfs quota -g {group} {path}",
 			 .project = "lfs quota -p {project} {path}"},
 	[FROM_GPFS] = {"gpfs", format_gpfs, "{gpfs}mmlsquota -Y -v -u {user} {device}",
 		       .group = "{gpfs}mmlsquota -Y -g {group} {device}",
 		       .project = "{gpfs}mmlsquota -Y -j {project} {device}"},
-	[FROM_BEEGFS] = {"beegfs", format_beegfs,
-			 "beegfs-ctl --getquota --csv --mount={mount} --uid {user}",
-			 .renamed = "beegfs quota list-usage --raw --uids current --gids current",
-			 .group = "beegfs-ctl --getquota --csv --mount={mount} --gid {group}"},
+	[FROM_BEEGFS] =
+		{"beegfs", format_beegfs,
+		 "beegfs-ctl --getquota --csv --mount={mount} --uid {user}",
+		 .renamed = "beegfs quota list-usage --raw --uids current --gids current {mgmtd}",
+		 .group = "beegfs-ctl --getquota --csv --mount={mount} --gid {group}"},
 	[FROM_AFS] = {"afs auristorfs yfs", format_afs, .own = "fs listquota {path}"},
 	[FROM_CEPH] = {"ceph fuse.ceph fuse.ceph-fuse", format_ceph,
 		       .own = PROBE_COMMAND " " PROBE_CEPH " {path}"},
@@ -29,9 +28,10 @@ const struct quota_tool quota_tools[FROM_COUNT] = {
 		      "userobjused@{user},userobjquota@{user} {device}",
 		      .group = "zfs get -Hp groupused@{group},groupquota@{group},"
 			       "groupobjused@{group},groupobjquota@{group} {device}",
-		      .project =
-			      "zfs get -Hp projectused@{project},projectquota@{project} {device}"},
-	[FROM_MOOSEFS] = {"fuse.mfs fuse.moosefs", format_moosefs, .own = "mfsgetquota -n {path}"},
+		      .project = "zfs get -Hp projectused@{project},projectquota@{project},"
+				 "projectobjused@{project},projectobjquota@{project} {device}"},
+	[FROM_MOOSEFS] = {"fuse.mfs fuse.moosefs", format_moosefs,
+			  .own = "mfsgetquota -n {real} {parents}"},
 	[FROM_SCRATCH_QUOTA] = {.format = format_scratch_quota},
 	[FROM_STATVFS] = {.format = format_df},
 };
@@ -44,8 +44,10 @@ enum quota_source quota_source_for(struct arena *arena, const char *type, const 
 			return source;
 		}
 	}
-	/* Most MooseFS clients show only as "fuse". */
-	return text_after(device, "mfs#") ? FROM_MOOSEFS : FROM_LINUX;
+	/* Most MooseFS clients show only as "fuse". Linux 6.1 escapes the "#", and glibc leaves
+	 * that. */
+	return text_after(device, "mfs#") || text_after(device, "mfs\\043") ? FROM_MOOSEFS
+									    : FROM_LINUX;
 }
 
 /* A greeting may have a number in it; a row has more, and has them as words. */

@@ -5,7 +5,8 @@
 #include "quota/formats/formats.h"
 #include "site/places.h"
 
-/* In the commands, each {word} stands for what the probe found under that key. */
+/* In the commands, each {word} stands for what the probe found under that key, and {parents} for
+ * the directories above the place. */
 struct quota_tool {
 	const char *filesystem_types;
 	quota_format *format;

@@ -1,10 +1,11 @@
 #include "storage/disks.h"
 
 #include "base/text.h"
-#include "storage/home_usage.h"
+#include "storage/kept_scans.h"
 
 /* Caches are mentioned from this fraction of home's quota on. */
 static const double much_of_home = 0.2;
+static const double much_in_doubt = 0.01;
 
 enum tone quota_usage_tone(const struct quota_usage *usage)
 {
@@ -14,6 +15,14 @@ enum tone quota_usage_tone(const struct quota_usage *usage)
 		return TONE_BAD;
 	}
 	return fraction >= NEARLY_FULL ? TONE_WARNING : TONE_ACCENT;
+}
+
+/* A little is in doubt wherever files are being written. */
+static bool has_much_in_doubt(const struct quota_usage *usage)
+{
+	return usage->in_doubt > 0 && usage->hard.kind == LIMIT_SET &&
+	       (amount_fraction(usage->in_doubt, usage->hard.value) >= much_in_doubt ||
+		quota_usage_room(usage) <= 0);
 }
 
 struct label quota_usage_describe(const struct quota *quota, const struct quota_usage *usage)
@@ -27,6 +36,9 @@ struct label quota_usage_describe(const struct quota *quota, const struct quota_
 				    ? label_printf("%s%s", mark, format(usage->used).text)
 				    : label_printf("%s%s", format(usage->used).text, mark);
 
+	if (has_much_in_doubt(usage)) {
+		used = label_printf("%s+%s", used.text, format(usage->in_doubt).text);
+	}
 	if (!known(usage->used) && limit.kind != LIMIT_SET) {
 		return label_printf("not counted");
 	}
@@ -50,15 +62,35 @@ struct label quota_basis_words(const struct quota *quota)
 		[QUOTA_UNREPORTED] = "no quota found",
 	};
 
+	if (quota->basis == QUOTA_UNREPORTED && quota_exceeded(quota)) {
+		return label_printf("unknown quota");
+	}
 	return label_printf("%s%s%.40s", words[quota->basis], quota->owner ? " " : "",
 			    text_or(quota->owner, ""));
 }
 
-static const char *usage_alarm(const struct quota_usage *usage, const char *what, int64_t now_s,
-			       struct arena *arena)
+static const char *usage_alarm(const struct quota *quota, const struct quota_usage *usage,
+			       int64_t now_s, struct arena *arena)
 {
-	if (limit_exceeded(usage->hard, amount_add(usage->used, 1))) {
+	const char *what = usage == &quota->files ? "files" : "space";
+
+	if (usage->trial == TRIAL_REFUSED) {
+		return arena_printf(arena, "The quota on %s is used up: writes fail.", what);
+	}
+	if (usage->trial == TRIAL_WRITTEN) {
+		return arena_printf(arena,
+				    "Over the quota on %s: writes still succeed, until a grace "
+				    "period ends or the hard limit is reached.",
+				    what);
+	}
+	if (!quota->from_df && limit_exceeded(usage->hard, amount_add(usage->used, 1))) {
 		return arena_printf(arena, "At the hard limit on %s: writes fail.", what);
+	}
+	if (usage->in_doubt > 0 &&
+	    limit_exceeded(usage->hard, amount_add(amount_add(usage->used, usage->in_doubt), 1))) {
+		return arena_printf(
+			arena, "At the hard limit on %s, with what is in doubt: writes can fail.",
+			what);
 	}
 	if (!known(usage->grace_end_s)) {
 		return arena_printf(arena, "The quota on %s is used up.", what);
@@ -83,16 +115,39 @@ const char *quota_alarm(const struct quota *quota, int64_t now_s, struct arena *
 	if (quota->basis == QUOTA_FILESYSTEM) {
 		return arena_printf(arena, "The filesystem is out of %s.", what);
 	}
+	if (quota->basis == QUOTA_UNREPORTED) {
+		return "A trial write found no room, so writes fail; no tool says which limit was "
+		       "reached.";
+	}
 	if (quota->basis == QUOTA_TEAM) {
 		return arena_printf(arena, "Over the %s that the team is asked to stay under.",
 				    format_bytes(usage->soft.value).text);
 	}
-	if (quota_usage_fraction(&quota->bytes) >= 1 && quota_usage_fraction(&quota->files) >= 1) {
-		return arena_printf(arena, "%s %s",
-				    usage_alarm(&quota->bytes, "space", now_s, arena),
-				    usage_alarm(&quota->files, "files", now_s, arena));
+	if (quota_usage_exceeded(&quota->bytes) && quota_usage_exceeded(&quota->files)) {
+		return arena_printf(arena, "%s %s", usage_alarm(quota, &quota->bytes, now_s, arena),
+				    usage_alarm(quota, &quota->files, now_s, arena));
 	}
-	return usage_alarm(usage, what, now_s, arena);
+	return usage_alarm(quota, usage, now_s, arena);
+}
+
+const char *quota_scan_age(const struct quota *quota, int64_t now_s, struct arena *arena)
+{
+	return quota->scanned_s ? arena_printf(arena, "The usage is from a scan %s ago.",
+					       format_age(now_s - quota->scanned_s).text)
+				: NULL;
+}
+
+static void note_other_groups(const struct quota *quota, struct buf *text)
+{
+	for (const struct quota *other = quota->others; other; other = other->next) {
+		if (other->basis == QUOTA_GROUP && quota_exceeded(other)) {
+			buf_separate(text, " ");
+			buf_printf(text,
+				   "The quota of %s on this filesystem is used up, but new files "
+				   "here do not count against it.",
+				   quota_basis_words(other).text);
+		}
+	}
 }
 
 const char *quota_notes(const struct quota *quota, struct arena *arena)
@@ -106,6 +161,12 @@ const char *quota_notes(const struct quota *quota, struct arena *arena)
 		buf_separate(&text, " ");
 		buf_add(&text, "A number marked ? is unreliable: some servers did not answer.");
 	}
+	if (has_much_in_doubt(&quota->bytes) || has_much_in_doubt(&quota->files)) {
+		buf_separate(&text, " ");
+		buf_add(&text, "The figure after the + is in doubt: GPFS has set it aside for "
+			       "writes, and counts it against the hard limit.");
+	}
+	note_other_groups(quota, &text);
 	if (quota->files.accuracy == USE_AT_LEAST) {
 		buf_separate(&text, " ");
 		buf_add(&text, "The real number of files may be higher.");
@@ -116,7 +177,7 @@ const char *quota_notes(const struct quota *quota, struct arena *arena)
 const char *caches_note(const struct cluster *cluster, const struct quota *home,
 			struct arena *arena)
 {
-	int64_t bytes = home_usage_load(cluster, HOME_USAGE_CACHES).bytes;
+	int64_t bytes = kept_caches_load(cluster);
 	struct limit limit = home && home->basis != QUOTA_FILESYSTEM
 				     ? quota_usage_limit(&home->bytes)
 				     : NO_LIMIT;
@@ -129,12 +190,12 @@ const char *caches_note(const struct cluster *cluster, const struct quota *home,
 enum { NAME, SPACE, FILES, FULL, BASIS, PATH, VOLUME, COLUMN_COUNT };
 
 static const struct column columns[COLUMN_COUNT] = {
-	{.title = "PLACE"},
+	{"PLACE", .min_width = 12},
 	{"SPACE", .right = true},
 	{"FILES", .right = true},
 	{"FULL", .right = true},
 	{"APPLIES TO", .min_width = 16},
-	{"PATH", .min_width = 12, .spare = 2},
+	{"PATH", .min_width = 12, .spare = 2, .optional = true},
 	{"VOLUME", .min_width = 8, .spare = 1, .optional = true},
 };
 
@@ -177,6 +238,9 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		const char *where =
 			column == PATH ? quota->path : distinguishing_volume(places, place);
 
+		if (column == PATH && text_equal(where, place->name)) { /* the user named it */
+			where = text_equal(where, quota->real_path) ? NULL : quota->real_path;
+		}
 		buf_add(&cell->text,
 			column == BASIS ? quota_basis_words(quota).text : text_or(where, ""));
 		cell->tone = TONE_MUTED;

@@ -51,7 +51,7 @@ struct job_disks job_disks_read(const struct cluster *cluster, struct arena *are
 	struct job_disks disks = {.cache_root = cluster_profile(cluster)->storage.caches};
 
 	if (!disks.cache_root && scratch && !place_is_in_home(scratch, home)) {
-		disks.cache_root = scratch->path;
+		disks.cache_root = place_cache_root(cluster, scratch, arena);
 	}
 	home = quota_tightest(home);
 	if (home && disks_are_here(cluster) && cluster_mode(cluster) == CLUSTER_LIVE &&

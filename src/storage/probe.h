@@ -10,8 +10,9 @@
 
 int probe_main(int count, char *const *arguments);
 
-/* The first directory among PATHS, which may hold wildcards; or NULL. It may hang. */
-const char *probe_find(struct arena *arena, struct words paths);
+/* For a child: PROBE_FILESYSTEM and PROBE_WRITE. */
+int filesystem_main(struct words places, struct arena *arena);
+int write_main(const char *directory, struct arena *arena);
 
 /*
  * For a child: prints a line "PID PERCENT BYTES\tNAME\tDIRECTORY\tCOMMAND" for each. PERCENT is

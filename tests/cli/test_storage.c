@@ -1,6 +1,7 @@
 /* Quotas, scans and their warnings, as a user meets them. */
 #include "tests/support/fake.h"
 #include "tests/support/screen.h"
+#include "tests/support/small_disks.h"
 
 #include <stdlib.h>
 
@@ -133,11 +134,102 @@ static void a_built_in_profile_does_no_harm_elsewhere(void **state)
 	struct ran ran = fake_shell(fake, "berth --site juno quota && berth --site zaratan quota");
 
 	assert_int_equal(ran.status, 0);
-	assert_contains(ran.out, "? of 10G");
+	assert_contains(ran.out, " of 10G");
 	assert_contains(ran.out, "published limit");
-	assert_contains(fake_shell(fake, "berth --site zaratan status --brief").out, "home disk ");
+	assert_lacks(fake_shell(fake, "berth --site zaratan status --brief").out, "home disk ");
 	assert_contains(fake_shell(fake, "berth quota --scan && berth --site zaratan quota").out,
 			"The usage is from a scan");
+}
+
+static void any_path_is_answered_for(void **state)
+{
+	const char *fake = fake_new();
+	const char *figures =
+		"jq -c '.filesystems[] | [(.path | ltrimstr(env.HOME)), .hard_bytes]'";
+
+	fake_instead(fake, "quota", NEARLY_FULL);
+	assert_string_equal(
+		fake_shell(fake,
+			   "mkdir 'a [1]*' a1; touch file; berth quota --json 'a [1]*' file . | %s",
+			   figures)
+			.out,
+		"[\"/a [1]*\",1024000]\n[\"/file\",1024000]\n[\"\",1024000]\n");
+
+	struct ran ran = fake_shell(fake, "berth quota a1 'a?'");
+
+	assert_int_equal(ran.status, 2);
+	assert_contains(ran.out, "950K of 1000K");
+	assert_contains(ran.err, "/home/a?: No such file or directory");
+	assert_int_equal(fake_shell(fake, "berth --demo quota .").status, 2);
+	fake_instead(fake, "quota", NULL);
+	assert_contains(fake_shell(fake, "berth --site zaratan quota a1").out, " of 10G");
+}
+
+static void moosefs_is_asked_about_the_directories_above_too(void **state)
+{
+	const char *fake = fake_new();
+
+	test_write(text("%s/bin/mfsgetquota", fake),
+		   "#!/bin/sh\nshift; for path; do echo \"$path:\"\n"
+		   "[ $path = $FAKE ] && echo 'size | 5 | 7 | 9 |' || echo 'size | 1 | - | - |'; "
+		   "done\n");
+	assert_string_equal(
+		quotas(fake, "storage: [{name: home, source: moosefs}]", ".hard_bytes").out, "9\n");
+}
+
+static void homes_gauge_is_never_the_whole_disks(void **state)
+{
+	const char *brief = on_small_disks("put ~/data 512; berth status --brief || :; berth quota "
+					   "--scan >/dev/null; berth status --brief || :")
+				    .out;
+
+	assert_contains(brief, "| home ? |");
+	assert_contains(brief, "| home ~512K |");
+}
+
+static void the_screen_has_one_row_for_a_place(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_instead(fake, "quota",
+		     "echo \"Disk quotas for user me (uid 1):\n${!#} 100 1000 1000 0 5 0 0 0\n"
+		     "Disk quotas for group $(id -gn) (gid 1):\n${!#} 1900 2000 2000 0 5 0 0 0\"");
+
+	struct screen *screen = screen_start(80, 24, fake_command(fake, "exec berth"));
+
+	screen_play(screen, "keys 6\nsee 1.9M of 2M\nsee Also, user me: 100K of 1000K\ngone "
+			    "10%\nsee No scratch directory was found");
+	screen_quit(screen);
+}
+
+static void a_key_moves_the_caches_after_a_warning(void **state)
+{
+	const char *fake = fake_new();
+
+	fake_shell(fake, "mkdir -p ../scratch .cache/pip; ln -s ../scratch scratch; echo x "
+			 ">.cache/pip/wheel");
+
+	struct screen *screen = screen_start(80, 24, fake_command(fake, "exec berth"));
+
+	screen_play(screen, "keys 6\nsee move caches\nkeys M\nsee may be purged\nkeys Enter "
+			    "Esc\ngone may be purged");
+	assert_string_equal(fake_shell(fake, "ls -A scratch/").out, "");
+	screen_play(screen, "keys M\nsee may be purged\nkeys y\nsee Done.\nkeys Esc\ngone "
+			    "Done.\nkeys M\nsee already set up");
+	screen_quit(screen);
+	assert_string_equal(fake_shell(fake, "cat scratch/pip_cache/wheel .cache/pip/wheel").out,
+			    "x\nx\n");
+}
+
+static void the_dashboard_measures_a_home_that_no_tool_reports(void **state)
+{
+	const char *fake = fake_new();
+	struct screen *screen = screen_start(
+		80, 24,
+		fake_command(fake, "head -c 3M /dev/urandom >data; exec berth --site zaratan"));
+
+	screen_play(screen, "keys 6\nsee ~3M of 10G\nsee The usage is from a scan");
+	screen_quit(screen);
 }
 
 static void a_silent_tool_stalls_only_its_own_row(void **state)
@@ -214,6 +306,12 @@ int main(void)
 		cmocka_unit_test(open_ondemands_report_gives_the_users_quotas),
 		cmocka_unit_test(a_team_counts_what_can_be_seen_of_its_members),
 		cmocka_unit_test(a_built_in_profile_does_no_harm_elsewhere),
+		cmocka_unit_test(any_path_is_answered_for),
+		cmocka_unit_test(moosefs_is_asked_about_the_directories_above_too),
+		cmocka_unit_test(homes_gauge_is_never_the_whole_disks),
+		cmocka_unit_test(the_screen_has_one_row_for_a_place),
+		cmocka_unit_test(a_key_moves_the_caches_after_a_warning),
+		cmocka_unit_test(the_dashboard_measures_a_home_that_no_tool_reports),
 		cmocka_unit_test(a_silent_tool_stalls_only_its_own_row),
 		cmocka_unit_test(a_scan_agrees_with_du_and_can_be_browsed),
 		cmocka_unit_test(a_job_that_writes_into_a_full_home_is_warned_of),

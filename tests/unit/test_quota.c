@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "quota/reader.h"
 #include "storage/disks.h"
+#include "storage/mounts.h"
 #include "tests/support/reply.h"
 
 #include <string.h>
@@ -43,11 +44,12 @@ static struct fetch_result read_report(enum quota_source source, const char *out
 			   reply_step("site", output, status, error_text)));
 }
 
-/* As the tools of a filesystem of TYPE, with no profile. */
+/* As the tools of a filesystem of TYPE, with no profile. More of the probe's lines may follow TYPE.
+ */
 static struct fetch_result read_mount(const char *type, const char *steps)
 {
-	const char *probe = text("path=/work/a\nreal=/work/a\nmount=/work\ndevice=gpfs1\ntype=%s\n"
-				 "group=team1\nbytes=1000 600 300\n",
+	const char *probe = text("path=/work/a\nreal=/work/a\nmount=/work\ndevice=gpfs1\n"
+				 "group=team1\nbytes=1000 600 300\ntype=%s\n",
 				 type);
 
 	return replay((struct site_place){0},
@@ -262,6 +264,114 @@ static void a_quota_that_cannot_be_read_is_not_an_absent_one(void **state)
 		OUTCOME_PARTIAL);
 }
 
+static void space_in_doubt_counts_against_the_hard_limit(void **state)
+{
+	const char *heading = words_split(&test_arena, sample("gpfs-Y.txt"), "\n").items[0];
+	const char *row = "mmlsquota:user:0:1:::gpfs1:USR:1:alice:8388608:10485760:10485760:"
+			  "2097152:none:5:0:0:0:none::1:home:";
+	const struct quota *quota =
+		&read_mount("gpfs", reply_step("quota", text("%s\n%s\n", heading, row), 0, ""))
+			 .snapshot->quota;
+
+	assert_string_equal(quota_usage_describe(quota, &quota->bytes).text, "8G+2G of 10G");
+	assert_contains(quota_alarm(quota, NOW_S, &test_arena), "in doubt");
+	quota = &read_report(FROM_GPFS, sample("gpfs-plain.txt"), 0, "").snapshot->quota;
+	assert_int_equal(quota->bytes.in_doubt, 20 * MIB);
+	assert_string_equal(quota_usage_describe(quota, &quota->bytes).text, "7G of 10G");
+}
+
+static void only_the_charged_group_of_a_list_binds(void **state)
+{
+	const char *list = "alice 1 user pool 1000/0 5/0\nteam1 2 group pool 10/400 1/100\nlab 3 "
+			   "group pool 400/400 1/100\n";
+	const struct quota *quota =
+		&read_mount("beegfs", reply_step("quota", list, 0, "")).snapshot->quota;
+
+	assert_string_equal(quota_tightest(quota)->owner, "team1");
+	assert_null(quota->next->next);
+	assert_contains(quota_notes(quota, &test_arena), "group lab on this filesystem is used up");
+
+	list = "Disk quotas for group domain users (gid 5):\n/work 9* 5 9 0 1 0 0 0\n";
+	quota = &read_mount("nfs\ngroup=domain users", reply_step("quota", list, 1, ""))
+			 .snapshot->quota;
+	assert_true(quota->basis == QUOTA_GROUP && quota_exceeded(quota));
+}
+
+static void lustres_pool_and_the_other_groups_are_asked(void **state)
+{
+	const char *unlimited = reply_step("quota", "/work 900 0 0 - 5 0 0 -\n", 0, "");
+	const char *full = "Disk quotas for grp audio (gid 1):\n/work 8* 8 8 - 5 0 0 -\n";
+	const struct quota *quota =
+		&read_mount("lustre\nmember=team1\nmember=audio",
+			    text("%s%s", unlimited, reply_step("other-group", full, 0, "")))
+			 .snapshot->quota;
+
+	assert_false(quota_exceeded(quota_tightest(quota)));
+	assert_contains(quota_notes(quota, &test_arena), "group audio");
+	quota = quota_tightest(
+		&read_mount("lustre",
+			    text("%s%s%s", unlimited, reply_step("pool", "flash\n", 0, ""),
+				 reply_step("pool-quota", "/work 8* 8 8 - 5 0 0 -\n", 0, "")))
+			 .snapshot->quota);
+	assert_string_equal(quota->volume, "pool flash");
+	assert_true(quota_exceeded(quota));
+}
+
+/* Lustre's statfs stops at a project's soft limit. */
+static void a_project_in_grace_is_not_a_full_filesystem(void **state)
+{
+	const struct quota *quota =
+		&read_mount("lustre\nproject=7\nbytes=8192 8192 0\nwhole_bytes=900000 5 899995",
+			    text("%s%s", reply_step("quota", "/work 9 0 0 - 5 0 0 -\n", 0, ""),
+				 reply_step("project", "/work 9* 8 20 6d 5 0 0 -\n", 0, "")))
+			 .snapshot->quota;
+
+	assert_null(quota->next);
+	assert_string_equal(quota_alarm(quota, NOW_S, &test_arena),
+			    "Over the quota on space: writes will fail in 6d.");
+}
+
+static void an_export_of_ones_own_is_a_quota_only_if_its_size_is_round(void **state)
+{
+	const char *own = "nfs\nprivate_mount=yes\nbytes=%1$s 5 7\nwhole_bytes=%1$s 5 7";
+
+	assert_int_equal(read_mount(text(own, "107374182400"), "").snapshot->quota.basis,
+			 QUOTA_DIRECTORY);
+	assert_int_equal(read_mount(text(own, "21988085071872"), "").snapshot->quota.basis,
+			 QUOTA_FILESYSTEM);
+}
+
+static void moosefs_3_is_known_and_a_parents_quota_binds(void **state)
+{
+	const char *child = "/work/a: (current values | soft quota | hard quota) ; soft quota "
+			    "grace period: default\n size | 4096 | - | - |\n";
+	const struct quota *quota =
+		&read_mount("fuse\ndevice=mfs\\043master:9421",
+			    reply_step("quota",
+				       text("%s%s", child, sample("moosefs-3.0.117-n.txt")), 0, ""))
+			 .snapshot->quota;
+
+	assert_string_equal(quota->volume, "/mfs/home/ann");
+	assert_string_equal(quota_usage_describe(quota, &quota->bytes).text, "6M of 4.8M");
+	assert_contains(quota_alarm(quota, NOW_S, &test_arena), "writes fail");
+}
+
+static void of_two_beegfs_mounts_each_gets_its_own_address(void **state)
+{
+	const char *top = test_directory();
+	const struct mntent mount = {.mnt_opts = text("rw,cfgFile=%s/b.conf", top)};
+
+	test_shell("cd %s; mkdir -p clients/{a,b}; for n in a b; do printf 'cfgFile = "
+		   "%%s\\t\\nsysMgmtdHost = 192.0.2.1\\n"
+		   "connMgmtdGrpcPort = 8010\\n' $PWD/$n.conf >clients/$n/config; echo "
+		   "\"sysMgmtdHost=mgmt-$n\" >$n.conf; done",
+		   top);
+	assert_string_equal(mount_beegfs_address(&mount, text("%s/clients", top), &test_arena),
+			    "mgmt-b:8010");
+	test_shell("rm -r %s/clients/a", top);
+	assert_null(mount_beegfs_address(&mount, text("%s/clients", top), &test_arena));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -274,6 +384,13 @@ int main(void)
 		cmocka_unit_test(an_unreliable_figure_is_marked),
 		cmocka_unit_test(only_the_directorys_own_fileset_counts),
 		cmocka_unit_test(a_quota_that_cannot_be_read_is_not_an_absent_one),
+		cmocka_unit_test(space_in_doubt_counts_against_the_hard_limit),
+		cmocka_unit_test(only_the_charged_group_of_a_list_binds),
+		cmocka_unit_test(lustres_pool_and_the_other_groups_are_asked),
+		cmocka_unit_test(a_project_in_grace_is_not_a_full_filesystem),
+		cmocka_unit_test(an_export_of_ones_own_is_a_quota_only_if_its_size_is_round),
+		cmocka_unit_test(moosefs_3_is_known_and_a_parents_quota_binds),
+		cmocka_unit_test(of_two_beegfs_mounts_each_gets_its_own_address),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

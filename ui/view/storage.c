@@ -1,19 +1,15 @@
-/* Each quota, in bytes and in files; and what fills a place. */
+/* Each place with its quotas, in bytes and in files; and what fills it. */
 #include "base/text.h"
+#include "storage/auto_scan.h"
 #include "storage/disks.h"
-#include "storage/home_usage.h"
+#include "storage/kept_scans.h"
 #include "ui/app.h"
+#include "ui/view/caches_dialog.h"
 #include "ui/view/gauges.h"
+#include "ui/view/place_details.h"
 #include "ui/widget/list.h"
-#include "ui/widget/sheet.h"
 
-enum {
-	DETAIL_HEIGHT = 10,
-	USAGE_LINES = 2,
-	MIN_SCAN_HEIGHT = 8,
-	FIGURE_WIDTH = 24,
-	WIDEST_GAUGE = 80
-};
+enum { DETAIL_HEIGHT = 10, MIN_SCAN_HEIGHT = 8 };
 
 struct storage_screen {
 	struct list list;
@@ -24,10 +20,14 @@ struct storage_screen {
 	struct list entries;
 	const struct scan_entry *chosen; /* NULL until the cursor has been moved */
 	int64_t sorted_files;		 /* how many there were when the rows were last sorted */
+	struct buf scanned_path;	 /* the real path of the scan's top */
+
+	struct auto_scan auto_scan;
+	struct caches_dialog dialog;
 
 	struct view_cache cache;
-	struct place_list places;
-	const char *caches_text;
+	struct place_list places; /* with the tightest quota of each */
+	struct place_details details;
 };
 
 static void sort_entries(struct storage_screen *self)
@@ -65,9 +65,13 @@ static void start_scan(struct storage_screen *self, const char *path)
 static void tick(struct app *app, void *state)
 {
 	struct storage_screen *self = state;
+	bool counted = auto_scan_advance(&self->auto_scan, app->cluster);
 
 	if (self->scan && scan_advance(self->scan)) {
-		home_usage_save_scan(app->cluster, self->scan);
+		kept_scan_save(app->cluster, self->scan, buf_text(&self->scanned_path));
+		counted = true;
+	}
+	if (caches_dialog_tick(&self->dialog, app) || counted) {
 		self->cache.valid = false;
 		cluster_expire(app->cluster, WANT(SOURCE_STORAGE));
 	}
@@ -78,9 +82,11 @@ static unsigned update(struct app *app, void *state)
 	struct storage_screen *self = state;
 
 	if (view_cache_renew(app, &self->cache, self + 1)) {
-		self->places = places_read(app->cluster, &self->cache.arena);
-		self->caches_text = caches_note(app->cluster, places_find(self->places, PLACE_HOME),
-						&self->cache.arena);
+		self->details.quotas = places_read(app->cluster, &self->cache.arena);
+		self->places = places_fullest(self->details.quotas, &self->cache.arena);
+		self->details.caches_text =
+			caches_note(app->cluster, places_find(self->details.quotas, PLACE_HOME),
+				    &self->cache.arena);
 	}
 	if (self->scan && self->sorted_files != self->rows.directory->files) {
 		sort_entries(self);
@@ -102,110 +108,6 @@ static const char *chosen_path(const struct app *app, const struct storage_scree
 	return place && place->quota && disks_are_here(app->cluster) ? place->quota->path : NULL;
 }
 
-static void draw_usage(struct pen pen, const char *name, const struct quota *quota,
-		       const struct quota_usage *usage)
-{
-	double fraction = quota_usage_fraction(usage);
-	enum tone tone = quota_usage_tone(usage);
-
-	pen_field(&pen, TONE_MUTED, name, 7, false);
-	if (fraction >= 0) {
-		pen_gauge(&pen, tone, fraction,
-			  max_int(4, min_int(WIDEST_GAUGE, pen.right - pen.x - FIGURE_WIDTH - 8)));
-		pen_field(&pen, tone == TONE_ACCENT ? TONE_PLAIN : tone,
-			  format_percent(fraction).text, 6, true);
-		pen.x += 2;
-	}
-	pen_put(&pen, TONE_PLAIN, quota_usage_describe(quota, usage).text);
-}
-
-static const char *explain(const struct place *place, struct arena *arena)
-{
-	const struct quota *quota = place->quota;
-
-	if (quota->basis == QUOTA_TEAM) {
-		return "What the team stores outside home, and the limit that it is asked to stay "
-		       "under. This limit is not enforced.";
-	}
-	if (quota->basis == QUOTA_FILESYSTEM) {
-		return arena_printf(arena,
-				    "%sThese numbers are for the whole filesystem (%s, at %s), "
-				    "which others share.",
-				    place->status.caveat ? "Your quota is unknown. " : "",
-				    text_or(quota->filesystem_type, "of unknown type"),
-				    text_or(quota->mount, "?"));
-	}
-	return arena_printf(arena, "On %s. Hard limit on space: %s; on files: %s.",
-			    text_or(quota->volume, text_or(quota->mount, "?")),
-			    limit_format(quota->bytes.hard, format_bytes).text,
-			    limit_format(quota->files.hard, format_count).text);
-}
-
-static void add_note(struct sheet *sheet, enum tone tone, const char *text)
-{
-	if (text) {
-		sheet_add(sheet, NULL, tone, "%s", text);
-	}
-}
-
-static struct sheet place_notes(struct app *app, const struct storage_screen *self,
-				const struct place *place)
-{
-	struct arena *arena = &app->frame;
-	struct sheet sheet = {.arena = arena};
-
-	if (!place->quota) {
-		return sheet;
-	}
-	add_note(&sheet, TONE_BAD,
-		 quota_alarm(place->quota, cluster_facts(app->cluster).now_s, arena));
-	if (place->status.error) {
-		sheet_add(&sheet, NULL, TONE_BAD, "Stale, %s old: %s",
-			  format_age(place->status.age_s).text, place->status.error);
-	}
-	add_note(&sheet, TONE_WARNING, place->status.caveat);
-	if (self->caches_text && text_equal(place->name, PLACE_HOME)) {
-		sheet_add(&sheet, NULL, TONE_WARNING, "%s: 'berth caches --apply --move' frees it.",
-			  self->caches_text);
-	}
-	add_note(&sheet, TONE_PLAIN, quota_notes(place->quota, arena));
-	add_note(&sheet, TONE_MUTED, explain(place, arena));
-	return sheet;
-}
-
-static int place_height(struct app *app, const struct storage_screen *self,
-			const struct place *place, int width)
-{
-	struct sheet notes = place_notes(app, self, place);
-
-	return 2 + USAGE_LINES + 1 + max_int(1, sheet_height(&notes, width - 4));
-}
-
-static void draw_place(struct app *app, const struct storage_screen *self,
-		       const struct place *place, struct rect panel, enum tone tone)
-{
-	const struct quota *quota = place->quota;
-	const char *title = quota && quota->path
-				    ? arena_printf(&app->frame, "%s: %s", place->name, quota->path)
-				    : place->name;
-	struct rect rect = draw_panel(panel, tone, title);
-	struct sheet notes = place_notes(app, self, place);
-	const char *error = place->status.error;
-
-	if (!quota) {
-		draw_empty(rect, error ? TONE_WARNING : TONE_MUTED,
-			   error ? "Unknown"
-				 : label_printf("Looking%s", glyph(GLYPH_ELLIPSIS)).text,
-			   error);
-		return;
-	}
-	draw_panel_note(panel, false, title, quota_basis_words(quota).text);
-	draw_usage(pen_at(take_top(&rect, 1), 0), "Space", quota, &quota->bytes);
-	draw_usage(pen_at(take_top(&rect, 1), 0), "Files", quota, &quota->files);
-	take_top(&rect, sheet_height(&notes, rect.w) < rect.h);
-	sheet_draw_bare(&notes, rect);
-}
-
 static void draw_scan(struct app *app, struct storage_screen *self, struct rect panel)
 {
 	const struct scan *scan = self->scan;
@@ -220,11 +122,12 @@ static void draw_scan(struct app *app, struct storage_screen *self, struct rect 
 	pen_put(&pen, TONE_STRONG, scan_describe(scan, directory, &app->frame));
 	draw_wrapped(&rect, TONE_BAD, scan->state == SCAN_FAILED ? scan->error.text : "");
 	if (directory->cache_bytes) {
-		draw_wrapped(&rect, TONE_WARNING,
-			     arena_printf(&app->frame,
-					  "%s is caches, which 'berth caches --apply --move' moves "
-					  "to scratch.",
-					  format_bytes(directory->cache_bytes).text));
+		draw_wrapped(
+			&rect, TONE_WARNING,
+			arena_printf(&app->frame, "%s is caches: %s",
+				     format_bytes(directory->cache_bytes).text,
+				     keymap_fill(&app->frame,
+						 "press {move-caches} to move them to scratch.")));
 	}
 	take_top(&rect, 1);
 	self->entries.unfocused = !self->browsing;
@@ -255,10 +158,10 @@ static void draw_details(struct app *app, struct storage_screen *self, struct re
 	int spare = rect.h;
 
 	for (size_t i = 0; i < places->count && spare >= 0; i++) {
-		spare -= place_height(app, self, &places->items[i], rect.w);
+		spare -= place_details_height(app, &self->details, &places->items[i], rect.w);
 	}
 	if (spare < 0) {
-		draw_place(app, self, chosen_place(self), rect, TONE_STRONG);
+		place_details_draw(app, &self->details, chosen_place(self), rect, TONE_STRONG);
 		return;
 	}
 	if (spare >= MIN_SCAN_HEIGHT) {
@@ -267,10 +170,11 @@ static void draw_details(struct app *app, struct storage_screen *self, struct re
 	}
 	for (size_t i = 0; i < places->count; i++) {
 		int extra = spare / (int)(places->count - i);
-		int height = place_height(app, self, &places->items[i], rect.w) + extra;
+		int height = place_details_height(app, &self->details, &places->items[i], rect.w) +
+			     extra;
 
-		draw_place(app, self, &places->items[i], take_top(&rect, height),
-			   i == self->list.cursor ? TONE_ACCENT : TONE_STRONG);
+		place_details_draw(app, &self->details, &places->items[i], take_top(&rect, height),
+				   i == self->list.cursor ? TONE_ACCENT : TONE_STRONG);
 		spare -= extra;
 	}
 }
@@ -287,6 +191,9 @@ static void draw_places(struct app *app, struct storage_screen *self, struct rec
 	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, max - 2) + 2);
 
 	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, "Quotas"), &panel);
+	if (self->places.lacks_scratch) {
+		draw_wrapped(&rect, TONE_MUTED, " " NO_SCRATCH_ADVICE);
+	}
 	if (chosen_place(self)) {
 		draw_details(app, self, rect);
 	}
@@ -298,15 +205,42 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 
 	if (self->browsing) {
 		draw_scan(app, self, rect);
+	} else {
+		draw_places(app, self, rect);
+	}
+	if (self->dialog.phase != CACHES_CLOSED) {
+		caches_dialog_draw(&self->dialog, app, rect, hints);
+		return;
+	}
+	if (self->browsing) {
 		hints_add(hints, DO_OPEN, "open");
 		hints_add(hints, DO_LEFT, self->rows.directory->parent ? "up" : "quotas");
 		hints_add(hints, DO_BACK, self->scan->state == SCAN_RUNNING ? "stop" : "back");
 		hints_add(hints, DO_SORT, self->rows.by_files ? "sort by size" : "sort by files");
 	} else {
-		draw_places(app, self, rect);
 		hints_add(hints, DO_OPEN, chosen_path(app, self) ? "what fills it?" : NULL);
+		hints_add(hints, DO_MOVE_CACHES,
+			  disks_are_here(app->cluster) ? "move caches" : NULL);
 	}
 	hints_add(hints, DO_REFRESH, self->browsing ? "scan again" : "refresh");
+}
+
+/* To the scratch that the cursor is on, if that is not the first. */
+static void move_caches(struct app *app, struct storage_screen *self)
+{
+	const struct place *place = chosen_place(self);
+	bool is_chosen = place && place->quota && place_is_scratch(place) &&
+			 !text_equal(place->name, PLACE_SCRATCH);
+
+	if (disks_are_here(app->cluster)) {
+		caches_dialog_open(
+			&self->dialog, app,
+			is_chosen ? place_cache_root(app->cluster, place->quota, &app->frame)
+				  : NULL);
+	} else {
+		app_notify(app, TONE_WARNING,
+			   "Moving caches needs berth to run on the cluster itself.");
+	}
 }
 
 static bool handle_scan(struct storage_screen *self, const struct event *event)
@@ -343,6 +277,13 @@ static bool handle(struct app *app, void *state, const struct event *event)
 {
 	struct storage_screen *self = state;
 
+	if (self->dialog.phase != CACHES_CLOSED) {
+		return caches_dialog_handle(&self->dialog, app, event);
+	}
+	if (event->action == DO_MOVE_CACHES) {
+		move_caches(app, self);
+		return true;
+	}
 	if (self->browsing) {
 		return handle_scan(self, event);
 	}
@@ -352,6 +293,8 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	if (path &&
 	    (!self->scan || !text_equal(self->scan->path, path) || self->scan->state > SCAN_DONE)) {
 		start_scan(self, path);
+		buf_clear(&self->scanned_path);
+		buf_add(&self->scanned_path, text_or(chosen_place(self)->quota->real_path, path));
 	} else if (result == LIST_OPENED && !disks_are_here(app->cluster)) {
 		app_notify(app, TONE_WARNING, "A scan needs berth to run on the cluster itself.");
 	}
@@ -365,6 +308,9 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	scan_free(self->scan);
+	scan_free(self->auto_scan.scan);
+	caches_dialog_close(&self->dialog);
+	buf_fini(&self->scanned_path);
 	list_fini(&self->list);
 	list_fini(&self->entries);
 }
@@ -377,7 +323,8 @@ const struct view storage_view = {
 		"{open}\tscan the filesystem; in a scan, open a directory\n"
 		"{left}\tgo up; the scan goes on in the background\n"
 		"{back}\tstop the scan\n"
-		"{sort}\tsort by size or by files",
+		"{sort}\tsort by size or by files\n"
+		"{move-caches}\tmove the caches from home to scratch, after showing the changes",
 	.state_size = sizeof(struct storage_screen),
 	.update = update,
 	.draw = draw,

@@ -55,22 +55,35 @@ static const char *dash_as_none(const char *text)
 	return text_equal(text, "-") ? "none" : text;
 }
 
-/* mfsgetquota: "PATH:", then "WHAT | USED | SOFT | PERCENT | HARD | PERCENT |". */
+/*
+ * mfsgetquota: "PATH:", then "WHAT | USED | SOFT | PERCENT | HARD | PERCENT |". 3.0.117 has no
+ * percentages, and goes on after "PATH:".
+ */
 bool format_moosefs(struct quota_reading *reading, const char *line)
 {
 	struct words cells = quota_split_cells(reading->arena, line, "|");
 	const char *what = cells.items[0];
+	const char *colon = strstr(line, ": (current values");
 
-	if (cells.count == 1 && line[strlen(line) - 1] == ':') {
-		reading->volume = arena_strndup(reading->arena, line, strlen(line) - 1);
+	if (!colon && cells.count == 1 && line[strlen(line) - 1] == ':') {
+		colon = line + strlen(line) - 1;
+	}
+	if (!*what && words_contain(cells, "percent")) {
+		reading->titles = cells;
 		return true;
 	}
-	if (cells.count != 7 ||
+	if (colon) {
+		reading->volume = arena_strndup(reading->arena, line, (size_t)(colon - line));
+		return true;
+	}
+	/* In the newer layout, a row that is cut short can have five cells too. */
+	if ((cells.count != 5 && cells.count != 7) || (cells.count == 5 && reading->titles.count) ||
 	    !words_contain(words_split(reading->arena, "inodes length size realsize", " "), what)) {
 		return false;
 	}
-	struct quota_usage usage = quota_parse_usage(cells.items[1], dash_as_none(cells.items[2]),
-						     dash_as_none(cells.items[4]), DECIMAL);
+	struct quota_usage usage =
+		quota_parse_usage(cells.items[1], dash_as_none(cells.items[2]),
+				  dash_as_none(cells.items[cells.count == 5 ? 3 : 4]), DECIMAL);
 	struct quota *quota = quota_reading_enter(reading, QUOTA_DIRECTORY, NULL, reading->volume);
 	double fuller = quota_usage_fraction(&usage) - quota_usage_fraction(&quota->bytes);
 

@@ -23,6 +23,7 @@ static struct quota_usage read_cells(const struct quota_reading *reading, struct
 						     cell(reading, cells, prefix, "Quota"),
 						     cell(reading, cells, prefix, "Limit"), scale);
 
+	usage.in_doubt = quota_parse_amount(cell(reading, cells, prefix, "InDoubt"), scale);
 	usage.grace_end_s =
 		quota_parse_grace_end(cell(reading, cells, prefix, "Grace"), reading->now_s);
 	return usage;
@@ -66,6 +67,7 @@ static struct quota_usage read_columns(const struct quota_reading *reading, stru
 	struct words grace = {words.items + 4,
 			      words.count > 5 && known(amount_parse(words.items[4])) ? 2 : 1};
 
+	usage.in_doubt = quota_parse_amount(words.items[3], scale);
 	usage.grace_end_s =
 		quota_parse_grace_end(words_join(reading->arena, grace, ""), reading->now_s);
 	return usage;

@@ -29,7 +29,13 @@ bool quota_reading_take_heading(struct quota_reading *reading, const char *line)
 
 	if (words.count >= 2) {
 		reading->basis = quota_basis_named(words.items[0]);
-		reading->owner = words.items[1];
+		/* A name may hold blanks, as "domain users" does. */
+		const char *name = strstr(
+			line + strlen("Disk quotas for ") + strlen(words.items[0]), words.items[1]);
+		const char *id = strstr(name, " (");
+
+		reading->owner = id ? arena_strndup(reading->arena, name, (size_t)(id - name))
+				    : words.items[1];
 	}
 	return words.count >= 2;
 }

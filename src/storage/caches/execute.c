@@ -126,6 +126,9 @@ static bool undo(const struct cache_plan *plan, struct move_totals *totals, stru
 
 bool plan_execute(struct cache_plan *plan, struct move_totals *totals, struct error *err)
 {
+	if (plan->makes_root && !file_make_directory(plan->root, err)) {
+		return false;
+	}
 	/* Where the filesystem has no locks, it goes ahead without. */
 	int lock = plan->root ? open(plan->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 	bool ok = lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||

@@ -10,7 +10,7 @@
 struct cache_plan {
 	struct cache_setup *setup;
 	const char *root; /* where the caches go; may be NULL when undoing */
-	bool undoing;
+	bool makes_root, undoing;
 	struct words directories; /* to make or, if they are empty, to remove */
 	struct move *moves;
 	size_t move_count;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "session/host.h"
 #include "storage/caches/condarc.h"
 #include "storage/caches/shell_files.h"
 
@@ -51,6 +52,7 @@ static bool check_root(struct cache_plan *plan, struct error *err)
 {
 	const struct cache_setup *setup = plan->setup;
 	const char *shown = cache_path_shown(setup->arena, plan->root);
+	const char *name = strrchr(plan->root, '/');
 	struct stat root, home;
 
 	for (const char *at = plan->root; *at; at++) {
@@ -60,7 +62,15 @@ static bool check_root(struct cache_plan *plan, struct error *err)
 					 shown);
 		}
 	}
-	if (stat(plan->root, &root) != 0 || !S_ISDIR(root.st_mode)) {
+	/* In a scratch that a group shares, the user may have no directory yet. */
+	plan->makes_root = name && text_equal(name + 1, host_user(setup->arena).name) &&
+			   !file_exists(plan->root);
+
+	const char *existing = plan->makes_root ? arena_strndup(setup->arena, plan->root,
+								(size_t)(name + 1 - plan->root))
+						: plan->root;
+
+	if (stat(existing, &root) != 0 || !S_ISDIR(root.st_mode)) {
 		return error_set(err, "%s is not a directory; name your scratch with --to", shown);
 	}
 	if (setup_in_home(setup, plan->root)) {
@@ -75,7 +85,7 @@ static bool check_root(struct cache_plan *plan, struct error *err)
 			      "quota.",
 			      shown);
 	}
-	return access(plan->root, W_OK | X_OK) == 0 ||
+	return access(existing, W_OK | X_OK) == 0 ||
 	       error_set(err, "cannot write in %s: %s", shown, strerror(errno));
 }
 

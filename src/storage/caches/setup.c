@@ -2,13 +2,15 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "quota/probe_command.h"
+#include "session/host.h"
 #include "storage/caches/condarc.h"
 #include "storage/caches/journal.h"
 #include "storage/caches/links.h"
-#include "storage/probe.h"
+#include "storage/patterns.h"
+#include "storage/search.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -209,25 +211,12 @@ bool setup_can_move(const struct cache_setup *setup, const char *path)
 	       !text_equal(path_resolve(setup->arena, path), setup->home);
 }
 
-/* A user with several projects may have a scratch for each, as ~/scratch.NAME. */
-static void find_others(struct words patterns, const char *chosen, struct words *others,
-			struct arena *arena)
+const char *cache_root_in_shared(struct arena *arena, const char *path, const char *real_path,
+				 const char *user)
 {
-	for (size_t i = 0; i < patterns.count; i++) {
-		glob_t found;
+	const char *name = strrchr(text_or(real_path, ""), '/');
 
-		if (glob(patterns.items[i], GLOB_ONLYDIR, NULL, &found) != 0) {
-			continue;
-		}
-		for (size_t j = 0; j < found.gl_pathc; j++) {
-			const char *path = arena_strdup(arena, found.gl_pathv[j]);
-
-			if (!cache_path_is_same(arena, path, chosen)) {
-				words_add_unique(others, arena, cache_path_shown(arena, path));
-			}
-		}
-		globfree(&found);
-	}
+	return name && text_equal(name + 1, user) ? path : arena_printf(arena, "%s/%s", path, user);
 }
 
 const char *cache_root_choose(const struct cache_setup *setup, const struct site_storage *storage,
@@ -239,9 +228,17 @@ const char *cache_root_choose(const struct cache_setup *setup, const struct site
 
 	root = text_or(root, text_or(linked_root(setup), storage->caches));
 	if (!root && scratch) {
-		root = probe_find(arena, scratch->paths);
-		if (root && others) {
-			find_others(scratch->paths, root, others, arena);
+		struct words found =
+			search_places(probe_places(storage, scratch, arena), arena).paths;
+		struct stat status;
+
+		root = found.count ? found.items[0] : NULL;
+		if (root && stat(root, &status) == 0 && is_group_directory(&status)) {
+			root = cache_root_in_shared(arena, root, path_resolve(arena, root),
+						    host_user(arena).name);
+		}
+		for (size_t i = 1; others && i < found.count; i++) {
+			words_add(others, arena, cache_path_shown(arena, found.items[i]));
 		}
 	}
 	if (!root) {

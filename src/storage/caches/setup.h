@@ -57,6 +57,9 @@ struct cache_places setup_places(const struct cache_setup *setup, const struct c
 /* Whether PATH, which is one of those, is a directory that fills home. */
 bool setup_can_move(const struct cache_setup *setup, const char *path);
 
+/* Where USER's caches go in a scratch at PATH that a whole group shares. */
+const char *cache_root_in_shared(struct arena *arena, const char *path, const char *real_path,
+				 const char *user);
 /*
  * Where the caches go: ASKED, which may be NULL; else the one in use, the site's, or scratch. It is
  * absolute, with no last slash; or NULL. OTHERS, if not NULL, gets the other scratch directories.

@@ -1,0 +1,30 @@
+#include "storage/auto_scan.h"
+
+#include "base/clock.h"
+#include "storage/disks.h"
+#include "storage/kept_scans.h"
+
+/* Nobody asked for it, so it must not walk a shared filesystem for long. */
+enum { LONGEST_SCAN_MS = 120000 };
+
+bool auto_scan_advance(struct auto_scan *self, const struct cluster *cluster)
+{
+	if (self->scan && (scan_advance(self->scan) || clock_steady_ms() >= self->until_ms)) {
+		scan_stop(self->scan);
+		kept_scan_save(cluster, self->scan, self->scan->path);
+		scan_free(self->scan);
+		self->scan = NULL;
+		return true;
+	}
+	if (!self->scan && self->generation != cluster_generation(cluster) &&
+	    cluster_is_here(cluster)) {
+		struct arena arena = {0};
+		struct words due = places_due_scans(places_read(cluster, &arena), &arena);
+
+		self->generation = cluster_generation(cluster);
+		self->scan = due.count ? scan_start(due.items[0]) : NULL;
+		self->until_ms = clock_steady_ms() + LONGEST_SCAN_MS;
+		arena_fini(&arena);
+	}
+	return false;
+}

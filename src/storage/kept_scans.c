@@ -1,0 +1,143 @@
+#include "storage/kept_scans.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "run/cache.h"
+#include "run/paths.h"
+#include "storage/caches/kinds.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HEADING "berth tally 2"
+#define DUE_S (6 * HOUR_S)
+#define KEPT_S (30 * DAY_S)
+
+enum { MAX_BYTES = 256 };
+/* The numbers after the heading. */
+enum { TRIED, TAKEN, BYTES, FILES, PARTIAL, NUMBER_COUNT };
+
+struct tally {
+	int64_t numbers[NUMBER_COUNT];
+};
+
+/* NULL where there is nowhere to keep it. The runtime directory would not outlive the login. */
+static const char *tally_path(const struct cluster *cluster, const char *path, const char *kind,
+			      struct arena *arena)
+{
+	const char *directory = text_or(getenv("BERTH_CACHE_DIR"), cache_fallback_path(arena));
+
+	if (!path || !disks_are_here(cluster) || !cache_is_private(directory)) {
+		return NULL;
+	}
+	return arena_printf(arena, "%s/%016" PRIx64 ".tally-%s", directory,
+			    map_hash(path_trim(arena, path)), kind);
+}
+
+/* Its counts are UNKNOWN unless they are younger than MAX_AGE_S. */
+static struct tally load(const struct cluster *cluster, const char *path, const char *kind,
+			 int64_t max_age_s)
+{
+	struct tally tally = {{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, 0}};
+	struct arena arena = {0};
+	struct buf text = {0};
+	struct error ignored;
+	const char *file = tally_path(cluster, path, kind, &arena);
+
+	if (file && file_read(file, MAX_BYTES, &text, &ignored)) {
+		struct words words =
+			words_split(&arena, text_after(buf_text(&text), HEADING), " \n");
+		bool is_whole = words.count == NUMBER_COUNT;
+		int64_t age_s = is_whole ? amount_subtract(cluster_facts(cluster).now_s,
+							   amount_parse(words.items[TAKEN]))
+					 : UNKNOWN;
+
+		for (size_t i = 0; is_whole && i < NUMBER_COUNT &&
+				   (i == TRIED || (age_s >= 0 && age_s < max_age_s));
+		     i++) {
+			tally.numbers[i] = amount_parse(words.items[i]);
+		}
+	}
+	buf_fini(&text);
+	arena_fini(&arena);
+	return tally;
+}
+
+static void save(const struct cluster *cluster, const char *path, const char *kind,
+		 struct tally tally)
+{
+	struct arena arena = {0};
+	struct buf text = {0};
+	struct error ignored; /* it is only a cache */
+	const char *file = tally_path(cluster, path, kind, &arena);
+
+	buf_add(&text, HEADING "\n");
+	for (size_t i = 0; i < NUMBER_COUNT; i++) {
+		buf_printf(&text, "%" PRId64 "\n", tally.numbers[i]);
+	}
+	if (file) {
+		file_write(file, text.data, text.length, FILE_REPLACE, &ignored);
+	}
+	buf_fini(&text);
+	arena_fini(&arena);
+}
+
+struct kept_scan kept_scan_load(const struct cluster *cluster, const char *path)
+{
+	struct tally tally = load(cluster, path, "scan", KEPT_S);
+	struct arena arena = {0};
+	bool can_keep = tally_path(cluster, path, "scan", &arena) != NULL;
+	int64_t rest_s = amount_subtract(cluster_facts(cluster).now_s, tally.numbers[TRIED]);
+
+	arena_fini(&arena);
+	return (struct kept_scan){.bytes = tally.numbers[BYTES],
+				  .files = tally.numbers[FILES],
+				  .taken_s = tally.numbers[TAKEN],
+				  .is_partial = tally.numbers[PARTIAL] == 1,
+				  .is_due = can_keep && (rest_s < 0 || rest_s >= DUE_S)};
+}
+
+void kept_scan_save(const struct cluster *cluster, const struct scan *scan, const char *path)
+{
+	struct arena arena = {0};
+	struct tally tally = load(cluster, path, "scan", KEPT_S);
+	int64_t now_s = cluster_facts(cluster).now_s;
+	bool has_ended = scan->state == SCAN_DONE;
+
+	if (scan->top.files && (has_ended || scan->top.bytes > tally.numbers[BYTES])) {
+		tally = (struct tally){
+			{now_s, now_s, scan->top.bytes, scan->top.files, !scan_is_whole(scan)}};
+	}
+	tally.numbers[TRIED] = now_s;
+	save(cluster, path, "scan", tally);
+	if (has_ended && text_equal(path_trim(&arena, scan->path), cache_home(&arena))) {
+		kept_caches_save(cluster, scan->top.cache_bytes);
+	}
+	arena_fini(&arena);
+}
+
+void kept_scan_forget(const struct cluster *cluster, const char *path)
+{
+	save(cluster, path, "scan", (struct tally){{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, 0}});
+}
+
+int64_t kept_caches_load(const struct cluster *cluster)
+{
+	struct arena arena = {0};
+	struct tally tally = load(cluster, cache_home(&arena), "caches", DAY_S);
+
+	arena_fini(&arena);
+	return tally.numbers[BYTES];
+}
+
+void kept_caches_save(const struct cluster *cluster, int64_t bytes)
+{
+	struct arena arena = {0};
+	int64_t now_s = cluster_facts(cluster).now_s;
+
+	save(cluster, cache_home(&arena), "caches",
+	     (struct tally){{now_s, now_s, bytes, UNKNOWN, 0}});
+	arena_fini(&arena);
+}
