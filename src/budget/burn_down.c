@@ -30,13 +30,15 @@ struct burn_down burn_down_make(const struct budget *budget, const struct foreca
 	    !known(budget->spent_msu) || width < 1 || end_s <= ledger->since_s) {
 		return (struct burn_down){0};
 	}
+	/* The year of a term that is under way goes without saying. */
+	bool is_short = max64(end_s, now_s) - ledger->since_s < 365 * DAY_S;
 	struct burn_down chart = {
 		.width = width,
 		.limit_msu = budget->limit_msu.value,
 		.left_msu = arena_alloc(arena, (size_t)width * sizeof(int64_t)),
 		.has_term = ledger->until_s != NO_END,
-		.start = date_format(ledger->since_s, now_s),
-		.end = date_format(end_s - 1, now_s),
+		.start = date_format(ledger->since_s, is_short ? ledger->since_s : now_s),
+		.end = date_format(end_s - 1, is_short ? end_s - 1 : now_s),
 	};
 	int64_t *bounds_s = arena_alloc(arena, (size_t)(width + 1) * sizeof *bounds_s);
 	int64_t left_msu = chart.limit_msu;

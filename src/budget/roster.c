@@ -122,7 +122,8 @@ static bool set_field(struct roster_reading *reading, struct team *team, enum te
 				 text);
 	}
 	if (!team_edit_set(&changed, field, text, arena, &err)) {
-		return add_fault(reading, "%s: %s", team_field_names[field], err.text);
+		return add_fault(reading, "%s: %s, or give --%s", team_field_names[field], err.text,
+				 team_field_names[field]);
 	}
 	struct first_mention *first = map_find_or_add(
 		&reading->values, arena, arena_printf(arena, "%d %s", (int)field, team->name),

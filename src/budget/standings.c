@@ -83,9 +83,7 @@ static void add_notes(struct standings *standings, const struct standing *standi
 	add_note(standings, known(standing->runs_out_s) && standing->runs_out_s != INT64_MAX,
 		 "The day of running out is an estimate, at the rate of the last 14 days.", arena);
 	add_note(standings, known(standing->wasted_msu),
-		 "Wasted is an estimate of what went to unused CPUs and memory, in the jobs "
-		 "without GPUs that were measured.",
-		 arena);
+		 "Wasted is an estimate of what the measured jobs held and did not use.", arena);
 	add_note(standings,
 		 standing->storage.soft.kind == LIMIT_SET &&
 			 (!known(standing->storage.used) ||

@@ -13,6 +13,7 @@ enum {
 	USUAL_MAX_WIDTH_DAYS = 32,
 	JOBS_IN_SLICE = 10000, /* which sacct gives in a few seconds */
 	MAX_JOBS = 1000000,
+	SLOW_FAILURE_MS = 60000,
 	AGE_TO_LIFE = 8,
 	MAX_LIFE_DAYS = 14,
 };
@@ -30,7 +31,8 @@ struct archive {
 	struct cache cache;
 	struct span span, asked;
 	uint64_t scope;
-	int64_t fresh_ms, begun_ms;
+	int64_t fresh_ms, begun_ms, asked_ms;
+	int64_t max_width_days; /* lowered when a slice is too much for one query */
 	struct slice *slices;
 	int64_t first_day, last_day;
 	struct slice **by_day;	/* the newest for each day from the first, or NULL */
@@ -62,6 +64,7 @@ struct archive *archive_new(const struct cache *cache, struct span span, int64_t
 	archive->scope = cache->identity + hash_names(span.users) * 3 +
 			 hash_names(span.accounts) * 5 + span.either;
 	archive->fresh_ms = fresh_ms;
+	archive->max_width_days = INT32_MAX;
 	return archive;
 }
 
@@ -361,11 +364,13 @@ static int64_t width_days(const struct archive *archive, int64_t day)
 static const struct span *ask_back_from(struct archive *archive, int64_t day)
 {
 	int64_t open_day = today() + 1 - OPEN_DAYS, first_day = day;
-	int64_t limit_day = max64(day + 1 - width_days(archive, day), archive->first_day);
+	int64_t width = min64(width_days(archive, day), archive->max_width_days);
+	int64_t limit_day = max64(day + 1 - width, archive->first_day);
 
 	while (first_day > limit_day && !is_done(archive, first_day - 1)) {
 		first_day--;
 	}
+	archive->asked_ms = clock_steady_ms();
 	archive->asked = archive->span;
 	archive->asked.since_s = (day >= open_day ? open_day : first_day) * DAY_S;
 	archive->asked.until_s = day >= open_day ? NO_END : (day + 1) * DAY_S;
@@ -398,13 +403,27 @@ const struct span *archive_begin(struct archive *archive)
 	return ask_back_from(archive, known(day) ? day : archive->last_day);
 }
 
+/* Quiet days can hide a busy term behind them. A query that is refused fails soon. */
+static const struct span *try_narrower(struct archive *archive)
+{
+	const struct span *asked = &archive->asked;
+
+	if (asked->until_s == NO_END ||
+	    asked->until_s - asked->since_s < FIRST_WIDTH_DAYS * DAY_S ||
+	    clock_steady_ms() - archive->asked_ms < SLOW_FAILURE_MS) {
+		return NULL;
+	}
+	archive->max_width_days = (asked->until_s - asked->since_s) / DAY_S / FIRST_WIDTH_DAYS;
+	return ask_back_from(archive, asked->until_s / DAY_S - 1);
+}
+
 const struct span *archive_continue(struct archive *archive, struct fetch_result *result)
 {
 	struct snapshot *part = result->snapshot;
 	int64_t until_s = archive->asked.until_s;
 
 	if (!part) {
-		return NULL;
+		return try_narrower(archive);
 	}
 	/* If the clock was set back meanwhile, the slice must still count as done. */
 	struct slice_name name = {archive->scope, archive->asked.since_s / DAY_S,

@@ -364,7 +364,7 @@ const struct view budget_view = {
 		"Reserved is what running jobs may still use, and comes back if they end early. "
 		"Queued is what waiting jobs would cost; it and the day on which the budget runs "
 		"out are estimates. So is what was wasted: the share of the cost that went to "
-		"unused CPUs and memory. A + marks storage that is known only in part.\n \n"
+		"unused GPUs, CPUs and memory. A + marks storage that is known only in part.\n \n"
 		"{left}, {right}\tshow members and daily use, the most expensive jobs, or notes\n"
 		"{open}\tscroll through them; {back} goes back\n"
 		"{whose}\tyour budgets, or the table of all teams\n"
