@@ -4,6 +4,7 @@
 #include "run/signals.h"
 #include "submit/submission.h"
 #include "tests/bench/meter.h"
+#include "tests/bench/teams.h"
 #include "tests/bench/varied.h"
 
 #include <stdio.h>
@@ -325,6 +326,9 @@ int main(int argc, char **argv)
 		if (!asked.count || words_contain(asked, parts[i].name)) {
 			parts[i].run();
 		}
+	}
+	if (words_contain(asked, "teams")) { /* it needs a lab of its own */
+		bench_teams();
 	}
 	forget();
 	return 0;
