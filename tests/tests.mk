@@ -13,9 +13,10 @@ test: ## run the tests, or SUITES; lists those that it skips for lack of root or
 	@$(MAKE) --no-print-directory -j$(JOBS) test-programs
 	@tests/run $(BUILD) $(SUITES)
 
-# Only what SUITES run; each is a folder or one program. The suite "install" ships the plain berth.
+# Only what SUITES run; each is a folder or one program. The suite "install" ships the plain berth,
+# and the quota lab runs it.
 test-programs: $(BUILD)/$(if $(BERTH_TEST_PLAIN),,checked/)berth \
-	$(if $(filter install%,$(or $(SUITES),install)),$(BUILD)/berth) \
+	$(if $(filter install% lab lab/test_quotas,$(or $(SUITES),install)),$(BUILD)/berth) \
 	$(foreach suite,$(or $(SUITES:newest%=lab%),*), \
 		$(or $(call TEST_PROGRAMS,$(suite)),$(BUILD)/checked/tests/$(suite)))
 

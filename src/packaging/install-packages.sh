@@ -13,6 +13,7 @@ DEBIAN_TEST='clang-format clang-tidy shellcheck mandoc tmux jq python3 quota
 	ncurses-term hostname util-linux iproute2 procps curl munge mariadb-server slurm-client
 	slurmctld slurmd slurmdbd slurmrestd slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin
 	openmpi-bin libopenmpi-dev
+	qemu-system-x86 e2fsprogs libedit2 libxml2 netbase
 	openssh-client openssh-server openssl tcsh zsh fish environment-modules snakemake git clang libclang-rt-dev llvm'
 EL_BUILD='gcc make findutils pkgconf-pkg-config ncurses-devel libyaml-devel jansson-devel
 	libcurl-devel'
@@ -122,6 +123,7 @@ install_labs() {
 	install_debian $DEBIAN_BUILD $DEBIAN_TEST_LIBS $DEBIAN_TEST
 	id alice bob carol >/dev/null 2>&1 || as_root "$labs/slurm-lab" users
 	[ -f "$newest/version" ] || as_root "$labs/slurm-release" install testing "$newest"
+	[ "$(uname -m)" != x86_64 ] || "$labs/quota-lab" installed || as_root "$labs/quota-lab" install
 	# Debian 12 has no HTCondor. Without micromamba, the tests that need its tools are skipped.
 	if command -v micromamba >/dev/null && ! "$labs/condor-lab" installed; then
 		as_root env PATH="$PATH" "$labs/condor-lab" install
