@@ -124,7 +124,8 @@ install_labs() {
 	id alice bob carol >/dev/null 2>&1 || as_root "$labs/slurm-lab" users
 	[ -f "$newest/version" ] || as_root "$labs/slurm-release" install testing "$newest"
 	[ "$(uname -m)" != x86_64 ] || "$labs/quota-lab" installed || as_root "$labs/quota-lab" install
-	# Debian 12 has no HTCondor. Without micromamba, the tests that need its tools are skipped.
+	"$labs/condor-pool" installed || as_root "$labs/condor-pool" install
+	# The newest HTCondor's clients. Without micromamba, the tests that need them are skipped.
 	if command -v micromamba >/dev/null && ! "$labs/condor-lab" installed; then
 		as_root env PATH="$PATH" "$labs/condor-lab" install
 	fi
