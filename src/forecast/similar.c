@@ -78,14 +78,20 @@ static double gap(double a, double b)
 }
 
 /* How often OTHER's weight is halved. */
-static double distance(const struct job_traits *job, const struct job_traits *other)
+static double distance(const struct wait_question *question, const struct job_traits *other)
 {
+	const struct job_traits *job = question->job;
 	int64_t apart_s = llabs(job->submit_s - other->submit_s), clock_s = apart_s % DAY_S;
 
 	/* A job tells nothing of a wait that has already outlasted it, or that it never had. */
 	if (job->still_waits ? other->still_waits || other->wait_s <= job->wait_s
 			     : !job->did_fit && other->did_fit && !other->still_waits &&
 				       other->wait_s < PASSED_OVER_S) {
+		return UNLIKE;
+	}
+	/* Nor does one that has only just joined a line that the schedules know to be there. */
+	if (other->still_waits && other->wait_s < PASSED_OVER_S &&
+	    question->starts_s[SCHEDULE_BY_LIMITS]) {
 		return UNLIKE;
 	}
 	return 0.8 * gap(job->size, other->size) + 1.65 * gap(job->time, other->time) +
@@ -119,7 +125,7 @@ static void add_similar(struct wait_histogram *histogram, struct wait_spread *sp
 	double *distances = xcalloc(pool->recent_count + 1, sizeof *distances), nearest = UNLIKE;
 
 	for (size_t i = 0; i < pool->recent_count; i++) {
-		distances[i] = distance(question->job, &pool->recent[i]);
+		distances[i] = distance(question, &pool->recent[i]);
 		nearest = distances[i] < nearest ? distances[i] : nearest;
 	}
 	spread->are_own = true;

@@ -1,5 +1,7 @@
 #include "forecast/start_words.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 
 static int64_t nearest(int64_t seconds, int64_t step_s)
@@ -39,6 +41,9 @@ struct label start_range(struct start_forecast start)
 	if (!start.likely_s) {
 		return start.high_s <= 2 * MINUTE_S ? label_printf("now")
 						    : label_printf("now (or within %s)", high.text);
+	}
+	if (start.low_s && text_equal(format_wait(start.low_s).text, high.text)) {
+		return label_printf("in about %s", high.text);
 	}
 	return label_printf("in about %s (%s to %s)", format_wait(start.likely_s).text,
 			    start.low_s ? format_wait(start.low_s).text : "now", high.text);

@@ -65,6 +65,7 @@ struct queue_rows {
 	size_t count;
 	bool nodes_known;
 	const char *queue_word;
+	const struct cluster *outlook_of; /* whose waits and prices are shown too, or NULL */
 };
 
 /*

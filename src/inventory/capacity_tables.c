@@ -1,6 +1,8 @@
 #include "inventory/capacity.h"
 
 #include "base/text.h"
+#include "forecast/queue_outlook.h"
+#include "forecast/start_words.h"
 
 #include <ctype.h>
 
@@ -128,7 +130,15 @@ static void fill_sum(const struct node_group *group, enum sum_column column, str
 	}
 }
 
-enum { QUEUE_NAME, QUEUE_TIME, QUEUE_SUM, QUEUE_NOTES = QUEUE_SUM + SUM_GPUS + 1 };
+enum {
+	QUEUE_NAME,
+	QUEUE_TIME,
+	QUEUE_SUM,
+	QUEUE_WAITING = QUEUE_SUM + SUM_GPUS + 1,
+	QUEUE_WAIT,
+	QUEUE_PRICE,
+	QUEUE_NOTES
+};
 
 static const struct column queue_columns[] = {
 	{"QUEUE", .min_width = 14},
@@ -138,8 +148,28 @@ static const struct column queue_columns[] = {
 	{"USED", .spare = 4, .gauge = 8},
 	{"FREE MEM", .right = true, .spare = 2},
 	{"FREE GPUS", .min_width = 18, .wraps = true, .optional = true},
+	{"WAITING", .right = true, .optional = true},
+	{"WAIT", .right = true, .spare = 1, .optional = true},
+	{"PRICE/H", .right = true, .spare = 1, .optional = true},
 	{"NOTES", .min_width = 19, .wraps = true, .optional = true},
 };
+
+static void fill_outlook(const struct cluster *cluster, const struct queue_row *row, size_t column,
+			 struct cell *cell)
+{
+	if (column == QUEUE_PRICE) {
+		buf_add(&cell->text,
+			row->queue ? queue_price(cluster, row->queue, &row->effective).brief : "");
+		return;
+	}
+	struct queue_waits waits = queue_waits(cluster, row->queue ? row->queue->name : NULL);
+
+	if (column == QUEUE_WAITING && known(waits.waiting)) {
+		buf_add(&cell->text, format_count(waits.waiting).text);
+	} else if (column == QUEUE_WAIT && known(waits.usual_s) && !waits.are_own) {
+		buf_add(&cell->text, format_usual_wait(waits.usual_s).text);
+	}
+}
 
 static void fill_queue(const void *context, size_t index, size_t column, struct cell *cell)
 {
@@ -156,6 +186,10 @@ static void fill_queue(const void *context, size_t index, size_t column, struct 
 	} else if (column == QUEUE_NOTES) {
 		queue_describe(row, &cell->text);
 		cell->tone = TONE_MUTED;
+	} else if (column >= QUEUE_WAITING) {
+		if (rows->outlook_of) {
+			fill_outlook(rows->outlook_of, row, column, cell);
+		}
 	} else if (row->nodes_known) {
 		fill_sum(&row->group, (enum sum_column)(column - QUEUE_SUM), cell);
 	} else if (column != QUEUE_SUM + SUM_GAUGE) {

@@ -1,16 +1,18 @@
 /* Queues, then kinds of node, then nodes, then the jobs on one. */
 #include "base/text.h"
+#include "forecast/start.h"
 #include "ui/view/job_list.h"
 #include "ui/view/load_grid.h"
 #include "ui/view/node_details.h"
+#include "ui/view/queue_outlook.h"
 #include "ui/widget/line.h"
 
 #include <limits.h>
 
 enum cluster_level { LEVEL_QUEUES, LEVEL_KINDS, LEVEL_NODES, LEVEL_JOBS, LEVEL_COUNT };
 
-enum { DETAIL_WIDTH = 50, DETAIL_LINES = 6 };
-enum { MIN_GRID_HEIGHT = 8, MIN_KINDS_HEIGHT = 5 };
+enum { DETAIL_WIDTH = 50, LARGE_DETAIL_WIDTH = 60, DETAIL_LINES = 6 };
+enum { MIN_GRID_HEIGHT = 8, MIN_KINDS_HEIGHT = 5, CHART_HEIGHT = 11 };
 
 struct cluster_screen {
 	struct filter_box filter;
@@ -58,6 +60,7 @@ static void update_rows(struct cluster_screen *self, const struct cluster *clust
 
 	self->all = node_group_choose(cluster_facts(cluster).inventory, &choice, arena);
 	self->queues = queues_choose(cluster, &choice, true, arena);
+	self->queues.outlook_of = cluster;
 	self->jobs = (struct job_rows){.known = true, .show_users = true};
 	list_recall(&lists[LEVEL_QUEUES], &self->queues, self->queues.count, queue_key);
 	if (self->queues.count && self->level >= LEVEL_KINDS) {
@@ -87,6 +90,10 @@ static unsigned update(struct app *app, void *state)
 		update_rows(self, app->cluster);
 	}
 	jobs_note_age(&self->jobs, app->cluster);
+	if (self->level == LEVEL_QUEUES) {
+		app->quiet = WANT_STARTS | WANT(SOURCE_FAIR_SHARE);
+		app->slow_sources = WANT(SOURCE_ALL_JOBS);
+	}
 	return (WANT_RULES & ~WANT(SOURCE_USAGE)) |
 	       (self->level == LEVEL_JOBS ? WANT(SOURCE_ALL_JOBS) : 0);
 }
@@ -114,6 +121,7 @@ struct subject {
 	const char *title;
 	struct sheet sheet;
 	struct node_group group;
+	const struct queue_row *queue; /* or NULL, below that level */
 };
 
 static struct subject find_subject(struct app *app, const struct cluster_screen *self)
@@ -124,7 +132,8 @@ static struct subject find_subject(struct app *app, const struct cluster_screen 
 	if (self->level == LEVEL_QUEUES && at < self->queues.count) {
 		subject.title = chosen_queue_name(self);
 		subject.group = self->queues.items[at].group;
-		details_add_queue(&subject.sheet, &self->queues.items[at], app->cluster);
+		subject.queue = &self->queues.items[at];
+		details_add_queue(&subject.sheet, subject.queue, app->cluster);
 		return subject;
 	}
 	if (self->level == LEVEL_KINDS && at < self->kinds.count) {
@@ -194,9 +203,57 @@ static void draw_group(struct app *app, const struct cluster_screen *self,
 	}
 }
 
+/* Takes a band off the bottom of RECT; without a chart, fair share joins the details instead. */
+static void draw_outlook(struct app *app, struct subject *subject, struct rect *rect, bool is_large)
+{
+	struct sheet share = {.arena = &app->frame};
+	bool has_chart = is_large && load_chart_is_possible(app->cluster);
+
+	details_add_fair_share(has_chart ? &share : &subject->sheet, subject->queue, app->cluster,
+			       !has_chart);
+	if (!has_chart) {
+		return;
+	}
+	struct rect band = take_bottom(
+		rect, max_int(CHART_HEIGHT, sheet_height(&share, LARGE_DETAIL_WIDTH - 4) + 2));
+
+	if (share.count) {
+		sheet_draw(&share, take_right(&band, LARGE_DETAIL_WIDTH), TONE_STRONG,
+			   "Your fair share", NULL);
+	}
+	load_chart_draw(subject->queue, app->cluster, band, &app->frame);
+}
+
+/* The queues have many columns, so they get all the width, and their details stand below. */
+static void draw_large_queues(struct app *app, struct cluster_screen *self,
+			      const struct subject *subject, struct rect rect)
+{
+	struct table table = level_table(self);
+	int details =
+		min_int(sheet_height(&subject->sheet, LARGE_DETAIL_WIDTH - 4) + 2, rect.h * 2 / 3);
+	int room = rect.h - max_int(details, MIN_GRID_HEIGHT) - 2;
+
+	draw_level(app, self, take_top(&rect, list_height(&table, rect.w - 4, room) + 2));
+	sheet_draw(&subject->sheet,
+		   subject->group.count ? take_right(&rect, LARGE_DETAIL_WIDTH) : rect, TONE_STRONG,
+		   subject->title, &self->scroll);
+	if (subject->group.count) {
+		draw_group(app, self, &subject->group, rect);
+	}
+}
+
 static void draw_lists(struct app *app, struct cluster_screen *self, struct rect rect)
 {
 	struct subject subject = find_subject(app, self);
+	bool is_large = rect.w >= WIDE_COLUMNS && rect.h >= 3 * CHART_HEIGHT;
+
+	if (subject.queue) {
+		draw_outlook(app, &subject, &rect, is_large);
+	}
+	if (subject.queue && is_large) {
+		draw_large_queues(app, self, &subject, rect);
+		return;
+	}
 	struct table table =
 		self->level == LEVEL_JOBS ? jobs_table(&self->jobs) : level_table(self);
 	bool wide = rect.w >= WIDE_COLUMNS;
@@ -317,7 +374,9 @@ const struct view cluster_view = {
 	.title = "Cluster",
 	.help = "The numbers are free/total. A bar shows what is used; a node that takes no jobs "
 		"counts as used. TIME is the longest that your job may run with your default "
-		"account. Load shows the busiest resource of each node.\n \n"
+		"account. WAITING counts jobs; WAIT is the median of those that started in the "
+		"last 24 hours; PRICE/H is for an hour of the smallest job. Load shows the busiest "
+		"resource of each node.\n \n"
 		"{open}, {right}\topen: {queue}, kind of node, node, its jobs\n"
 		"{back}, {left}\tgo back\n"
 		"{fold}\tshow or hide the rest of the details\n"

@@ -2,6 +2,7 @@
 
 #include "advice/wording.h"
 #include "base/text.h"
+#include "ui/view/queue_outlook.h"
 
 static void add_free(struct sheet *sheet, const struct node_group *group)
 {
@@ -92,6 +93,9 @@ void details_add_queue(struct sheet *sheet, const struct queue_row *row,
 				  text_or(effective->why, ""));
 		}
 		add_time(sheet, row, cluster_queue_word(cluster));
+	}
+	details_add_outlook(sheet, row, cluster);
+	if (row->queue) {
 		sheet_add(sheet, "Jobs", TONE_PLAIN, "%s; %s",
 			  effective->whole_nodes ? "get whole nodes" : "share nodes",
 			  preemption[effective->preemption]);

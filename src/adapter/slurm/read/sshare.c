@@ -132,6 +132,10 @@ static bool take_share(struct query *query, struct native row)
 				   read_fraction(row, "NormShares"),
 				   read_fraction(row, "EffectvUsage")};
 
+	/* Until the priorities are first worked out, sshare prints 0 for each. */
+	if (share.factor == 0 && share.used == 0) {
+		share.factor = -1;
+	}
 	if (key.user) {
 		usage_enter(&query->snapshot->usage, arena, key)->fair_share =
 			arena_copy(arena, &share, sizeof share);
