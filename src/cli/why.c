@@ -4,6 +4,8 @@
 #include "cli/failure.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
+#include "cli/replace.h"
+#include "cli/starts.h"
 #include "jobs/failure.h"
 #include "run/signals.h"
 #include "session/multi_cluster.h"
@@ -24,7 +26,8 @@ static json_t *fix_json(const struct job_fix *fix)
 {
 	return with_cost(object_of("summary", text_json(fix->summary), "in_place",
 				   json_boolean(fix->in_place), "automatic",
-				   json_boolean(!fix->needs_choice)),
+				   json_boolean(!fix->needs_choice), "start",
+				   start_json(fix->start)),
 			 &fix->cost);
 }
 
@@ -52,8 +55,8 @@ static json_t *why_json(const void *items, size_t index)
 						      why->verdict != VERDICT_NEVER_STARTS
 					      ? job->start_s
 					      : UNKNOWN),
-			  "findings", findings, "fixes", fixes, "failure",
-			  failure_json(explained->call, job)),
+			  "start", start_json(why->start), "findings", findings, "fixes", fixes,
+			  "failure", failure_json(explained->call, job)),
 		job);
 }
 
@@ -75,7 +78,8 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 	}
 	for (size_t i = 0; i < why->fix_count; i++) {
 		output_wrapped(stdout, TONE_GOOD, 2,
-			       arena_printf(&call->arena, "fix %zu: %s", i + 1,
+			       arena_printf(&call->arena, "%s %zu: %s",
+					    why->fixes[i].is_sooner ? "sooner" : "fix", i + 1,
 					    job_fix_describe(&why->fixes[i], &call->arena)));
 	}
 	if (why->fix_count && !fixing) {
@@ -156,6 +160,7 @@ static struct job_set find_jobs(struct invocation *call, const char **missing)
 static struct job_set gather(struct invocation *call, const char **missing)
 {
 	unsigned more = 0;
+	bool any_waits = false;
 
 	/* A job's own start or a limit that it has just met would not be in the cache. */
 	cluster_expire(call->cluster,
@@ -170,26 +175,42 @@ static struct job_set gather(struct invocation *call, const char **missing)
 
 	for (size_t i = 0; i < jobs.count; i++) {
 		more |= why_is_in_line(jobs.items[i]) ? WANT(SOURCE_ALL_JOBS) : 0;
+		any_waits =
+			any_waits || (jobs.items[i]->state == JOB_PENDING && !jobs.items[i]->stuck);
 	}
 	call->optional = WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_HISTORY);
 	fetch_sources(call, *missing ? WANT(SOURCE_ALL_JOBS) | WANT(SOURCE_HISTORY) |
 					       WANT(SOURCE_SETTINGS)
 				     : more);
+	if (any_waits) {
+		fetch_for_starts(call);
+	}
+	if (more) {
+		fetch_quietly(call, WANT(SOURCE_FAIR_SHARE));
+	}
 	return find_jobs(call, missing);
 }
 
 /* For a fix that needs a new job. This renews the snapshots, and so WHY's job. */
-static enum exit_code print_fixed(struct invocation *call, const struct why *why,
-				  const struct job_fix *fix)
+static enum exit_code fix_anew(struct invocation *call, const struct why *why,
+			       const struct job_fix *fix)
 {
 	struct resubmit resubmit = {0};
 	const struct rerun *rerun = &resubmit.rerun;
+	struct facts facts = cluster_facts(call->cluster);
+	bool replaces = fix->is_sooner && job_can_be_replaced(&facts, why->job);
 	struct rerun_order order = {.id = arena_strdup(&call->arena, why->job->id),
 				    .change = action_copy(&fix->action, &call->arena).change,
-				    .only_prints = true};
+				    .only_prints = !replaces};
 
 	resubmit_start(&resubmit, call->cluster, &order);
 	await_resubmit(call, &resubmit);
+	if (replaces && resubmit_can_send(&resubmit)) {
+		enum exit_code code = replace_job(call, &resubmit);
+
+		resubmit_fini(&resubmit);
+		return code;
+	}
 	if (call->json) {
 		json_out_member("script", text_json(rerun->script));
 	} else if (rerun->script) {
@@ -215,7 +236,7 @@ static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 	struct bulk_action bulk;
 
 	if (!fix->in_place) {
-		return print_fixed(call, why, fix);
+		return fix_anew(call, why, fix);
 	}
 	bulk_init(&bulk, &fix->action);
 	bulk_add_jobs(&bulk, &facts, (struct job_set){&job, 1});
@@ -313,11 +334,13 @@ const struct command why_command = {
 	.name = "why",
 	.operands = "[JOB...]",
 	.summary = "why a job waits, and whether that will help; or why it failed",
-	.about = "Tells whether a waiting job can ever start, what holds it back, and how to fix "
-		 "it. With no job, it explains all of yours that wait. Of a job that has failed, "
-		 "it gives the cause and the lines of its log.",
+	.about =
+		"Tells whether a waiting job can ever start, when it is likely to, what holds it "
+		"back, and how to fix it or start it sooner. With no job, it explains all of yours "
+		"that wait. Of a job that has failed, it gives the cause and the lines of its log.",
 	.examples = "berth why 4113\twill it start?\n"
-		    "berth why 4113 --fix\tchange it so that it can",
+		    "berth why 4113 --fix\tchange it so that it can\n"
+		    "berth why 4114 --choose 1\tmove it to where it starts sooner",
 	.max_operands = SIZE_MAX,
 	.options = options,
 	.run = run,

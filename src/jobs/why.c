@@ -2,6 +2,9 @@
 
 #include "advice/review.h"
 #include "base/text.h"
+#include "forecast/fair_share.h"
+#include "forecast/seen.h"
+#include "forecast/start_words.h"
 #include "model/job_lookup.h"
 #include "session/job_ops.h"
 
@@ -190,7 +193,7 @@ static void add_dependencies(struct why_context *context, const struct job_list 
 
 bool why_is_in_line(const struct job *job)
 {
-	return job->state == JOB_PENDING && !job->stuck && job->wait <= WAIT_IN_LINE;
+	return job_is_in_line(job);
 }
 
 static bool shares_queue(const struct job *job, struct words queues)
@@ -243,6 +246,31 @@ static void add_queue_position(struct why_context *context)
 	    own ? label_printf(", %s with the same owner", format_count(own).text).text : "");
 }
 
+static void add_forecast(struct why_context *context, const struct cluster *cluster)
+{
+	struct why *why = &context->why;
+
+	why->start = start_of_job(cluster_forecaster(cluster), why->job);
+	why->start.basis = arena_strdup(context->arena, why->start.basis);
+	if (why->start.basis) {
+		add(why, context->arena, "forecast", "%s",
+		    start_sentence(why->start, context->arena));
+	}
+}
+
+static void add_fair_share(struct why_context *context)
+{
+	const struct facts *facts = &context->checker.facts;
+	const struct job *job = context->why.job;
+	const struct assoc_usage *own = fair_share_find(facts, job->account, job->queue);
+	const char *recovery = own ? fair_share_recovery(facts, own, context->arena) : NULL;
+
+	if (own) {
+		add(&context->why, context->arena, "fair-share", "Your fair share is %s%s%s",
+		    fair_share_standing(own, context->arena), *recovery ? " " : "", recovery);
+	}
+}
+
 static void add_estimate(struct why_context *context)
 {
 	struct why *why = &context->why;
@@ -256,6 +284,24 @@ static void add_estimate(struct why_context *context)
 		    format_duration(why->job->start_s - now_s).text);
 	} else if (why_is_in_line(why->job)) {
 		add(why, context->arena, "estimate", "%s has no estimate of its start yet.", title);
+	}
+}
+
+/* Some changes depend on the job and the release, which only the scheduler's plan shows. */
+static void check_gpu_changes(struct why_context *context)
+{
+	for (size_t i = 0; i < context->why.fix_count; i++) {
+		struct job_fix *fix = &context->why.fixes[i];
+		struct action action = fix->action;
+		struct command_spec command = {0};
+
+		if (fix->in_place && action.kind == ACTION_CHANGE && action.change &&
+		    action.change->gpus.count) {
+			action.facts = &context->checker.facts;
+			words_add(&action.jobs, context->arena, context->why.job->id);
+			context->checker.adapter->plan_action(&action, context->arena, &command);
+			fix->in_place = !command.refusal;
+		}
 	}
 }
 
@@ -290,10 +336,16 @@ static void explain_wait(struct why_context *context, const struct cluster *clus
 		if (why_is_in_line(job) && !full.count) {
 			add_queue_position(context);
 		}
+		add_forecast(context, cluster);
 		add_estimate(context);
+	}
+	if (checked && why->ahead > 0) {
+		add_fair_share(context);
 	}
 	if (checked) {
 		why_find_fixes(why, cluster, context->arena);
+		why_find_sooner(why, cluster, &context->checker);
+		check_gpu_changes(context);
 	}
 }
 
