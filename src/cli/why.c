@@ -7,6 +7,7 @@
 #include "cli/replace.h"
 #include "cli/starts.h"
 #include "jobs/failure.h"
+#include "jobs/siblings.h"
 #include "run/signals.h"
 #include "session/multi_cluster.h"
 #include "session/polling_floor.h"
@@ -84,7 +85,9 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 	}
 	if (why->fix_count && !fixing) {
 		const struct job *job = why->job;
-		const char *id = job->group && job->state != JOB_HELD ? job->group : job->id;
+		bool is_task = job->group && amount_scan(&(const char *){job->group}) ==
+						     amount_scan(&(const char *){job->id});
+		const char *id = is_task && job->state != JOB_HELD ? job->group : job->id;
 
 		output_wrapped(stdout, TONE_MUTED, 2,
 			       arena_printf(&call->arena, "To apply the first: berth why %s %s",
@@ -111,13 +114,14 @@ static struct why explain(struct invocation *call, const struct job *job, bool w
 	return why;
 }
 
-/* Of an array, the tasks that wait; if none does, the last that failed, or else its last. */
-static void add_waiting(struct job_set *to, struct job_set from, struct arena *arena)
+/* The tasks that wait, and a DAG's manager; or else the last task that failed, or the last. */
+static void add_waiting(const struct cluster *cluster, struct job_set *to, struct job_set from,
+			struct arena *arena)
 {
 	size_t before = to->count;
 
 	for (size_t i = 0; i < from.count; i++) {
-		if (job_is_waiting(from.items[i])) {
+		if (job_is_waiting(from.items[i]) || siblings_are_led_by(cluster, from.items[i])) {
 			job_set_add(to, arena, from.items[i]);
 		}
 	}
@@ -152,7 +156,7 @@ static struct job_set find_jobs(struct invocation *call, const char **missing)
 		if (!found.count && !*missing) {
 			*missing = id;
 		}
-		add_waiting(&jobs, found, &call->arena);
+		add_waiting(call->cluster, &jobs, found, &call->arena);
 	}
 	return jobs;
 }
@@ -190,10 +194,12 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	}
 	return find_jobs(call, missing);
 }
+.fix_summary = fix->summary,
+	.named = call->operands.items[0],
 
-/* For a fix that needs a new job. This renews the snapshots, and so WHY's job. */
-static enum exit_code fix_anew(struct invocation *call, const struct why *why,
-			       const struct job_fix *fix)
+	/* For a fix that needs a new job. This renews the snapshots, and so WHY's job. */
+	static enum exit_code fix_anew(struct invocation *call, const struct why *why,
+				       const struct job_fix *fix)
 {
 	struct resubmit resubmit = {0};
 	const struct rerun *rerun = &resubmit.rerun;
@@ -239,7 +245,8 @@ static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 		return fix_anew(call, why, fix);
 	}
 	bulk_init(&bulk, &fix->action);
-	bulk_add_jobs(&bulk, &facts, (struct job_set){&job, 1});
+	bulk_add_jobs(&bulk, &facts,
+		      siblings_alike(call->cluster, job, call->operands.items[0], &call->arena));
 
 	enum exit_code code = send_bulk(call, &bulk);
 

@@ -5,6 +5,7 @@
 #include "forecast/fair_share.h"
 #include "forecast/seen.h"
 #include "forecast/start_words.h"
+#include "jobs/siblings.h"
 #include "model/job_lookup.h"
 #include "session/job_ops.h"
 
@@ -379,6 +380,10 @@ struct why why_explain(const struct cluster *cluster, const struct job *job, str
 	if (job_has_ended(job)) {
 		why->headline = arena_printf(arena, "It has ended: %s.", job_outcome(job).text);
 		why->tone = TONE_PLAIN;
+	} else if (job->state == JOB_RUNNING && siblings_are_led_by(cluster, job)) {
+		why->headline =
+			arena_printf(arena, "It is not waiting: it is running its nodes (%s).",
+				     text_or(job->reason_words, "DAG"));
 	} else if (!job_is_waiting(job)) {
 		why->verdict = job->state == JOB_UNKNOWN ? VERDICT_UNKNOWN : VERDICT_RUNS;
 		why->headline =
