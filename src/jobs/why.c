@@ -5,6 +5,7 @@
 #include "forecast/fair_share.h"
 #include "forecast/seen.h"
 #include "forecast/start_words.h"
+#include "jobs/failure.h"
 #include "jobs/siblings.h"
 #include "model/job_lookup.h"
 #include "session/job_ops.h"
@@ -143,7 +144,11 @@ static void add_dependency(struct why_context *context, const struct facts *fact
 {
 	struct arena *arena = context->arena;
 	struct job_set found = lookup_mine(facts, need->job, arena);
-	const struct job *other = found.count ? found.items[found.count - 1] : NULL;
+	const struct job *other = need->failed ? failure_latest(found) : NULL;
+
+	if (!other && found.count) {
+		other = found.items[found.count - 1];
+	}
 	bool ended = other && job_has_ended(other);
 	bool failed = need->failed || (need->of_success && ended && other->state != JOB_COMPLETED);
 	const char *state =
