@@ -194,12 +194,10 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	}
 	return find_jobs(call, missing);
 }
-.fix_summary = fix->summary,
-	.named = call->operands.items[0],
 
-	/* For a fix that needs a new job. This renews the snapshots, and so WHY's job. */
-	static enum exit_code fix_anew(struct invocation *call, const struct why *why,
-				       const struct job_fix *fix)
+/* For a fix that needs a new job. This renews the snapshots, and so WHY's job. */
+static enum exit_code fix_anew(struct invocation *call, const struct why *why,
+			       const struct job_fix *fix)
 {
 	struct resubmit resubmit = {0};
 	const struct rerun *rerun = &resubmit.rerun;
@@ -207,6 +205,8 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	bool replaces = fix->is_sooner && job_can_be_replaced(&facts, why->job);
 	struct rerun_order order = {.id = arena_strdup(&call->arena, why->job->id),
 				    .change = action_copy(&fix->action, &call->arena).change,
+				    .fix_summary = fix->summary,
+				    .named = call->operands.items[0],
 				    .only_prints = !replaces};
 
 	resubmit_start(&resubmit, call->cluster, &order);

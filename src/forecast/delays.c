@@ -169,7 +169,8 @@ static void form_line(struct forecaster *forecaster, struct limited_line *limite
 			}
 			if (known(other.seen->start_s)) {
 				*ARENA_PUSH(arena, line->running, line->running_count) = other;
-			} else if (other.seen->job->wait == WAIT_AT_LIMIT) {
+			} else if (sharing == SHARES_ARRAY ||
+				   other.seen->job->wait == WAIT_AT_LIMIT) {
 				*ARENA_PUSH(arena, line->waiting, line->waiting_count) = other;
 			}
 		}

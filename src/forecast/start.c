@@ -2,6 +2,8 @@
 #include "check/report.h"
 #include "forecast/forecaster.h"
 
+#include <string.h>
+
 static struct start_forecast delay_until(const struct forecaster *forecaster, int64_t time_s,
 					 struct arena *arena)
 {
@@ -31,6 +33,12 @@ static struct start_forecast wait_otherwise(struct forecaster *forecaster,
 					  text_or(job->reason_words, "no reason is given")));
 }
 
+/* An array that runs only so many tasks at once, as "44_[5-50%4]", and has no time set. */
+static bool is_throttled(const struct forecaster *forecaster, const struct job *job)
+{
+	return job->group && strchr(job->id, '%') && job->start_s <= forecaster->facts.now_s;
+}
+
 static struct start_forecast forecast_job(struct forecaster *forecaster, const struct job *job)
 {
 	const struct request *request = job_detail_of(job)->request;
@@ -46,7 +54,7 @@ static struct start_forecast forecast_job(struct forecaster *forecaster, const s
 	}
 	if (job->dependency) {
 		delay = delay_by_dependency(forecaster, job);
-	} else if (job->wait == WAIT_AT_LIMIT) {
+	} else if (job->wait == WAIT_AT_LIMIT || is_throttled(forecaster, job)) {
 		delay = delay_by_limit(forecaster, job);
 	} else {
 		return wait_otherwise(forecaster, &asker);
