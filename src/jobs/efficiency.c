@@ -34,11 +34,15 @@ static struct spending *enter_spending(struct job_use *use, struct currency curr
 	return &use->spent[at];
 }
 
-static void add_spending(struct spending *spent, const struct job *job, int64_t msu)
+static void add_spending(struct spending *spent, const struct job *job, int64_t parts)
 {
 	double unused = charge_unused_share(job);
+	int64_t before_msu = spent->cost_msu;
 
-	spent->cost_msu = amount_add(spent->cost_msu, msu);
+	spent->cost_parts = amount_add(spent->cost_parts, parts);
+	spent->cost_msu = charge_round(spent->cost_parts);
+	int64_t msu = amount_subtract(spent->cost_msu, before_msu);
+
 	/* A GPU job's waste is that of its GPUs, which says nothing of CPU-hours. */
 	if (unused >= 0 && !(job->gpus > 0 && text_equal(spent->currency.resource, RESOURCE_CPU))) {
 		spent->measured_msu = amount_add(spent->measured_msu, msu);
@@ -58,17 +62,17 @@ static void add_cost(struct job_use *use, const struct adapter *adapter, const s
 	}
 	for (size_t i = 0; i < currencies.count; i++) {
 		struct currency currency = currencies.items[i];
-		int64_t msu = known(job->start_s)
-				      ? charge_msu(adapter, facts, job, currency, job->elapsed_s)
-				      : 0;
+		int64_t parts = known(job->start_s) ? charge_parts(adapter, facts, job, currency,
+								   job->elapsed_s)
+						    : 0;
 
-		if (msu == 0 && i > 0) {
+		if (parts == 0 && i > 0) {
 			continue;
 		}
-		struct spending *spent = known(msu) ? enter_spending(use, currency) : NULL;
+		struct spending *spent = known(parts) ? enter_spending(use, currency) : NULL;
 
 		if (spent) {
-			add_spending(spent, job, msu);
+			add_spending(spent, job, parts);
 		}
 		is_priced = is_priced && spent;
 	}

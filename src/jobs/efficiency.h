@@ -11,9 +11,9 @@ enum { WELL_SAMPLED_S = 120 };
 /* In thousandths of one currency. */
 struct spending {
 	struct currency currency;
-	int64_t cost_msu;
-	int64_t unused_msu;   /* the part of the cost that was wasted */
-	int64_t measured_msu; /* the cost of the jobs whose use was measured */
+	int64_t cost_msu, cost_parts; /* the second is not rounded; see charge_parts */
+	int64_t unused_msu;	      /* the part of the cost that was wasted */
+	int64_t measured_msu;	      /* the cost of the jobs whose use was measured */
 };
 
 /* Of one job or several. The shares are negative, and the amounts UNKNOWN, where not measured. */
