@@ -11,6 +11,11 @@ void fetch_for_starts(struct invocation *call)
 	if (cluster_source_status(call->cluster, SOURCE_LIMITS).error) {
 		sources &= ~WANT(SOURCE_WAITS);
 	}
+	/* A site that rations queries would not have each look at one's own jobs list everyone's.
+	 */
+	if (call->command == &jobs_command && cluster_profile(call->cluster)->poll_floor_s) {
+		sources &= ~WANT(SOURCE_ALL_JOBS);
+	}
 	/* An estimate gains nothing from --fresh, which would double what a list costs. */
 	cluster_allow_cache(call->cluster, sources, true);
 	fetch_quietly(call, sources);
