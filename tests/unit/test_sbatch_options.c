@@ -306,6 +306,8 @@ static void a_queued_job_is_stuck_only_on_proof(void **state)
 		{"standard", "Feature=intel Prefer=amd", VERDICT_RUNS},
 		{"gpu", "tres-per-node=gres/shard:8", VERDICT_RUNS},
 		{"gpu", "tres-per-node=gres/shard:9", VERDICT_NEVER_STARTS},
+		{"gpu", "tres-per-node=gres/shard:1 NumCPUs=2 Exclusive=NODE",
+		 VERDICT_NEVER_STARTS},
 		{"gpu", "NumTasks=2 tres-per-task=cpu=1,gres/gpu:a100=2", VERDICT_RUNS},
 		{"gpu", "NumTasks=2 tres-per-task=cpu=1,gres/gpu:a100=3", VERDICT_NEVER_STARTS},
 	};

@@ -176,8 +176,11 @@ static struct allocation share_of(const struct pending_candidates *all,
 	return share;
 }
 
-/* A job's shards on a node come from one GPU, unless the site allows more (23.11). */
-static int64_t max_shards(const struct facts *facts, const struct node_kind *kind)
+/*
+ * A job's shards on a node come from one GPU, unless the site allows more (23.11). On a whole node
+ * it would get them all.
+ */
+static bool has_shards(const struct pending_candidates *all, const struct node_kind *kind)
 {
 	int64_t of_one_gpu = amount_parse(native_get(kind->native, "ShardsPerGPU")), total = 0;
 
@@ -186,10 +189,13 @@ static int64_t max_shards(const struct facts *facts, const struct node_kind *kin
 			total = amount_add(total, kind->gres[i].count);
 		}
 	}
-	return !known(of_one_gpu) || slurm_setting_has(facts, "SelectTypeParameters",
-						       "MULTIPLE_SHARING_GRES_PJ")
-		       ? total
-		       : of_one_gpu;
+	if (slurm_setting_has(all->facts, "SelectTypeParameters", "MULTIPLE_SHARING_GRES_PJ")) {
+		return total >= all->job.shards;
+	}
+	if (all->job.whole_nodes && kind_gpus(kind, NULL) > 1) {
+		return false;
+	}
+	return (known(of_one_gpu) ? of_one_gpu : total) >= all->job.shards;
 }
 
 /* A whole node needs memory for all the CPUs that the job could use (_can_job_run_on_node). */
@@ -216,7 +222,8 @@ static int64_t usable_cpus(const struct pending_candidates *all, const struct no
 	int64_t gpus = job->gpus.per == GPUS_PER_JOB ? min64(job->gpus.count, 1) : job->gpus.count;
 
 	if (all->partition->max_cpus_per_node.kind == LIMIT_SET) {
-		int64_t added = slurm_does(all->facts, ADDED_CPUS_PASS_MAX_CPUS_PER_NODE)
+		int64_t added = slurm_does(all->facts, ADDED_CPUS_PASS_MAX_CPUS_PER_NODE) &&
+						slurm_max_memory(all->facts, all->partition).per
 					? job->cpus_per_node
 					: 0;
 
@@ -226,8 +233,7 @@ static int64_t usable_cpus(const struct pending_candidates *all, const struct no
 		cpus = min64(cpus, kind_usable_bytes(kind) / job->memory.bytes);
 	}
 	if (cpus < job->cpus_per_node || kind_gpus(kind, job->gpus.type) < gpus ||
-	    whole_node_lacks_memory(all, kind) ||
-	    (job->shards && max_shards(all->facts, kind) < job->shards) ||
+	    whole_node_lacks_memory(all, kind) || (job->shards && !has_shards(all, kind)) ||
 	    (known(kind->disk_bytes) && kind->disk_bytes < job->disk_bytes) ||
 	    (counts_memory(all) && memory_on(job, kind, 1, gpus) > kind_usable_bytes(kind))) {
 		return 0;

@@ -231,6 +231,8 @@ struct request slurm_pending_request(const struct job *job, struct arena *arena)
 	add_option(&request, arena, "--prefer", held.preferred);
 	add_option(&request, arena, "--nodelist", held.required_nodes);
 	add_option(&request, arena, "--exclude", held.excluded_nodes);
+	add_option(&request, arena, "--gres",
+		   held.shards ? label_printf("shard:%" PRId64, held.shards).text : NULL);
 	add_count(&request, arena, "--cpus-per-gpu", held.cpus_per_gpu);
 	add_count(&request, arena, "--time-min", held.min_wall_s / MINUTE_S);
 	add_count(&request, arena, "--tmp", held.disk_bytes / MIB);
