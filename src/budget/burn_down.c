@@ -87,11 +87,15 @@ const char *burn_down_cell(const struct burn_down *chart, int column, int line, 
 		*tone = TONE_STRONG;
 		return pace_mark();
 	}
-	if (*cell == ' ') {
+	bool is_estimate = column >= chart->past_width;
+	/* The estimate's mark fills a whole cell, so it is rounded. */
+	double lines = amount_fraction(chart->left_msu[column], chart->limit_msu) * height;
+
+	if (*cell == ' ' || (is_estimate && line && lines < line + 0.5)) {
 		*tone = TONE_BORDER;
 		return line ? " " : "_";
 	}
-	if (column >= chart->past_width) {
+	if (is_estimate) {
 		*tone = TONE_MUTED;
 		return estimate_mark();
 	}

@@ -109,8 +109,7 @@ const char *forecast_describe(const struct forecast *forecast, struct arena *are
 				    date_format(forecast->next_reset_s, now_s).text);
 	}
 	if (term_s != NO_END && end_s >= term_s) {
-		return arena_printf(arena, "At %s, it lasts until the term ends on %s.", rate,
-				    date_format(term_s - 1, now_s).text);
+		return arena_printf(arena, "At %s, it lasts the term.", rate);
 	}
 	if (end_s == INT64_MAX) {
 		return arena_printf(arena, "At %s, it does not run out.", rate);

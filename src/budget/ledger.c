@@ -221,6 +221,20 @@ void ledger_sort(struct ledger *ledger)
 	}
 }
 
+const struct ledger *ledger_of_user(const struct ledger *ledger, const char *user,
+				    struct arena *arena)
+{
+	struct ledger *own = arena_copy(arena, ledger, sizeof *ledger);
+
+	own->count = 0;
+	for (size_t i = 0; i < ledger->count; i++) {
+		if (text_equal_nocase(ledger->items[i].job->user, user)) {
+			*ARENA_PUSH(arena, own->items, own->count) = ledger->items[i];
+		}
+	}
+	return own;
+}
+
 struct ledger ledger_read(const struct cluster *cluster, const struct budget *budget,
 			  struct arena *arena)
 {

@@ -40,6 +40,9 @@ struct ledger ledger_read(const struct cluster *cluster, const struct budget *bu
 struct ledger ledger_of(const struct cluster *cluster, const struct budget *budget,
 			struct job_groups *groups, struct arena *arena);
 void ledger_sort(struct ledger *ledger);
+/* A copy with the jobs of USER alone. */
+const struct ledger *ledger_of_user(const struct ledger *ledger, const char *user,
+				    struct arena *arena);
 /* Sets what BUDGET and each of its members have spent, reserved and wasted. */
 void ledger_add_up(const struct ledger *ledger, const char *user_name, struct budget *budget,
 		   struct arena *arena);

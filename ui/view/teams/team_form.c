@@ -129,13 +129,29 @@ struct team_to_save {
 	struct team team;
 };
 
+/* One who has left the site since may stay in the team, whose total has their jobs. */
+static struct words added_members(const struct team_to_save *order, struct arena *arena)
+{
+	const struct team *old =
+		teams_find(&cluster_profile(order->cluster)->teams, order->team.name);
+	struct words added = {0};
+
+	for (size_t i = 0; i < order->team.members.count; i++) {
+		if (!old || !words_contain(old->members, order->team.members.items[i])) {
+			words_add(&added, arena, order->team.members.items[i]);
+		}
+	}
+	return added;
+}
+
 /* A task_work, which outputs the team's file; or, for a fault in the members, a line end. */
 static bool check_and_save(const void *argument, struct buf *output, struct error *err)
 {
 	struct team_to_save order = *(const struct team_to_save *)argument;
 	struct arena arena = {0};
 	struct team_list teams = {0};
-	bool has_members = team_edit_check_members(order.cluster, order.team.members, err);
+	bool has_members =
+		team_edit_check_members(order.cluster, added_members(&order, &arena), err);
 	bool is_saved =
 		has_members &&
 		team_edit_save(order.cluster, &teams,

@@ -6,7 +6,7 @@
 #include "budget/members.h"
 #include "session/spans.h"
 
-enum { MAX_CHART_LINES = 14, MIN_LIST_LINES = 5 };
+enum { MAX_CHART_LINES = 14 };
 
 static const char *team_key(const void *rows, size_t row)
 {
@@ -114,7 +114,7 @@ static void draw_outlook(struct app *app, const struct teams_screen *self, struc
 	const char *words = budget_is_unknown(budget)
 				    ? words_join(&app->frame, self->standings.notes, " ")
 				    : text_or(forecast_describe(&self->forecast, &app->frame), "");
-	struct rect panel = take_top(space, chart.width ? min_int(MAX_CHART_LINES, space->h / 2)
+	struct rect panel = take_top(space, chart.width ? min_int(MAX_CHART_LINES, space->h / 2 - 2)
 							: wrapped_height(words, space->w - 4) + 2);
 	struct rect rect = draw_panel(panel, TONE_STRONG, title);
 
@@ -127,19 +127,41 @@ static void draw_outlook(struct app *app, const struct teams_screen *self, struc
 	}
 }
 
-static struct table pane_table(const struct teams_screen *self, enum team_pane pane)
+/* While the cursor is on a member, only that member's jobs are listed. Else NULL. */
+static const char *chosen_member(const struct teams_screen *self)
 {
-	return pane == TEAM_PANE_MEMBERS ? members_table(&chosen(self)->budget)
-					 : ledger_table(&self->forecast.ledger);
+	const struct budget *budget = &chosen(self)->budget;
+	size_t cursor = self->lists[TEAM_PANE_MEMBERS].cursor;
+
+	return self->is_opened && self->pane == TEAM_PANE_MEMBERS && cursor < budget->member_count
+		       ? budget->members[cursor].user
+		       : NULL;
 }
 
-static void draw_pane(struct teams_screen *self, enum team_pane pane, struct rect panel)
+static struct table pane_table(struct app *app, const struct teams_screen *self,
+			       enum team_pane pane)
+{
+	const struct ledger *ledger = &self->forecast.ledger;
+
+	if (pane == TEAM_PANE_MEMBERS) {
+		return members_table(&chosen(self)->budget);
+	}
+	return ledger_table(chosen_member(self)
+				    ? ledger_of_user(ledger, chosen_member(self), &app->frame)
+				    : ledger);
+}
+
+static void draw_pane(struct app *app, struct teams_screen *self, enum team_pane pane,
+		      struct rect panel)
 {
 	bool has_focus = self->is_opened && pane == self->pane;
-	struct table table = pane_table(self, pane);
-	struct rect rect =
-		draw_panel(panel, has_focus ? TONE_ACCENT : TONE_STRONG,
-			   pane == TEAM_PANE_MEMBERS ? "Members" : "Most expensive jobs");
+	struct table table = pane_table(app, self, pane);
+	const char *jobs_title = chosen_member(self)
+					 ? arena_printf(&app->frame, "Most expensive jobs of %s",
+							chosen_member(self))
+					 : "Most expensive jobs";
+	struct rect rect = draw_panel(panel, has_focus ? TONE_ACCENT : TONE_STRONG,
+				      pane == TEAM_PANE_MEMBERS ? "Members" : jobs_title);
 
 	self->lists[pane].unfocused = !has_focus;
 	list_draw(&self->lists[pane], &table, rect, &panel);
@@ -154,14 +176,11 @@ static void draw_team(struct app *app, struct teams_screen *self, struct rect re
 	int members_height = (int)min_size(chosen(self)->budget.member_count, 100) + 3;
 
 	draw_outlook(app, self, &rect);
-	/* In a narrow window, the pane with the cursor gets the room that is spare. */
-	members_height = min_int(members_height, self->pane == TEAM_PANE_MEMBERS
-							 ? rect.h - MIN_LIST_LINES + 1
-							 : (rect.h + 1) * 3 / 5);
-	draw_pane(self, TEAM_PANE_MEMBERS,
+	members_height = min_int(members_height, (rect.h + 1) / 2);
+	draw_pane(app, self, TEAM_PANE_MEMBERS,
 		  rect.w >= WIDE_COLUMNS ? take_left(&rect, rect.w * 9 / 20)
 					 : take_top(&rect, members_height));
-	draw_pane(self, TEAM_PANE_JOBS, rect);
+	draw_pane(app, self, TEAM_PANE_JOBS, rect);
 }
 
 void teams_draw(struct app *app, struct teams_screen *self, struct rect rect, struct hints *hints)
@@ -199,7 +218,7 @@ void teams_draw(struct app *app, struct teams_screen *self, struct rect rect, st
 	hints_add(hints, DO_WHOSE, "show mine");
 }
 
-static bool handle_team(struct teams_screen *self, const struct event *event)
+static bool handle_team(struct app *app, struct teams_screen *self, const struct event *event)
 {
 	if (event->action == DO_BACK) {
 		self->is_opened = false;
@@ -207,6 +226,7 @@ static bool handle_team(struct teams_screen *self, const struct event *event)
 	}
 	if (event->action == DO_LEFT || event->action == DO_RIGHT) {
 		self->pane = (self->pane + 1) % TEAM_PANE_COUNT;
+		self->lists[TEAM_PANE_JOBS].cursor = 0;
 		return true;
 	}
 	for (enum team_pane pane = 0; pane < TEAM_PANE_COUNT; pane++) {
@@ -215,7 +235,7 @@ static bool handle_team(struct teams_screen *self, const struct event *event)
 			self->pane = pane;
 		}
 	}
-	return list_handle(&self->lists[self->pane], pane_table(self, self->pane).row_count,
+	return list_handle(&self->lists[self->pane], pane_table(app, self, self->pane).row_count,
 			   event) != LIST_IGNORED;
 }
 
@@ -263,7 +283,7 @@ bool teams_handle(struct app *app, struct teams_screen *self, const struct event
 	    rect_holds(self->table.rows, event->x, event->y)) {
 		self->is_opened = false;
 	}
-	return (self->is_opened ? handle_team : handle_table)(self, event);
+	return self->is_opened ? handle_team(app, self, event) : handle_table(self, event);
 }
 
 void teams_fini(struct teams_screen *self)
