@@ -181,3 +181,22 @@ struct job_list period_ended_jobs(const struct job_list *jobs, const struct peri
 	}
 	return ended;
 }
+
+struct days_spent period_days(const struct ledger *ledger, bool is_whole, int64_t max,
+			      struct arena *arena)
+{
+	int64_t last_s = min64(ledger->now_s, ledger->until_s - 1);
+	int64_t first_s = is_whole ? date_midnight(ledger->since_s, 0)
+				   : date_midnight(last_s, 1 - CHARTED_DAYS);
+	int64_t days = max64((date_midnight(last_s, 1) - first_s + DAY_S / 2) / DAY_S, 0);
+	struct days_spent spent = {.days_in_each = (int)(max64(days - 1, 0) / max + 1)};
+
+	spent.count = (size_t)((days + spent.days_in_each - 1) / spent.days_in_each);
+	spent.bounds_s = arena_alloc(arena, (spent.count + 1) * sizeof *spent.bounds_s);
+	spent.spent_msu = arena_alloc(arena, spent.count * sizeof *spent.spent_msu);
+	for (size_t i = 0; i <= spent.count; i++) {
+		spent.bounds_s[i] = date_midnight(first_s, (int)i * spent.days_in_each);
+	}
+	ledger_divide(ledger, spent.bounds_s, spent.count, spent.spent_msu);
+	return spent;
+}

@@ -39,4 +39,15 @@ struct ledger period_ledger(const struct cluster *cluster, const struct period *
 struct job_list period_ended_jobs(const struct job_list *jobs, const struct period *period,
 				  const struct teammates *teammates, struct arena *arena);
 
+/* What was spent in each of some runs of whole days. */
+struct days_spent {
+	size_t count;
+	int64_t *bounds_s, *spent_msu;
+	int days_in_each;
+};
+
+/* Of all LEDGER's days if IS_WHOLE, and else of its last CHARTED_DAYS; in at most MAX runs. */
+struct days_spent period_days(const struct ledger *ledger, bool is_whole, int64_t max,
+			      struct arena *arena);
+
 #endif
