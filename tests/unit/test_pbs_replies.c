@@ -199,7 +199,8 @@ static void a_job_is_restated_with_what_the_command_line_gave_it(void **state)
 
 	assert_string_equal(job->detail->script, "run.sh");
 	assert_contains(script, "#PBS -l walltime=12:00:00\n");
-	assert_contains(script, "#PBS -l nodes=2:ppn=12:gpus=2\n#PBS -l mem=80gb\n./md\n");
+	assert_contains(script, "#PBS -l nodes=2:ppn=12:gpus=2\n#PBS -l mem=80gb\n");
+	assert_contains(script, "#PBS -o projects/protein-folding/");
 }
 
 /* "name state free-CPUs free-GPUs queues" for each. */

@@ -70,13 +70,18 @@ static struct qsub_changes changes_of(const struct qsub_script *line, const stru
 				      struct words *notes)
 {
 	struct qsub_changes changes = {0};
-	struct words seen = {0};
 
-	for (size_t i = line->setting_count; i-- > 0;) {
+	for (size_t i = 0; i < line->setting_count; i++) {
 		const struct qsub_setting *each = &line->settings[i];
-		const char *key = qsub_format_setting(each->letter, NULL, each->name, line->arena);
+		size_t at = 0;
 
-		if (!words_contain(seen, key) && is_repeated(each, job)) {
+		while (at < changes.count && (changes.items[at].letter != each->letter ||
+					      !text_equal(changes.items[at].name, each->name))) {
+			at++;
+		}
+		if (at < changes.count) {
+			changes.items[at].value = each->value;
+		} else if (is_repeated(each, job)) {
 			*ARENA_PUSH(line->arena, changes.items, changes.count) =
 				(struct qsub_change){each->letter, each->name, each->value,
 						     .removes = false};
@@ -89,7 +94,6 @@ static struct qsub_changes changes_of(const struct qsub_script *line, const stru
 					 "With -V it gets the variables of this shell, which may "
 					 "have changed.");
 		}
-		words_add(&seen, line->arena, key);
 	}
 	return changes;
 }

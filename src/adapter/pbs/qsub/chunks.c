@@ -24,10 +24,6 @@ static bool read_term(struct chunks *chunks, const char *term, bool is_select, s
 {
 	struct chunk *chunk = &chunks->items[chunks->count - 1];
 	const char *name = feature_name(term, arena), *value = feature_value(term);
-
-	name = is_select ? text_or(pbs_list_spelling("ncpus,ngpus,mpiprocs,mem", name, arena), name)
-			 : name;
-
 	int64_t *amount = value ? amount_named(chunk, name) : NULL;
 
 	if (!*name || (value ? !*value : is_select)) {
@@ -178,7 +174,8 @@ bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct aren
 	if (known(pbs_bytes(asked)) && known(pbs_bytes(own))) {
 		return pbs_bytes(own) >= pbs_bytes(asked);
 	}
-	return pbs_list_has(own, asked) || words_contain(kind->features, feature);
+	return pbs_list_has(own, asked) || (text_equal(own, "True") && pbs_true(asked)) ||
+	       words_contain(kind->features, feature);
 }
 
 struct words pbs_queue_features(struct native attributes, struct arena *arena)

@@ -123,8 +123,10 @@ static bool add_items(struct directive_cursor *cursor, char letter, const char *
 				       name);
 		}
 		/* qsub takes a bare name, which some sites use as a switch: "-l wd". */
-		bool is_switch = letter == 'l' && !value && !name[strspn(name, ASCII_ALNUM "_")] &&
-				 !pbs_list_has(COMMON_RESOURCES, name);
+		bool is_switch =
+			letter == 'l' && !value && !name[strspn(name, ASCII_ALNUM "_")] &&
+			cursor->at[strspn(cursor->at, BLANKS)] != '=' &&
+			(script->dialect == DIALECT_PRO || !pbs_list_has(COMMON_RESOURCES, name));
 
 		if (!*name || (!is_switch && !text_or(value, NULL))) {
 			propose_closing_up(cursor,

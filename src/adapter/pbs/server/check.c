@@ -340,7 +340,7 @@ struct request pbs_check(enum pbs_dialect dialect, const struct check_input *inp
 		warn_of_preemption(report, &script, &request, test.queue);
 		note_waits(&script);
 	}
-	doubt = text_or(doubt, pbs_unseen_rules(&script));
+	doubt = text_or(doubt, pbs_unseen_rules(&script, routing.tests > 2));
 	if (doubt) {
 		report_doubt(report, RULE_NOT_MODELLED, doubt);
 	}

@@ -193,14 +193,6 @@ static struct node_kind kind_of(const struct vnode_search *self, struct chunk of
 	return kind;
 }
 
-static int64_t chunks_in(const struct vnode_search *self, struct chunk offer)
-{
-	struct gres gpus;
-	struct node_kind kind = kind_of(self, offer, &gpus);
-
-	return search_chunks_on(self->search, self->chunk, &kind, NULL);
-}
-
 static void add_offer(struct vnode_search *self, struct chunk offer)
 {
 	struct node_fit *fit = self->fit;
@@ -209,7 +201,8 @@ static void add_offer(struct vnode_search *self, struct chunk offer)
 	struct gres gpus;
 	struct node_kind kind = kind_of(self, offer, &gpus);
 
-	self->room = amount_add(self->room, chunks_in(self, offer));
+	self->room =
+		amount_add(self->room, search_chunks_on(self->search, self->chunk, &kind, NULL));
 	if (last && last->kind->cpus == kind.cpus && last->kind->mem_bytes == kind.mem_bytes &&
 	    kind_gpus(last->kind, NULL) == offer.gpus) {
 		last->count++;
@@ -233,27 +226,23 @@ static bool may_use(const struct vnode_search *self, const struct node *host,
 	       (search->counted != FREE_NOW || !is_taken);
 }
 
-/* A chunk may span the vnodes of a host. With vscatter, it shares none of them with another. */
+/* A chunk may span the vnodes of a host, except with vscatter. */
 static void try_host(struct vnode_search *self, const struct node *host)
 {
 	const struct vnode_list *vnodes = host->own;
 	struct chunk sum = {0};
-	bool has_placed = false;
 
 	for (size_t i = 0; i < vnodes->count; i++) {
-		if (!self->suitable[i] || !may_use(self, host, vnodes->items[i])) {
-			continue;
+		if (self->suitable[i] && may_use(self, host, vnodes->items[i])) {
+			add_amounts(&sum, offer_of(self->search, vnodes->items[i],
+						   self->fit->report->arena));
 		}
-		add_amounts(&sum,
-			    offer_of(self->search, vnodes->items[i], self->fit->report->arena));
-		if (self->search->trial->shape.scatters_by_vnode && chunks_in(self, sum)) {
-			add_offer(self, sum);
+		if (self->search->trial->shape.scatters_by_vnode || i + 1 == vnodes->count) {
+			if (sum.cpus) {
+				add_offer(self, sum);
+			}
 			sum = (struct chunk){0};
-			has_placed = true;
 		}
-	}
-	if (sum.cpus && !has_placed) {
-		add_offer(self, sum);
 	}
 }
 

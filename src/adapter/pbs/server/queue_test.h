@@ -54,8 +54,11 @@ void queue_test_nodes(struct pbs_queue_test *test, bool with_start);
 
 /* Reports a group that the job cannot run under. */
 void pbs_check_owner(struct qsub_script *script);
-/* Why something that berth cannot read may overturn the verdict so far, in sentences; or NULL. */
-const char *pbs_unseen_rules(const struct qsub_script *script);
+/*
+ * Why something that berth cannot read may overturn the verdict so far, in sentences; or NULL.
+ * IS_REROUTED says that the first destination of a routing queue has turned the job down.
+ */
+const char *pbs_unseen_rules(const struct qsub_script *script, bool is_rerouted);
 
 struct request pbs_check(enum pbs_dialect dialect, const struct check_input *input,
 			 struct report *report);

@@ -230,10 +230,21 @@ static const char *objection(const struct resource_check *check, struct asked_re
 	return form ? arena_printf(script->arena, "unless it is %s", form) : NULL;
 }
 
+/* OWN is the spelling of a resource that is built in, or NULL. */
+static bool is_in_wrong_case(const struct facts *facts, const char *name, const char *own,
+			     struct arena *arena)
+{
+	return own ? !text_equal(name, own)
+		   : type_of(facts, name) &&
+			       !native_get(facts->settings->native,
+					   arena_printf(arena, "resource_type.%s", name));
+}
+
 static void check_resource(struct resource_check *check, struct asked_resource asked)
 {
 	struct qsub_script *script = check->script;
 	const char *own = pbs_list_spelling(built_in[script->dialect], asked.name, script->arena);
+	const char *typed = asked.name;
 
 	asked.name = text_or(own, asked.name);
 	if (!own && !is_the_sites(check->facts, asked.name)) {
@@ -250,6 +261,14 @@ static void check_resource(struct resource_check *check, struct asked_resource a
 	if (why) {
 		report_line(script->report, RULE_BAD_VALUE, qsub_line(script, asked.setting),
 			    "qsub refuses '%s' %s.", asked.name, why);
+	} else if (own && !asked.in_chunk && !*asked.value) {
+		doubt(check,
+		      arena_printf(script->arena, "-l %s has no value; write %s=VALUE.", own, own));
+	} else if (asked.in_chunk && is_in_wrong_case(check->facts, typed, own, script->arena)) {
+		doubt(check, arena_printf(script->arena,
+					  "qsub takes '%s' in any case, but the scheduler may then "
+					  "pass the job over. Write it as the site does.",
+					  typed));
 	} else if (is_placed && !is_offered(check->facts, asked.name)) {
 		doubt(check,
 		      arena_printf(

@@ -52,7 +52,7 @@ static const char *unusual_attribute(const struct qsub_script *script)
 	return NULL;
 }
 
-const char *pbs_unseen_rules(const struct qsub_script *script)
+const char *pbs_unseen_rules(const struct qsub_script *script, bool is_rerouted)
 {
 	const struct check_input *input = script->input;
 	const char *user = qsub_value(script, 'u', NULL), *attribute = unusual_attribute(script);
@@ -70,6 +70,12 @@ const char *pbs_unseen_rules(const struct qsub_script *script)
 				    "berth does not know -W %s; qsub refuses it unless this "
 				    "release of PBS does.",
 				    attribute);
+	}
+	/* A queue that turns the job down leaves its own maximum on it (chk_wt_limits_STF). */
+	if (is_rerouted && qsub_sent_value(script, 'l', "min_walltime") &&
+	    !qsub_sent_value(script, 'l', "max_walltime")) {
+		return "PBS may drop a routed job that has a min_walltime alone; give it a "
+		       "max_walltime too.";
 	}
 	if (input->filter && input->filter->count) {
 		return "The site's profile says that it changes or refuses jobs as they come in, "
