@@ -64,7 +64,6 @@ static void check_body(const struct checker *checker, const struct check_input *
 	struct body_input body = {input->text, &job, input->environment, input->files,
 				  input->files_are_sure};
 	size_t pending = path_probe_pending_asks();
-
 	if (input->files_are_sure) {
 		job.submit_directory =
 			text_or(checker->directory,
@@ -76,11 +75,10 @@ static void check_body(const struct checker *checker, const struct check_input *
 		job.nodes = min64(job.nodes, 1);
 	}
 	body_check(&body, report);
-	report->result.awaits_files = path_probe_pending_asks() != pending;
 	/* What has not answered leaves the commands unchecked, and the verdict as it is. */
 	const char *overdue = path_probe_take_overdue(checker->arena);
 
-	if (overdue && *overdue == '/' && !report->result.awaits_files) {
+	if (overdue && *overdue == '/' && path_probe_pending_asks() == pending) {
 		report_add(
 			report, RULE_NOT_MODELLED, FIELD_NONE,
 			"The filesystem of %s has not answered, so not all commands were checked.",
@@ -94,6 +92,8 @@ static struct review review_once(const struct checker *checker, const char *text
 	bool quickly = depth == REVIEW_QUICKLY;
 	struct check_input input = input_of(checker, text, length);
 	struct report report = report_new(checker->arena);
+
+	size_t pending = path_probe_pending_asks();
 
 	path_probe_take_overdue(checker->arena);
 	input.environment = checker->environment;
@@ -125,7 +125,10 @@ static struct review review_once(const struct checker *checker, const char *text
 	/* A file with other faults in its bytes has been reported as that. */
 	if (checker->adapter->rules->describe_job && strcspn(text, "\r") == length) {
 		if (depth == REVIEW_ALL) {
+			/* A filesystem that may be dead is not asked a second time. */
+			input.files_are_sure &= !overdue && path_probe_pending_asks() == pending;
 			check_body(checker, &input, &report);
+			report.result.awaits_files = path_probe_pending_asks() != pending;
 		} else {
 			body_check_text(text, &report);
 		}

@@ -129,6 +129,15 @@ static void skip_past(struct command_reader *reader, const char *closer)
 	}
 }
 
+/* As NAME=value, NAME+=value or NAME[index]=value. */
+static bool assigns(const char *word)
+{
+	const char *after = word + strspn(word, SHELL_NAME_CHARACTERS);
+
+	return shell_assignment_length(word) ||
+	       (after > word && (text_after(after, "+=") || (*after == '[' && strchr(after, '='))));
+}
+
 /* False if WORD, which starts a command, is also its first word. */
 static bool take_reserved_word(struct command_reader *reader, const char *word)
 {
@@ -143,6 +152,11 @@ static bool take_reserved_word(struct command_reader *reader, const char *word)
 		reader->at += text_equal(token_text(reader, reader->at), "(") ? 2 : 0;
 		reader->awaits_function_body = true;
 		return true;
+	}
+	for (size_t i = 0; text_equal(word, "time") && i < COUNT_OF(compounds); i++) {
+		if (text_equal(token_text(reader, reader->at), compounds[i].opener)) {
+			return true;
+		}
 	}
 	if (open_compound(reader, word)) {
 		return !text_equal(word, "for") && !text_equal(word, "case");
@@ -160,7 +174,7 @@ static void take_word(struct command_reader *reader, const char *word, struct sh
 	if (!command->line && take_reserved_word(reader, word)) {
 		return;
 	}
-	bool is_assignment = is_first && shell_assignment_length(word);
+	bool is_assignment = is_first && assigns(word);
 
 	if (is_first && !strchr(word, '=') && text_equal(token_text(reader, reader->at), "(") &&
 	    text_equal(token_text(reader, reader->at + 1), ")")) {

@@ -12,7 +12,7 @@
 
 static const char *home_with(const char *script)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "a");
 
 	test_write(text("%s/home/job.sh", fake), script);
 	return fake;
@@ -54,7 +54,7 @@ static void a_guess_is_only_offered(void **state)
 		"--requeue=no", "-c 900",	 "--time=soon",	      "--mem=900G",
 		"-a 0-99999",	"-o my log.txt", "-J 'a b --mem=900", "-p gpu --gres=gpu:99",
 	};
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "a");
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		test_write(text("%s/home/job.sh", fake), script_with(cases[i]));

@@ -118,7 +118,7 @@ static void tables_fit_a_terminal_and_a_pipe_gets_all(void **state)
 
 static void new_writes_what_people_type_and_overwrites_nothing(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "train.py");
 	const char *ask = "berth new -G 1 --gpu-type h100 -t '1.5 hours' --mem 1.5G --module cuda "
 			  "--conda 'my env' -o a.sh -- python train.py";
 

@@ -210,7 +210,7 @@ static void each_command_has_examples_with_real_options(void **state)
 		const char *name = commands[i]->name;
 		struct words real = spell(command_options(commands[i], NULL, &test_arena), false);
 
-		assert_contains(test_shell("berth %s --help", name).out,
+		assert_contains(test_shell("berth help %s", name).out,
 				text("Examples:\n  berth %s", name));
 		add_all(&real, spell(common_options, false));
 		expect_among(

@@ -3,6 +3,7 @@
  * published site.
  */
 #include "convert/convert.h"
+#include "run/path_probe.h"
 #include "site/catalog.h"
 #include "submit/submission.h"
 #include "tests/fuzz/fuzz.h"
@@ -21,6 +22,7 @@ static void check(const struct input *input)
 	checker.disks.full_home = input->length % 2 ? &home : NULL;
 	scene_check(&checker, input->text, input->length);
 	checker.adapter->plan_action(&submission, input->arena, &(struct command_spec){0});
+	path_probe_forget(); /* each script's syntax is a question that stays */
 }
 
 static void convert_for(const struct input *input)

@@ -14,7 +14,7 @@ static struct screen *start(const char *fake, const char *variables, const char 
 
 static void typing_goes_on_while_modules_are_looked_for(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "simulate");
 
 	fake_shell(fake, "mkdir -p {dead/gcc,live/cuda}; touch dead/gcc/13.lua live/cuda/12.4");
 	struct screen *screen = start(fake, "MODULEPATH=$HOME/dead:$HOME/live", "new");
@@ -28,7 +28,7 @@ static void typing_goes_on_while_modules_are_looked_for(void **state)
 
 static void a_save_that_hangs_can_be_given_up_or_waited_for(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "simulate");
 	struct screen *screen = start(fake, "", "new");
 
 	screen_play(screen, FIRST_JOB "keys ^S\ntype dead/a.sh\nkeys Enter\nsee Waiting for its\n"
@@ -42,7 +42,7 @@ static void a_save_that_hangs_can_be_given_up_or_waited_for(void **state)
 
 static void a_script_that_hangs_opens_when_it_comes(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "simulate");
 
 	fake_shell(fake, "mkdir dead; printf '#!/bin/sh\\n./late\\n' >dead/a.sh");
 	struct screen *screen = start(fake, "", "new --edit dead/a.sh");
@@ -59,7 +59,7 @@ static void a_script_that_hangs_opens_when_it_comes(void **state)
 
 static void a_draft_outlives_a_dead_home(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "simulate");
 	struct screen *screen = start(fake, "XDG_STATE_HOME=$HOME/dead", "new");
 
 	screen_play(screen, FIRST_JOB "keys ^C\nsee does not answer");
@@ -71,7 +71,7 @@ static void a_draft_outlives_a_dead_home(void **state)
 
 static void templates_themes_and_sites_hold_nothing_up(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "simulate");
 
 	fake_shell(fake, "mkdir -p dead/berth/templates; echo 'format: 1' "
 			 ">dead/berth/templates/nightly.yaml");

@@ -77,7 +77,7 @@ static void two_dashboards_keep_two_drafts(void **state)
 
 static void a_submission_in_one_leaves_the_other_its_draft(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "one-again");
 	struct screen *first = open_composer(fake);
 
 	screen_play(first, "keys Enter\ntype ./one");

@@ -55,7 +55,8 @@ static void a_forgotten_job_opens_with_its_form(void **state)
 
 	fake_instead(fake, "sbatch", "{ pwd; cat; } >~/sent; echo 4107");
 	fake_shell(fake,
-		   "mkdir work; cd work; berth new --submit -J fit --modules gcc --conda torch "
+		   "mkdir work; cd work; install /dev/null fit; berth new --submit -J fit "
+		   "--modules gcc --conda torch "
 		   "-- ./fit data; rm ~/sent; "
 		   "until (($(date +%%s) > $(stat -c %%Y ../../calls) + 4)); do sleep 0.2; done");
 
@@ -75,7 +76,7 @@ static void a_forgotten_job_opens_with_its_form(void **state)
 
 static void a_dead_home_holds_up_neither_a_submission_nor_history(void **state)
 {
-	const char *fake = fake_queue_new("");
+	const char *fake = fake_add_program(fake_queue_new(""), "simulate");
 	const char *command =
 		text("mkdir dead; XDG_STATE_HOME=~/dead exec %s berth new", dead_filesystem(fake));
 	struct screen *screen = screen_start(160, 30, fake_command(fake, command));

@@ -41,7 +41,7 @@ static void the_review_takes_the_form_that_the_site_wants(void **state)
 	const char *fake = fake_filter_new("[[ $job == *--qos* ]] || refuse 'Name a QOS.'");
 	struct screen *screen = screen_start(80, 24, fake_command(fake, "exec berth new"));
 
-	screen_play(screen, "see choose\nkeys Enter\ntype ./work\nsee Likely to run\nkeys Enter\n"
+	screen_play(screen, "see choose\nkeys Enter\ntype true\nsee Likely to run\nkeys Enter\n"
 			    "see (confirmed by a dry run)\nsee --qos=normal\n"
 			    "keys Enter\nsee Submitted job 4107");
 	assert_contains(test_read(text("%s/submitted", fake)), "--qos=normal");

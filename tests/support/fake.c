@@ -17,6 +17,12 @@ const char *fake_new(void)
 	return fake;
 }
 
+const char *fake_add_program(const char *fake, const char *name)
+{
+	test_write(text("%s/home/%s", fake, name), "#!/bin/sh\n");
+	return fake;
+}
+
 const char *fake_command(const char *fake, const char *command)
 {
 	return text(

@@ -6,6 +6,8 @@
 
 /* A new directory, with "home" in it. */
 const char *fake_new(void);
+/* Puts a program of that NAME in FAKE's home, for a job to run; and returns FAKE. */
+const char *fake_add_program(const char *fake, const char *name);
 /* A command of bash that runs COMMAND in that home, with that Slurm. */
 const char *fake_command(const char *fake, const char *command);
 struct ran fake_shell(const char *fake, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -20,6 +20,5 @@ const char *fake_filter_new(const char *filter)
 
 void fake_write_job(const char *fake, const char *options)
 {
-	test_write(text("%s/home/job.sh", fake),
-		   text("#!/bin/bash\n#SBATCH %s\n./work\n", options));
+	test_write(text("%s/home/job.sh", fake), text("#!/bin/bash\n#SBATCH %s\ntrue\n", options));
 }

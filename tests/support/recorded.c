@@ -52,7 +52,7 @@ const char *script_with(const char *options)
 {
 	struct words lines = words_split(&test_arena, options, "\n");
 
-	return text("#!/bin/bash\n#SBATCH %s\n\n./work\n",
+	return text("#!/bin/bash\n#SBATCH %s\n\ntrue\n",
 		    words_join(&test_arena, lines, "\n#SBATCH "));
 }
 

@@ -110,7 +110,7 @@ static bool may_be_made(const struct walk *walk, const char *path, enum file_use
 {
 	return walk->may_have_made_files || walk->job->follows_jobs ||
 	       (use == USE_DIRECTORY && walk->may_have_made_directories) ||
-	       words_contain(walk->made, path);
+	       words_contain(walk->made, basename(path));
 }
 
 /* The name in PATH's directory that was most likely meant, or NULL. */
@@ -201,7 +201,8 @@ bool check_program(struct walk *walk, const struct run_command *command, const c
 	}
 	if (!program || !*program || !command->is_checked || walk->may_have_made_files ||
 	    walk->job->follows_jobs || listed(NODE_PROGRAMS, program) ||
-	    text_equal(program, walk->job->launcher) || is_exported_function(walk, program) ||
+	    text_equal(program, "command") || text_equal(program, walk->job->launcher) ||
+	    is_exported_function(walk, program) ||
 	    !text_equal(walk_find_program(walk, program), "")) {
 		return true;
 	}
@@ -236,8 +237,7 @@ void check_redirections(struct walk *walk, const struct run_command *command)
 		const char *symbol =
 			redirection->symbol + strspn(redirection->symbol, "0123456789");
 		const char *target = walk_expand(walk, redirection->target);
-		const char *path = walk_path(walk, target),
-			   *slash = target ? strrchr(target, '/') : NULL;
+		const char *slash = target ? strrchr(target, '/') : NULL;
 
 		if (text_equal(symbol, "<")) {
 			check_file(walk, command, target, USE_INPUT);
@@ -250,8 +250,8 @@ void check_redirections(struct walk *walk, const struct run_command *command)
 				   arena_strndup(walk->arena, target, (size_t)(slash - target)),
 				   USE_DIRECTORY);
 		}
-		if (path) {
-			words_add(&walk->made, walk->arena, path);
+		if (target) {
+			words_add(&walk->made, walk->arena, basename(target));
 		} else if (!has_suffix(redirection->target,
 				       ".log .out .err .txt .log\" .out\" .err\" .txt\"")) {
 			walk->may_have_made_files = true;

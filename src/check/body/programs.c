@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { MAX_WRAPPERS = 8 };
+
 #define SCRIPTS ".py .sh .bash .R .r .jl .pl .m .rb .js .slurm .sbatch"
 #define IMAGES ".sif .simg .img .sqsh"
 #define SHELL_BUILTINS "break continue kill disown bg fg dirs caller compgen complete help history"
@@ -25,7 +27,7 @@ static const struct wrapper {
 	size_t operands;
 } wrappers[] = {
 	{"time", "-p -v --verbose", "-f -o", "", 0},
-	{"exec nohup command", "", "", "", 0},
+	{"exec nohup", "", "", "", 0},
 	{"nice", "", "-n", "", 0},
 	{"stdbuf", "-oL -eL -o0 -e0 -i0", "", "", 0},
 	{"timeout", "--preserve-status --foreground", "-s -k", "", 1},
@@ -42,7 +44,7 @@ static const struct {
 	{"python pypy", "-u -B -O -OO -s -E -I"},
 	{"bash sh zsh", "-e -x -u -eu -ex"},
 	{"Rscript", "--vanilla --no-save --no-restore --verbose"},
-	{"julia perl ruby node", ""},
+	{"julia perl ruby", ""},
 };
 
 /* Those that start a worker for each GPU, and their options that say how many. */
@@ -110,7 +112,7 @@ static struct words unwrap(struct walk *walk, const struct run_command *command)
 {
 	struct words words = command->words;
 
-	for (;;) {
+	for (size_t depth = 0; depth < MAX_WRAPPERS; depth++) {
 		const char *name = program_name(words);
 		size_t next = SIZE_MAX;
 
@@ -130,6 +132,7 @@ static struct words unwrap(struct walk *walk, const struct run_command *command)
 		}
 		words = next ? words_from(words, next) : (struct words){0};
 	}
+	return (struct words){0};
 }
 
 static const char *first_with_suffix(struct words words, const char *suffixes)
@@ -152,7 +155,7 @@ static const char *first_with_suffix(struct words words, const char *suffixes)
 static const char *script_of(const struct walk *walk, struct words words)
 {
 	const char *name = program_name(words);
-	const char *family = arena_strndup(walk->arena, name, strcspn(name, "0123456789"));
+	const char *family = without_version(name, walk->arena);
 	size_t at = 1;
 
 	if (listed("torchrun deepspeed accelerate", name)) {
@@ -253,7 +256,8 @@ static void look_inside(struct walk *walk, const char *path, bool may_be_binary)
 	const char *whole = walk_path(walk, path), *text = walk_read(walk, whole);
 
 	if (text) {
-		walk->hides_index |= mentions(text, INDEX_SIGNS " SLURM_ PBS_", walk->arena);
+		walk->hides_index |=
+			mentions(text, INDEX_SIGNS " SLURM_ PBS_ optuna wandb", walk->arena);
 		walk->hides_launcher |= mentions(text, LAUNCH_SIGNS, walk->arena);
 	} else if (!may_be_binary || walk_rights(walk, whole).kind != PATH_FILE) {
 		walk->hides_index = walk->hides_launcher = true;
@@ -322,7 +326,7 @@ void follow_program(struct walk *walk, const struct run_command *command)
 	walk->may_have_made_files |= !text_equal(name, "hostname");
 	/* It may be a function that a module or a profile has defined. */
 	if (!*command->name || is_exported_function(walk, name) ||
-	    listed("spack workon pyenv use ssh-agent", name)) {
+	    listed("command spack workon pyenv use", name)) {
 		walk_forget(walk);
 	}
 }

@@ -37,11 +37,6 @@ static struct interpreter read_interpreter(const struct walk *walk)
 	return found;
 }
 
-static bool is_common_interpreter(const struct walk *walk, const char *name)
-{
-	return listed(INTERPRETERS, arena_strndup(walk->arena, name, strcspn(name, "0123456789")));
-}
-
 static bool check_interpreter_exists(struct walk *walk, struct interpreter interpreter)
 {
 	const char *program = interpreter.program, *path = walk_path(walk, program);
@@ -57,7 +52,7 @@ static bool check_interpreter_exists(struct walk *walk, struct interpreter inter
 	const char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
 	const char *meant =
 		words_nearest(words_split(walk->arena, INTERPRETERS " python3", " "), name);
-	bool is_common = is_common_interpreter(walk, name);
+	bool is_common = listed(INTERPRETERS, without_version(name, walk->arena));
 	bool is_misspelt = !is_common && meant;
 	/* A fault in the directory, as in /user/bin/bash, leaves no such directory. */
 	bool is_misplaced = listed("bash sh env", name) && rights.lacks_parent &&
@@ -107,11 +102,39 @@ struct complaint {
 	size_t line;
 };
 
+/* Plain words cannot be wrong, so they are not worth a process. */
+static bool has_syntax(const struct walk *walk)
+{
+	struct words words = words_split(walk->arena, walk->code, BLANKS "\n");
+
+	for (size_t i = 0; i < words.count; i++) {
+		if (listed("if then elif else fi for select while until do done case in esac "
+			   "function coproc",
+			   words.items[i])) {
+			return true;
+		}
+	}
+	return walk->scan.is_unclosed || strpbrk(walk->code, "(){}[]<>|&;`!");
+}
+
+/* The directives are left out, so that the answer holds while they are edited. */
+static const char *with_empty_header(const struct walk *walk)
+{
+	size_t length = strspn(walk->code, BLANKS "\n");
+	struct buf text = {0};
+
+	for (size_t i = 0; i < length; i++) {
+		buf_add(&text, walk->code[i] == '\n' ? "\n" : "");
+	}
+	buf_add(&text, walk->input->text + length);
+	return buf_finish(&text, walk->arena);
+}
+
 static struct complaint ask_shell(const struct walk *walk, enum shell_dialect dialect)
 {
 	struct words lines = words_split(
-		walk->arena, walk->input->files->syntax(dialect, walk->input->text, walk->arena),
-		"\n");
+		walk->arena,
+		walk->input->files->syntax(dialect, with_empty_header(walk), walk->arena), "\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *at = strchr(lines.items[i], ':');
@@ -221,7 +244,8 @@ bool check_shell(struct walk *walk)
 		return false;
 	}
 	take_options(walk, interpreter.is_searched ? "" : interpreter.argument);
-	return check_syntax(walk, interpreter) && listed(SHELLS, interpreter.name);
+	return (!has_syntax(walk) || check_syntax(walk, interpreter)) &&
+	       listed(SHELLS, interpreter.name);
 }
 
 void check_line_end(struct walk *walk, const struct shell_command *command)

@@ -19,6 +19,16 @@ static const char *last_name(const struct walk *walk, const char *path)
 		       : name;
 }
 
+/* Whether an earlier command or job may have made a module or an environment. */
+static bool may_install(const struct walk *walk)
+{
+	return walk->job->follows_jobs ||
+	       (walk->may_have_made_files &&
+		(mentions(walk->code, "create install clone build setup .eb tar modulefiles",
+			  walk->arena) ||
+		 strstr(walk->code, "module use")));
+}
+
 /* Adds the installation that has PATH, as ROOT/bin/conda or ROOT/envs/NAME. */
 static void add_conda_root(struct walk *walk, const char *path)
 {
@@ -46,6 +56,11 @@ static void read_modulefile(struct walk *walk, const char *path)
 	    mentions(text, "MODULEPATH load depends source include inherit", walk->arena) ||
 	    strstr(text, "module use")) {
 		walk->module_path = (struct words){0};
+	}
+	/* One that only sets variables leaves conda without its shell function. */
+	if (!walk->module_path.count ||
+	    mentions(text, "execute function alias puts", walk->arena)) {
+		walk->may_have_conda = true;
 	}
 	if (text && mentions(text, "CONDA_ENVS CONDARC", walk->arena)) {
 		walk->hides_environments = true;
@@ -148,10 +163,11 @@ static void load_module(struct walk *walk, const struct run_command *command, co
 	is_known &= find_modules(walk, name, "/*", &more);
 	words_add_all(&found, walk->arena, more);
 	for (size_t i = 0; i < found.count; i++) {
-		if (!text_equal(found.items[i], path_trim(walk->arena, found.items[i]))) {
-			continue;
+		bool is_directory = !*basename(found.items[i]);
+
+		if (!is_directory) {
+			words_add(&files, walk->arena, found.items[i]);
 		}
-		words_add(&files, walk->arena, found.items[i]);
 	}
 	if (is_known && !found.count && command->is_checked && !may_be_alias(walk, family, name)) {
 		report_module(walk, command, name, family);
@@ -180,7 +196,7 @@ void follow_module(struct walk *walk, const struct run_command *command)
 	}
 	bool is_named = listed("load add use", action);
 
-	walk->path_has_changed = walk->may_have_conda = true;
+	walk->path_has_changed = true;
 	if (!is_named && (!text_equal(command->name, "ml") || !action ||
 			  listed("restore reset swap switch unuse try-load r", action))) {
 		walk->module_path = (struct words){0};
@@ -193,13 +209,14 @@ void follow_module(struct walk *walk, const struct run_command *command)
 		}
 		if (name && text_equal(action, "use")) {
 			words_add(&walk->module_path, walk->arena, name);
-		} else if (!name || walk->may_have_made_files || strpbrk(name, "@=+~:") ||
+		} else if (!name || may_install(walk) || strpbrk(name, "@=+~:") ||
 			   strchr("/.", *name) || listed("default latest", last_name(walk, name))) {
 			walk->module_path = (struct words){0};
 		} else {
 			load_module(walk, command, name);
 		}
 	}
+	walk->may_have_conda = walk->may_have_conda || !walk->module_path.count;
 }
 
 /* The directories that hold environments. False unless one is known to be of an installation. */
@@ -262,8 +279,7 @@ static void check_environment(struct walk *walk, const struct run_command *comma
 {
 	struct words names = {0};
 
-	if (!name || !command->is_checked || walk->may_have_made_files || walk->job->follows_jobs ||
-	    listed("base root", name)) {
+	if (!name || !command->is_checked || may_install(walk) || listed("base root", name)) {
 		return;
 	}
 	if (strchr(name, '/')) {
@@ -293,7 +309,8 @@ static void report_no_hook(struct walk *walk, const struct run_command *command)
 	const char *name = command->name;
 	bool is_on_path = !text_equal(walk_find_program(walk, name), "");
 	struct finding *finding = body_report(walk, RULE_CONDA_NOT_SET_UP, command->written->line,
-					      command->ends_job && walk->input->files_are_sure,
+					      command->ends_job && walk->input->files_are_sure &&
+						      !walk->path_has_changed,
 					      "A job does not read ~/.bashrc, so '%s activate' "
 					      "fails: no earlier line sets %s up.",
 					      name, name);

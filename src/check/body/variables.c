@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_VALUE_BYTES = 4096 };
+enum { MAX_VALUE_BYTES = 4096, MAX_EXPANDED_BYTES = 4 << 20 };
 
 /* In the map, for a variable that the script has set to something unknown. */
 static const char unknown_value[] = "";
@@ -75,13 +75,13 @@ static const char *read_expansion(struct walk *walk, const char **at)
 static const char *expand(struct walk *walk, const char *at, bool is_split)
 {
 	struct buf value = {0};
-	bool is_known = true;
+	bool is_known = walk->expanded_bytes <= MAX_EXPANDED_BYTES;
 	char quote = 0;
 
 	if (*at == '~') {
 		const char *home = at[1] == '/' || !at[1] ? value_of(walk, "HOME") : NULL;
 
-		is_known = home;
+		is_known = is_known && home;
 		buf_add(&value, text_or(home, ""));
 		at++;
 	}
@@ -104,6 +104,8 @@ static const char *expand(struct walk *walk, const char *at, bool is_split)
 		}
 		is_known = is_known && value.length <= MAX_VALUE_BYTES;
 	}
+	walk->expanded_bytes += value.length;
+
 	const char *text = buf_finish(&value, walk->arena);
 
 	return is_known ? text : NULL;
@@ -168,7 +170,6 @@ static bool uses(const struct walk *walk, const struct shell_command *command, c
 	return false;
 }
 
-/* A script that tests for the variable knows that it may be unset. */
 static bool is_tested(const struct walk *walk, const char *name)
 {
 	for (size_t i = 0; i < walk->commands.count; i++) {
@@ -181,6 +182,19 @@ static bool is_tested(const struct walk *walk, const char *name)
 		}
 	}
 	return false;
+}
+
+void forget_tested_variables(struct walk *walk)
+{
+	for (size_t i = 0; i < walk->job->unset_count; i++) {
+		const char *name = walk->job->unset[i].name;
+
+		if (is_tested(walk, name) ||
+		    mentions(walk->code, arena_printf(walk->arena, "{%s:= {%s=", name, name),
+			     walk->arena)) {
+			walk_assign(walk, name, false);
+		}
+	}
 }
 
 /* Under "set -u", an unset variable in a substitution or a pipeline ends only a subshell. */
@@ -230,8 +244,7 @@ void check_unset_variables(struct walk *walk, const struct run_command *command)
 	for (size_t i = 0; command->is_checked && !only_prints && i < walk->job->unset_count; i++) {
 		const char *name = walk->job->unset[i].name;
 
-		if (find_unset(walk, name) && uses(walk, command->written, name) &&
-		    !is_tested(walk, name)) {
+		if (find_unset(walk, name) && uses(walk, command->written, name)) {
 			report_unset(walk, command, &walk->job->unset[i]);
 		}
 	}

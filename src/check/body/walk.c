@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_COMMANDS = 2000 };
+enum { MAX_COMMANDS = 2000, MAX_NAME_BYTES = 32 };
 
 /* These make no file but by a redirection, and start nothing. */
 #define IDLE "true : sleep wait"
@@ -44,6 +44,16 @@ bool mentions(const char *text, const char *list, struct arena *arena)
 bool has_suffix(const char *word, const char *suffixes)
 {
 	return word && listed(suffixes, strrchr(word, '.'));
+}
+
+const char *without_version(const char *name, struct arena *arena)
+{
+	size_t length = strlen(name);
+
+	while (length && strchr("0123456789.", name[length - 1])) {
+		length--;
+	}
+	return arena_strndup(arena, name, length);
 }
 
 struct finding *body_report(struct walk *walk, enum rule rule, size_t line, bool is_fatal,
@@ -160,7 +170,9 @@ static void follow_substitutions(struct walk *walk, const struct shell_command *
 		}
 		inner += strspn(inner, " ");
 
-		const char *name = arena_strndup(walk->arena, inner, strcspn(inner, " \t\n)`"));
+		char *name = arena_strndup(walk->arena, inner, strnlen(inner, MAX_NAME_BYTES));
+
+		name[strcspn(name, " \t\n)`")] = '\0';
 
 		if (!listed(REPORTING " hostname sed awk shuf conda mamba micromamba", name)) {
 			walk->may_have_made_files = true;
@@ -215,26 +227,28 @@ static bool follow_builtin(struct walk *walk, const struct run_command *command,
 	const char *name = command->name;
 	struct words written = command->written->words;
 
-	if (listed(DECLARING " " READING, name) ||
-	    text_after(written_word(command->written, 0), "((")) {
+	const char *second = written_word(command->written, 1);
+
+	if (text_after(written_word(command->written, 0), "((") ||
+	    (text_equal(name, "printf") && text_equal(second, "-v"))) {
+		walk->variables = (struct map){0};
+		walk->is_lost = true;
+	} else if (listed(DECLARING " " READING, name)) {
 		for (size_t i = 1; i < written.count; i++) {
 			if (!listed(DECLARING, name) || strchr(written.items[i], '=')) {
 				walk_assign(walk, written.items[i],
-					    is_sure && listed(DECLARING, name));
+					    is_sure && listed(DECLARING, name) && *second != '-');
 			}
-		}
-		if (!*name) { /* arithmetic may set any of them */
-			walk->variables = (struct map){0};
 		}
 	} else if (text_equal(name, "set")) {
 		follow_set(walk, command, is_sure);
 	} else if (listed("cd pushd", name)) {
 		follow_cd(walk, command, is_sure);
 	} else if (listed("exit return logout", name)) {
-		walk->may_have_exited |= amount_parse(written_word(command->written, 1)) <= 0 &&
-					 command->written->before != JOIN_OR;
+		walk->may_have_exited |=
+			amount_parse(second) <= 0 && command->written->before != JOIN_OR;
 	} else if (text_equal(name, "trap")) {
-		walk->may_have_exited |= strstr(written_word(command->written, 1), "exit") != NULL;
+		walk->may_have_exited |= strstr(second, "exit") != NULL;
 	} else if (listed("source .", name)) {
 		follow_source(walk, command);
 	} else if (text_equal(name, "eval")) {
@@ -263,10 +277,12 @@ static void follow(struct walk *walk, const struct run_command *command, bool is
 		follow_conda(walk, command);
 	} else if (text_equal(name, "mkdir")) {
 		walk->may_have_made_directories = true;
-	} else if (listed(REPORTING, name)) {
+	} else if (follow_builtin(walk, command, is_sure)) {
+		return;
+	} else if (listed(REPORTING, name) ||
+		   (text_equal(name, "command") && *written_word(written, 1) == '-')) {
 		walk->has_output = walk->has_output || listed("echo printf cat", name);
-	} else if (!follow_builtin(walk, command, is_sure) && !listed(IDLE, name) &&
-		   !check_stray_options(walk, command)) {
+	} else if (!listed(IDLE, name) && !check_stray_options(walk, command)) {
 		follow_program(walk, command);
 	}
 }
@@ -354,6 +370,7 @@ void body_check(const struct body_input *input, struct report *report)
 	walk.path_has_changed = walk.may_have_conda = !input->job->inherits_environment;
 	walk.is_unsure = input->job->reads_profile;
 	walk.module_path = words_split(walk.arena, walk_inherited(&walk, "MODULEPATH"), ":");
+	forget_tested_variables(&walk);
 	check_logs(&walk);
 	if (check_shell(&walk)) {
 		follow_all(&walk);

@@ -25,7 +25,7 @@ struct walk {
 	struct shell_scan scan;
 	struct shell_commands commands;
 	const char *code; /* the text, with blanks for its comments */
-	size_t lookups;
+	size_t lookups, expanded_bytes;
 	const struct shell_command *broken; /* the last that a backslash and a blank ended */
 	size_t broken_finding;
 
@@ -40,7 +40,7 @@ struct walk {
 
 	/* The disks. */
 	bool may_have_made_files, may_have_made_directories;
-	struct words made; /* paths that earlier commands write */
+	struct words made; /* the names of the files that earlier commands write */
 
 	/* The software. */
 	bool path_has_changed, may_have_conda, hides_environments;
@@ -58,6 +58,8 @@ bool listed(const char *list, const char *word);
 /* Whether TEXT has any of the words of LIST as a part. */
 bool mentions(const char *text, const char *list, struct arena *arena);
 bool has_suffix(const char *word, const char *suffixes);
+/* "python" for "python3.12". */
+const char *without_version(const char *name, struct arena *arena);
 
 /* Adds a finding; with IS_FATAL, an error that makes the job fail at once. */
 struct finding *body_report(struct walk *walk, enum rule rule, size_t line, bool is_fatal,
@@ -71,6 +73,8 @@ struct words walk_expand_all(struct walk *walk, struct words written);
 void walk_assign(struct walk *walk, const char *written, bool is_sure);
 /* Of the submission; NULL if it is unset. */
 const char *walk_inherited(const struct walk *walk, const char *name);
+/* A script that tests for a variable knows that it may be unset, so its value is unknown. */
+void forget_tested_variables(struct walk *walk);
 void check_unset_variables(struct walk *walk, const struct run_command *command);
 
 /* shell.c */
