@@ -125,7 +125,7 @@ static void a_fix_that_the_site_refuses_is_not_offered(void **state)
 static void new_finds_the_form_that_the_site_takes(void **state)
 {
 	const char *fake = fake_filter_new(WANTS_QOS);
-	struct ran ran = fake_shell(fake, "berth new --submit -t 1h -- ./work");
+	struct ran ran = fake_shell(fake, "berth new --submit -t 1h -- true");
 
 	assert_int_equal(ran.status, 0);
 	assert_contains(ran.err, "would not accept the job as berth first wrote it");
