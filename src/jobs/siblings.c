@@ -27,6 +27,9 @@ struct job_set siblings_alike(const struct cluster *cluster, const struct job *j
 		named = lookup_in(stuck_mark(cluster, arena), id, arena);
 	}
 	job_set_add(&alike, arena, job);
+	for (size_t i = 0; i < named.count; i++) { /* as it is marked stuck, like the others */
+		job = text_equal(named.items[i]->id, job->id) ? named.items[i] : job;
+	}
 	for (size_t i = 0; i < named.count; i++) {
 		const struct job *other = named.items[i];
 		bool is_same = job_detail_of(other)->request == request &&
