@@ -4,11 +4,8 @@
 #include "advice/automatic.h"
 #include "advice/review.h"
 #include "base/text.h"
-#include "run/path_probe.h"
 
 #include <string.h>
-
-enum { MAX_SOUGHT_INPUTS = 2000 };
 
 static const char *const extra_names[EXTRA_COUNT] = {
 	[EXTRA_ERRORS] = "the file for errors",	  [EXTRA_MAIL_TO] = "the email address",
@@ -212,31 +209,6 @@ static void take(struct converted_job *converted, const struct checker *from,
 	}
 }
 
-/* Where jobs are sent their files, those that the commands name and that are here go along. */
-static void add_inputs(struct converted_job *converted, const struct checker *to)
-{
-	struct words words = words_split(converted->arena, converted->request.body,
-					 " \t\n\"'=<;|&(),"),
-		     files = {0};
-
-	if (!rules_have_field(to->adapter->rules, FIELD_INPUTS)) {
-		return;
-	}
-	do {
-		for (size_t i = 0; i < words.count && i < MAX_SOUGHT_INPUTS; i++) {
-			const char *name =
-				text_or(text_after(words.items[i], "./"), words.items[i]);
-
-			if (!strchr(name, '/') && path_probe_kind(name) == PATH_FILE) {
-				words_add_unique(&files, converted->arena, name);
-			}
-		}
-	} while (path_probe_wait());
-	if (files.count) {
-		converted->request.inputs = words_join(converted->arena, files, ", ");
-	}
-}
-
 static void give(struct converted_job *converted, const struct adapter *to)
 {
 	const struct convert_ops *convert_ops = to->convert_ops;
@@ -398,9 +370,6 @@ const char *convert_job(const char *text, const struct adapter *from, const stru
 	if (same) {
 		converted_note(converted, "It is already written for %s.", from->title);
 		return write_supported(converted, to, text, err);
-	}
-	if (to->local_files) {
-		add_inputs(converted, to);
 	}
 	convert_commands(converted, from, to->adapter);
 	give(converted, to->adapter);

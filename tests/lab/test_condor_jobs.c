@@ -45,7 +45,8 @@ static void each_task_takes_its_own_input_and_only_named_outputs_return(void **s
 			    ">r/{task}; exit 5' | submitted);"
 			    "other=$(berth new --outputs d/kept --submit -- 'mkdir d; touch d/kept "
 			    "d/left' | submitted); await_history $job 2; await_history $other 1;"
-			    "echo $(cat r/3 r/4; ls d; condor_history $job -af ExitCode TransferInput | sort)"),
+			    "echo $(cat r/3 r/4; ls d; condor_history $job -af ExitCode "
+			    "TransferInput | sort)"),
 		"a b kept 5 in/3 5 in/4");
 }
 

@@ -137,7 +137,7 @@ static const struct {
 	uint64_t rarity;
 	const char *values;
 } commands[] = {
-	{"request_cpus", 1, "1|2|8|16|17|32|33|64|65|128|129|0|2.5|4 * 4|$(n)|\"2\""},
+	{"request_cpus", 1, "1|2|8|16|17|32|33|64|65|128|129|0|2.0|4 * 4|$(n)|\"2\""},
 	{"request_memory", 1,
 	 "1|512|4GB|4 g|64GB|65537|128GB|256GB|262145|512GB|0.5T|513GB|4GiB|\"8GB\"|"
 	 "RequestCpus * 4096|$INT(n) GB|TARGET.Memory / 2"},

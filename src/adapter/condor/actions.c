@@ -186,6 +186,23 @@ static void find_refusals(struct action_result *result, struct words lines, stru
 	}
 }
 
+/* Given a cluster while the queue is empty, condor_rm and its like say so, and exit 0 (23.9.6). */
+static void find_empty_queue(struct action_result *result, const struct action *action,
+			     const char *output, const char *error_text, struct arena *arena)
+{
+	const char *sign = "There are no jobs in the queue";
+
+	for (size_t i = 0;
+	     i < action->jobs.count && (strstr(output, sign) || strstr(error_text, sign)); i++) {
+		const char *id = action->jobs.items[i];
+
+		if (!strchr(id, '.') && !strstr(output, arena_printf(arena, "cluster %s ", id))) {
+			*ARENA_PUSH(arena, result->refusals, result->refusal_count) =
+				(struct job_refusal){.job = id, .why = sign, .not_found = true};
+		}
+	}
+}
+
 /*
  * The reason that follows "Failed to commit job submission", where the schedd answered with one, as
  * for a submit requirement. CEDAR's errors are those of the connection.
@@ -214,6 +231,7 @@ struct action_result condor_finish_action(const struct action *action, const cha
 		result.job_id = submitted_id(output, arena);
 	} else if (end->how == ENDED_EXITED) {
 		find_refusals(&result, lines, arena);
+		find_empty_queue(&result, action, output, end->error_text, arena);
 	}
 	/* condor_qedit changes all of its jobs or none. */
 	if (action->kind == ACTION_SUBMIT

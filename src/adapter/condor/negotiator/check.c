@@ -146,6 +146,21 @@ static bool can_match(struct submit *submit, const struct job_class *job_class)
 	return facts->inventory && facts->inventory->node_count && !submit->is_incomplete;
 }
 
+/* In 23.9.6 such a job matches, and the machine then refuses each claim. */
+static void check_fraction(struct submit *submit, const struct job_class *job_class,
+			   enum field field, const char *attribute)
+{
+	struct value value = ad_value(&job_class->ad, attribute, submit->arena);
+
+	if (value.type == VALUE_REAL && (double)value_amount(value) != value.real) {
+		submit_report_unknown(
+			submit, submit_setting(submit, submit_keys(field)),
+			arena_printf(submit->arena,
+				     "whether a machine takes a %s of %g; ask for a whole number",
+				     attribute, value.real));
+	}
+}
+
 /* What keeps a job that matches from starting. */
 static void check_delays(struct submit *submit, const struct job_class *job_class)
 {
@@ -153,6 +168,8 @@ static void check_delays(struct submit *submit, const struct job_class *job_clas
 	const struct statement *deferral =
 		submit_setting(submit, "deferral_time cron_minute cron_hour");
 
+	check_fraction(submit, job_class, FIELD_CPUS, "RequestCpus");
+	check_fraction(submit, job_class, FIELD_GPUS, "RequestGPUs");
 	if (limits.type == VALUE_UNKNOWN || (limits.type == VALUE_STRING && *limits.text)) {
 		submit_report_unknown(
 			submit, submit_setting(submit, "concurrency_limits"),

@@ -165,7 +165,7 @@ static bool was_raised(const struct job_ad *in, enum field short_of)
 		return in->detail->peak_mem_bytes > 0 &&
 		       in->job->mem_bytes > in->detail->peak_mem_bytes;
 	case FIELD_DISK:
-		return disk > 0 && amount_of(in, "RequestDisk") > disk;
+		return amount_of(in, "DiskProvisioned") > 0 && amount_of(in, "RequestDisk") > disk;
 	case FIELD_TIME:
 		return in->job->wall_s.kind != LIMIT_SET ||
 		       (ran_s > 0 && in->job->wall_s.value > ran_s);

@@ -15,6 +15,7 @@ enum { MAX_LOOKS = 500, MAX_LISTED = 100, MAX_TASKS = 100000, MAX_PROGRAM_BYTES 
 struct file_search {
 	const struct files *files;
 	const char *array;
+	const char *start; /* the job's initialdir and a slash, or nothing */
 	struct arena *arena;
 	struct needed_files found;
 	struct map seen;
@@ -22,6 +23,11 @@ struct file_search {
 };
 
 static void scan_commands(struct file_search *search, const char *text);
+
+static const char *from_here(const struct file_search *search, const char *path)
+{
+	return arena_printf(search->arena, "%s%s", search->start, path);
+}
 
 static bool ends_with(const char *text, const char *ending)
 {
@@ -60,7 +66,7 @@ static void note_parent(struct file_search *search, const char *path)
 	const char *parent = parent_of(path, search->arena);
 
 	if (parent && !parent[strspn(parent, NAME_CHARS "./-")] &&
-	    search->files->kind(parent) == PATH_DIRECTORY) {
+	    search->files->kind(from_here(search, parent)) == PATH_DIRECTORY) {
 		words_add_unique(&search->found.directories, search->arena, parent);
 	}
 }
@@ -118,7 +124,8 @@ static void scan_program(struct file_search *search, const char *path)
 	if (!is_python && !is_shell && !ends_with(path, ".R") && !ends_with(path, ".jl")) {
 		return;
 	}
-	const char *text = text_or(search->files->read(path, MAX_PROGRAM_BYTES, search->arena), "");
+	const char *text = text_or(
+		search->files->read(from_here(search, path), MAX_PROGRAM_BYTES, search->arena), "");
 
 	if (is_python) {
 		scan_imports(search, path, text);
@@ -128,11 +135,17 @@ static void scan_program(struct file_search *search, const char *path)
 
 static struct words find(struct file_search *search, const char *pattern)
 {
-	struct words paths = {0};
+	struct words paths = {0}, own = {0};
 
-	return search->files->find(pattern, &search->names_seen, &paths, search->arena)
-		       ? paths
-		       : (struct words){0};
+	if (!search->files->find(from_here(search, pattern), &search->names_seen, &paths,
+				 search->arena)) {
+		return (struct words){0};
+	}
+	for (size_t i = 0; i < paths.count; i++) {
+		words_add(&own, search->arena,
+			  text_or(text_after(paths.items[i], search->start), ""));
+	}
+	return own;
 }
 
 /* A file that only some tasks have would put the others on hold, and is most likely an output. */
@@ -191,7 +204,8 @@ static void take_path(struct file_search *search, const char *word)
 			  replace_one(path, TASK_WORD, "$INT(" TASK_MACRO ")", search->arena));
 	} else if (!strchr(path, '$') && strpbrk(path, "*?[")) {
 		take_pattern(search, path);
-	} else if (!strchr(path, '$') && search->files->kind(path) >= PATH_FILE) {
+	} else if (!strchr(path, '$') &&
+		   search->files->kind(from_here(search, path)) >= PATH_FILE) {
 		words_add(&search->found.inputs, search->arena, path);
 		scan_program(search, path);
 	} else {
@@ -254,8 +268,10 @@ struct needed_files submit_needed_files(const struct check_input *input,
 {
 	struct file_search search = {
 		.files = input->files, .array = request->array, .arena = arena};
+	const char *start = native_get(request->native, "initialdir");
 	struct map all = {0};
 
+	search.start = start ? arena_printf(arena, "%s/", start) : "";
 	if (input->files && input->files_are_sure && request->body) {
 		scan_commands(&search, request->body);
 	}
