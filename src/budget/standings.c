@@ -88,7 +88,9 @@ static void add_notes(struct standings *standings, const struct standing *standi
 		 standing->storage.soft.kind == LIMIT_SET &&
 			 (!known(standing->storage.used) ||
 			  standing->storage.accuracy == USE_AT_LEAST),
-		 "Storage is ? or a minimum (+) where no tool shows you the members' use.", arena);
+		 "Storage is ? or a minimum (+) where no tool shows the members' use; 'berth team "
+		 "--scan' measures what you may read.",
+		 arena);
 }
 
 struct standings standings_read(const struct cluster *cluster, const struct team_list *teams,
@@ -128,6 +130,18 @@ struct standings standings_read(const struct cluster *cluster, const struct team
 	arena_fini(&of_teams.arena);
 	arena_fini(&of_accounts.arena);
 	return standings;
+}
+
+struct words standings_due_scans(const struct cluster *cluster, const struct team_list *teams,
+				 struct arena *arena)
+{
+	struct place_list places = places_read(cluster, arena);
+
+	places.scans = (struct words){0};
+	for (size_t i = 0; i < teams->count && disks_are_here(cluster); i++) {
+		team_storage_with_scans(cluster, places, &teams->items[i], &places.scans, arena);
+	}
+	return places_due_scans(places, arena);
 }
 
 static int64_t negated(int64_t amount)
@@ -234,7 +248,8 @@ struct label standing_storage(const struct standing *standing)
 	if (!has_limit && !known(storage->used)) {
 		return (struct label){""};
 	}
-	return label_printf("%s%s%s%s", format_bytes(storage->used).text,
+	return label_printf("%s%s%s%s%s", storage->accuracy == USE_SCANNED ? "~" : "",
+			    format_bytes(storage->used).text,
 			    known(storage->used) && storage->accuracy == USE_AT_LEAST ? "+" : "",
 			    has_limit ? " of " : "",
 			    has_limit ? format_bytes(storage->soft.value).text : "");

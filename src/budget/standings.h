@@ -39,6 +39,9 @@ unsigned standings_sources(const struct cluster *cluster, const struct team_list
 /* Of TEAMS, which are some of the profile's. */
 struct standings standings_read(const struct cluster *cluster, const struct team_list *teams,
 				struct arena *arena);
+/* The members' directories that only a scan can measure, and that have had none lately. */
+struct words standings_due_scans(const struct cluster *cluster, const struct team_list *teams,
+				 struct arena *arena);
 void standings_sort(struct standings *standings, enum standing_order order, bool reversed);
 struct table standings_table(const struct standings *standings);
 /* As "40 teams spent 210,400 SU; 3 with nothing left." */

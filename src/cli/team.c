@@ -20,6 +20,7 @@ static const struct option_spec options[] = {
 	{"sort", 0, "KEY", "name, spent, reserved, left, used, run-out, storage or waste"},
 	{"reverse", 0, NULL, "reverse that order"},
 	{"warn", 0, "PERCENT", "name each team at this much of a limit, and exit 1"},
+	{"scan", 0, NULL, "first measure the members' scratch, where no tool reports it"},
 	{"csv", 0, NULL, "print CSV, a row for each team"},
 	{"by-member", 0, NULL, "with --csv, a row for each member"},
 	{"import", 0, "FILE", "make the teams of a roster in CSV or TSV"},
@@ -196,7 +197,7 @@ static enum exit_code show(struct invocation *call, const struct team_list *team
 {
 	const char *user_name = cluster_facts(call->cluster).user->name;
 	/* A teacher who is also in a team must still be warned of the others. */
-	struct team_list shown = any_option(call, "all warn csv sort")
+	struct team_list shown = any_option(call, "all warn csv sort scan")
 					 ? *teams
 					 : teams_of(teams, user_name, &call->arena);
 
@@ -212,7 +213,7 @@ static enum exit_code show(struct invocation *call, const struct team_list *team
 static bool options_agree(struct invocation *call, const char *change)
 {
 	const char *action = text_or(any_option(call, "import remove"), change);
-	const char *of_report = any_option(call, "sort reverse warn csv by-member");
+	const char *of_report = any_option(call, "sort reverse warn csv by-member scan");
 	const char *of_import = any_option(call, "user-column team-column skip-invalid dry-run");
 
 	if (action && of_report) {

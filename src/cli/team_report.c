@@ -8,9 +8,12 @@
 #include "cli/csv_row.h"
 #include "cli/json.h"
 #include "cli/output.h"
+#include "cli/storage.h"
 #include "cli/team.h"
+#include "run/signals.h"
+#include "storage/kept_scans.h"
 
-enum { CHART_WIDTH = 66, CHART_LINES = 6 };
+enum { CHART_WIDTH = 66, CHART_LINES = 6, SCAN_PATIENCE_MS = 120000 };
 
 static json_t *team_json(const void *teams, size_t index)
 {
@@ -236,6 +239,20 @@ static enum exit_code warn(const struct standings *standings, double mark, struc
 	return unknown.count ? EXIT_UNKNOWN : code;
 }
 
+/* A class's files are too many to walk unasked. */
+static void scan_members(struct invocation *call, const struct team_list *teams)
+{
+	struct words paths = standings_due_scans(call->cluster, teams, &call->arena);
+
+	for (size_t i = 0; i < paths.count; i++) {
+		struct scan *scan = scan_with_progress(paths.items[i], SCAN_PATIENCE_MS);
+
+		signals_die_if_asked();
+		kept_scan_save(call->cluster, scan, paths.items[i]);
+		scan_free(scan);
+	}
+}
+
 static bool read_order(struct invocation *call, enum standing_order *order)
 {
 	const char *key = text_or(option_value(call, "sort"), "name");
@@ -270,6 +287,9 @@ enum exit_code team_report(struct invocation *call, const struct team_list *all,
 				   team_edit_site(call->cluster));
 	}
 	fetch_with_progress(call, standings_sources(call->cluster, shown));
+	if (option_value(call, "scan")) {
+		scan_members(call, shown);
+	}
 	struct standings standings = standings_read(call->cluster, shown, &call->arena);
 
 	standings_sort(&standings, order, option_value(call, "reverse"));

@@ -18,7 +18,7 @@ enum { RUNS = 21, QUICK_RUNS = 301, INSTANCES = 10, SCREENS = 7, IDLE_S = 60 };
 
 static void forget(void)
 {
-	meter_ask("rm -rf \"$BERTH_CACHE_DIR\"");
+	meter_shell("rm -rf \"$BERTH_CACHE_DIR\"");
 }
 
 static double first_frame_s(void)
@@ -201,7 +201,7 @@ static void bench_check(void)
 
 static double rpcs(void)
 {
-	return strtod(meter_ask(RPCS_OF_MINE), NULL);
+	return strtod(meter_shell(RPCS_OF_MINE), NULL);
 }
 
 /* Opens a dashboard on each of SCREENS, and gives the worst of some idle minutes. */
@@ -267,11 +267,12 @@ static const char *multiplied(const char *recording, int copies)
 {
 	const char *copy = text("%s-%d", recording, copies);
 
-	meter_ask(text("cp -r %s %s && cd %s && awk -v n=%d '/^NodeName=/ { for (i = 1; i < n; "
-		       "i++) print \"NodeName=x\" i substr($0, 10) } 1' "
-		       "../recording/nodes.txt >nodes.txt && awk -v n=%d '/^[0-9]/ { for (i = 1; i "
-		       "< n; i++) print i \"00\" $0 } 1' ../recording/all-jobs.txt >all-jobs.txt",
-		       recording, copy, copy, copies, copies));
+	meter_shell(
+		text("cp -r %s %s && cd %s && awk -v n=%d '/^NodeName=/ { for (i = 1; i < n; "
+		     "i++) print \"NodeName=x\" i substr($0, 10) } 1' "
+		     "../recording/nodes.txt >nodes.txt && awk -v n=%d '/^[0-9]/ { for (i = 1; i "
+		     "< n; i++) print i \"00\" $0 } 1' ../recording/all-jobs.txt >all-jobs.txt",
+		     recording, copy, copy, copies, copies));
 	return copy;
 }
 
@@ -318,7 +319,7 @@ int main(int argc, char **argv)
 		     {"idle", bench_idle},   {"many", bench_many},   {"varied", bench_varied}};
 	struct words asked = {(const char **)argv + 1, (size_t)argc - 1};
 
-	setenv("BERTH_CACHE_DIR", meter_ask("mktemp -d"), 1);
+	setenv("BERTH_CACHE_DIR", meter_shell("mktemp -d"), 1);
 	setenv("TERM", "xterm-256color", 1);
 	setenv("LANG", "C.UTF-8", 1);
 	puts("| | berth | beside | result | goal |\n|---|---|---|---|---|");

@@ -97,7 +97,7 @@ struct spent meter_run(const char *command)
 			      (double)usage.ru_maxrss / 1024};
 }
 
-const char *meter_ask(const char *command)
+const char *meter_shell(const char *command)
 {
 	char line[256] = "";
 	FILE *output = popen(command, "r");
@@ -183,8 +183,8 @@ double session_press(struct session session, const char *key)
 
 double session_cpu_s(struct session session)
 {
-	const char *ticks =
-		meter_ask(text("awk '{ print $14 + $15 + $16 + $17 }' /proc/%d/stat", session.pid));
+	const char *ticks = meter_shell(
+		text("awk '{ print $14 + $15 + $16 + $17 }' /proc/%d/stat", session.pid));
 
 	return strtod(ticks, NULL) / (double)sysconf(_SC_CLK_TCK);
 }
@@ -221,7 +221,7 @@ struct key_cost session_cost_of(struct session session, const char *key)
 
 double session_peak_mb(struct session session)
 {
-	return strtod(meter_ask(text("awk '/VmHWM/ { print $2 }' /proc/%d/status", session.pid)),
+	return strtod(meter_shell(text("awk '/VmHWM/ { print $2 }' /proc/%d/status", session.pid)),
 		      NULL) /
 	       1024;
 }

@@ -30,7 +30,7 @@ struct spent {
 /* Runs the blank-separated words of COMMAND, with no shell and its output thrown away. */
 struct spent meter_run(const char *command);
 /* The first line that a command of the shell prints. */
-const char *meter_ask(const char *command);
+const char *meter_shell(const char *command);
 
 /* A program on a terminal of 160x45. */
 struct session {

@@ -21,7 +21,7 @@ static void time_command(const char *what, const char *before_each, const char *
 	double wall_s[RUNS], cpu_s[RUNS], peak_mb = 0;
 
 	for (size_t run = 0; run < RUNS; run++) {
-		meter_ask(before_each);
+		meter_shell(before_each);
 		struct spent spent = meter_run("berth team --all");
 
 		wall_s[run] = spent.wall_s;

@@ -48,7 +48,7 @@ static void type_keys(int tenths, const char *typing, struct worst *worst)
 	double to_frame_s[MAX_KEYS][RUNS], in_all_s[MAX_KEYS][RUNS];
 
 	for (size_t run = 0; run < RUNS; run++) {
-		meter_ask("rm -rf \"$BERTH_CACHE_DIR/state\"");
+		meter_shell("rm -rf \"$BERTH_CACHE_DIR/state\"");
 
 		struct session session =
 			session_start(text("berth --replay %s new", recording(tenths)));
@@ -75,7 +75,7 @@ static void check_script(int tenths, const char *options, struct worst *worst)
 	const char *path = text("%s/job.sh", getenv("BERTH_CACHE_DIR"));
 	double cpu_s[RUNS];
 
-	meter_ask(text("printf '#!/bin/bash\\n#SBATCH %s\\nsrun ./work\\n' >%s", options, path));
+	meter_shell(text("printf '#!/bin/bash\\n#SBATCH %s\\nsrun ./work\\n' >%s", options, path));
 	for (size_t run = 0; run < RUNS; run++) {
 		struct spent spent =
 			meter_run(text("berth --replay %s check %s", recording(tenths), path));
@@ -111,7 +111,7 @@ static void compare_sizes(const char *what, void (*measure)(int, const char *, s
 
 void bench_varied(void)
 {
-	meter_ask("mkdir -p \"$BERTH_CACHE_DIR\"");
+	meter_shell("mkdir -p \"$BERTH_CACHE_DIR\"");
 	setenv("XDG_STATE_HOME", text("%s/state", getenv("BERTH_CACHE_DIR")), 1);
 	setenv("XDG_CONFIG_HOME", text("%s/config", getenv("BERTH_CACHE_DIR")), 1);
 	compare_sizes("the slowest key in the composer to its frame", type_keys, typings,

@@ -104,6 +104,20 @@ static void cron_hears_only_of_teams_past_the_mark(void **state)
 	assert_string_equal(ask("team --all", "[.standings[].spent_su]"), "[null,null,null]");
 }
 
+static void a_scan_finds_the_storage_that_no_tool_reports(void **state)
+{
+	const char *used = "[.standings[] | ((.storage_used_bytes // 0) / 1048576 | floor), "
+			   ".storage_is_minimum]";
+
+	fake_shell(fake,
+		   "mkdir -p ../scratch/{$(id -un),bin,carl}; ln -s ../scratch/$(id -un) scratch; "
+		   "head -c 3M /dev/urandom | tee ../scratch/bin/data >../scratch/carl/data; "
+		   "berth team red --storage 3M; berth team @blue --storage 1G");
+	assert_string_equal(ask("team red", ".standings[0].storage_used_bytes"), "null");
+	assert_contains(berth("team --scan --warn 99").err, "red: storage is at 3");
+	assert_string_equal(ask("team --all", used), "[3,false,0,true,3,true]");
+}
+
 static void names_stay_text_in_a_spreadsheet(void **state)
 {
 	assert_string_equal(berth("team --csv | cut -d, -f1,2,6-11").out,
@@ -168,6 +182,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(each_team_has_its_figures_from_one_query, set_up),
 		cmocka_unit_test_setup(cron_hears_only_of_teams_past_the_mark, set_up),
+		cmocka_unit_test_setup(a_scan_finds_the_storage_that_no_tool_reports, set_up),
 		cmocka_unit_test_setup(names_stay_text_in_a_spreadsheet, set_up),
 		cmocka_unit_test_setup(a_period_counts_only_what_is_inside, set_up),
 		cmocka_unit_test_setup(the_dashboard_sorts_opens_and_edits, set_up),
