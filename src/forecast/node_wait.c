@@ -157,7 +157,7 @@ static struct start_forecast wait_in_pool(struct forecaster *forecaster, const s
 	if (asker->start == START_WAITS || place) {
 		start.likely_s = max64(start.likely_s, MINUTE_S);
 	}
-	start.high_s = max64(start.high_s, max64(start.likely_s, MINUTE_S));
+	start.high_s = max64(start.high_s, start.likely_s);
 	if (!forecaster_seen(forecaster)->has_everyone) {
 		start.basis =
 			arena_printf(asker->arena, "%s; %s", start.basis, why_unknown(forecaster));

@@ -17,8 +17,11 @@ enum { ENOUGH_SIMILAR = 3, NEAR_ENOUGH = 12, UNLIKE = 1000 };
  */
 enum { SCHEDULE_DISTANCE = 5 };
 
+/* Most waits at some sites are in the first bin, so that is also counted by the second. */
+enum { FIRST_BIN_S = 38, SCHEDULER_DELAY_S = 30 };
+
 struct wait_histogram {
-	double bins[BIN_COUNT], total;
+	double bins[BIN_COUNT], seconds[FIRST_BIN_S], total;
 };
 
 static double level_of(int64_t wait_s)
@@ -37,16 +40,20 @@ static void add(struct wait_histogram *histogram, double level, double weight)
 
 	histogram->bins[bin < BIN_COUNT ? (int)bin : BIN_COUNT - 1] += weight;
 	histogram->total += weight;
+	if (bin < 1) {
+		histogram->seconds[min64((int64_t)(level * SCALE_S + 0.5), FIRST_BIN_S - 1)] +=
+			weight;
+	}
 }
 
-/* The first bin by whose end WEIGHT is reached. *BELOW, unless NULL, gets that before the bin. */
-static int find_bin(const struct wait_histogram *histogram, double weight, double *below)
+/* The first of BINS by whose end WEIGHT is reached. *BELOW, unless NULL, gets that before it. */
+static int find_bin(const double *bins, int count, double weight, double *below)
 {
 	double sum = 0;
 	int bin = 0;
 
-	for (; sum + histogram->bins[bin] < weight && bin + 1 < BIN_COUNT; bin++) {
-		sum += histogram->bins[bin];
+	for (; sum + bins[bin] < weight && bin + 1 < count; bin++) {
+		sum += bins[bin];
 	}
 	if (below) {
 		*below = sum;
@@ -61,15 +68,19 @@ static int find_bin(const struct wait_histogram *histogram, double weight, doubl
 static void set_figures(struct wait_spread *spread, const struct wait_histogram *histogram,
 			int64_t waited_s)
 {
+	const double *bins = histogram->bins;
 	double total = histogram->total, below;
-	int low = find_bin(histogram, total * (waited_s ? 0.04 : 0.12), &below);
-	int high = find_bin(histogram, below + total * (waited_s ? 0.88 : 0.785), NULL);
+	int low = find_bin(bins, BIN_COUNT, total * (waited_s ? 0.04 : 0.12), &below);
+	double held = below + total * (waited_s ? 0.88 : 0.785);
+	int high = find_bin(bins, BIN_COUNT, held, NULL);
 
 	spread->low_s = wait_of((low - 0.5) / BINS_PER_DOUBLING);
 	spread->likely_s =
-		wait_of((double)find_bin(histogram, total / 2, NULL) / BINS_PER_DOUBLING);
+		wait_of((double)find_bin(bins, BIN_COUNT, total / 2, NULL) / BINS_PER_DOUBLING);
+	spread->high_s = high ? wait_of((high + 0.5) / BINS_PER_DOUBLING)
+			      : find_bin(histogram->seconds, FIRST_BIN_S, held, NULL);
 	/* The longer a job has waited, the likelier that something unseen holds it back. */
-	spread->high_s = wait_of((high + 0.5) / BINS_PER_DOUBLING) + waited_s + waited_s / 2;
+	spread->high_s += waited_s + waited_s / 2;
 }
 
 static double gap(double a, double b)
@@ -160,7 +171,7 @@ struct wait_spread wait_spread_find(const struct pool *pool, const struct wait_q
 		int64_t start_s = question->starts_s[i];
 
 		if (start_s < NEVER_S) {
-			add(&histogram, level_of(start_s), weight);
+			add(&histogram, level_of(max64(start_s, SCHEDULER_DELAY_S)), weight);
 		}
 	}
 	if (histogram.total == of_similar && spread.similar < ENOUGH_SIMILAR) {

@@ -104,7 +104,13 @@ static bool record(struct query *query, char *text)
 static enum outcome finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	query->repeats_stage = !query->repeats && sacct_span_was_too_wide(end);
-	return query->repeats_stage ? OUTCOME_COMPLETE : slurm_finish(query, end, err);
+
+	enum outcome outcome =
+		query->repeats_stage ? OUTCOME_COMPLETE : slurm_finish(query, end, err);
+
+	/* As a failure, a refusal too is remembered, so that no other instance asks again at once.
+	 */
+	return outcome == OUTCOME_DENIED ? OUTCOME_FAILED : outcome;
 }
 
 static const struct stage stages[] = {{"sacct", plan, record, finish}};
