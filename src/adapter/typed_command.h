@@ -10,7 +10,7 @@ struct typed_command {
 	const char *commands; /* the part of SCRIPT that the user wrote as commands, or NULL */
 	struct words
 		interactive; /* for a job on the terminal: the command, as a dry run takes it */
-	bool submits_nothing, is_quiet;
+	bool submits_nothing, is_quiet, is_parsable;
 	const char *doubt; /* why berth cannot tell what job it makes, as a clause; or NULL */
 
 	/*

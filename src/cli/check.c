@@ -57,10 +57,10 @@ static void explain_choice(const struct checked *checked)
 {
 	if (!checked->fixes.count) {
 		output_error("%s: %s", checked->path,
-			     check_result_cannot_run(&checked->review.result)
+			     check_result_blocks(&checked->review.result)
 				     ? "berth knows no change that makes it run"
 				     : "it has no error to fix");
-	} else if (check_result_cannot_run(&checked->review.result)) {
+	} else if (check_result_blocks(&checked->review.result)) {
 		output_error(
 			"%s: each fix guesses at what you meant, or changes the job; add --choose "
 			"N to use one",
@@ -259,6 +259,12 @@ static enum exit_code run(struct invocation *call)
 					call,
 					"--fix, --write and --choose take a file, not a command")
 			      : check_command_line(call);
+	}
+	if (strchr(first, ' ') && !strchr(first, '/') &&
+	    typed_job_is_command(arena_strndup(&call->arena, first, strcspn(first, " "))) &&
+	    !file_exists(first)) {
+		return usage_error(call, "write the command without quotes: berth check -- %s",
+				   first);
 	}
 	if (fixing && count > 1) {
 		return usage_error(call, "--fix, --write and --choose take one file at a time");

@@ -18,6 +18,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,6 +87,15 @@ static bool holds_back(struct invocation *call, struct checked *checked, const s
 	return result->fails_at_once || (drop_in_holds_back(result) && facts_are_sound(call));
 }
 
+/* Some workflow engines read both streams as one, and take all of it for the job's id. */
+static bool streams_are_merged(void)
+{
+	struct stat out, err;
+
+	return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+	       S_ISFIFO(out.st_mode) && out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
 static bool check_job(struct invocation *call, struct words argv, const struct buf *input)
 {
 	struct error err;
@@ -114,8 +124,9 @@ static bool check_job(struct invocation *call, struct words argv, const struct b
 		output_error("not submitted; with " FORCE_VARIABLE "=1 it is sent anyway");
 		return true;
 	}
-	checked_print_findings(call, &checked, command.is_quiet ? SEVERITY_ERROR : SEVERITY_WARNING,
-			       stderr);
+	if (!command.is_quiet && !(command.is_parsable && streams_are_merged())) {
+		checked_print_findings(call, &checked, SEVERITY_WARNING, stderr);
+	}
 	return false;
 }
 
@@ -124,7 +135,6 @@ static _Noreturn void check_and_exit(struct words argv, const struct buf *input)
 	struct invocation call = {.command = &sbatch_command};
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	dup2(STDERR_FILENO, STDOUT_FILENO);
 	alarm(DEADLINE_S);
 
 	bool is_held_back = check_job(&call, argv, input);

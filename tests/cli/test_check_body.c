@@ -155,6 +155,9 @@ static void berth_sbatch_passes_everything_through(void **state)
 	assert_int_equal(ran.status, 9);
 	assert_string_equal(ran.out, "[-J][a b][--parsable][job.sh][--json][]");
 	assert_contains(ran.err, "job.sh:2: warning:");
+	assert_string_equal(
+		fake_shell(fake, "berth sbatch --parsable job.sh </dev/null 2>&1 | cat").out,
+		"[--parsable][job.sh]said\n");
 	ran = fake_shell(fake, "printf '#!/bin/sh\\necho hi' | berth sbatch -t 5");
 	assert_string_equal(ran.out, "[-t][5]#!/bin/sh\necho hi");
 	assert_string_equal(ran.err, "said\n");

@@ -25,7 +25,7 @@ static const char *script_in(const char *fake)
 
 static void a_script_that_runs_is_left_byte_for_byte(void **state)
 {
-	const char *script = "#!/bin/bash\n#SBATCH -t 48:00 --mem=50\n#SBATCH -o no/such/log\n"
+	const char *script = "#!/bin/bash\n#SBATCH -t 48:00 --mem=50\n#SBATCH -o $USER.log\n"
 			     "#SBATCH -p standard\n" SWITCHED_OFF;
 	const char *fake = home_with(script);
 	struct ran ran = fake_shell(fake, "berth check --write job.sh && ! test -e job.sh.bak");

@@ -135,7 +135,7 @@ static void a_new_job_sets_the_draft_aside_and_only_del_twice_discards(void **st
 
 static void the_one_draft_of_an_earlier_berth_opens_whole(void **state)
 {
-	const char *fake = fake_new();
+	const char *fake = fake_add_program(fake_new(), "train.py");
 
 	test_shell("install -D tests/fixtures/stored-1/composer/draft-mpi.yaml %s/home/" STATE
 		   "/draft.yaml",

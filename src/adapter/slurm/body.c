@@ -233,8 +233,9 @@ static void add_log(const struct check_input *input, const struct part *part,
 		{"%x", text_or(name, "%x")},
 	};
 
-	/* A backslash switches the patterns off, and "none" is no file. */
-	if (text_or(path, NULL) && !strchr(path, '\\') && !text_equal_nocase(path, "none")) {
+	/* What is made depends on the release. A backslash switches the patterns off. */
+	if (input->facts->settings && text_or(path, NULL) && !strchr(path, '\\') &&
+	    !text_equal_nocase(path, "none")) {
 		*ARENA_PUSH(arena, job->logs, job->log_count) =
 			(struct job_log){replace_each(path, names, COUNT_OF(names), arena),
 					 directive ? directive->line.number : 0, FIELD_OUTPUT};

@@ -293,6 +293,7 @@ bool slurm_read_command(const struct facts *facts, struct words argv, struct are
 	*command = (struct typed_command){
 		.submits_nothing = slurm_arguments_have(&arguments, "help,usage,version,test-only"),
 		.is_quiet = slurm_arguments_have(&arguments, "quiet"),
+		.is_parsable = slurm_arguments_have(&arguments, "parsable"),
 		.doubt = arguments.doubt,
 		.restate = restate,
 		.options = arena_copy(arena, &arguments, sizeof arguments),

@@ -150,7 +150,13 @@ static void report_missing(struct walk *walk, const struct run_command *command,
 			    nouns[use], typed, where);
 
 	finding->field = use == USE_IMAGE ? FIELD_CONTAINER : FIELD_COMMAND;
-	if (meant && !text_equal(meant, strrchr(path, '/') + 1)) {
+	if (*typed != '/' && walk->job->submit_directory &&
+	    walk_rights(walk,
+			arena_printf(walk->arena, "%s/%s", walk->job->submit_directory, typed))
+			    .kind >= PATH_FILE) {
+		finding->fix = "It is in the directory that you submit from: cd there first, or "
+			       "give the whole path.";
+	} else if (meant && !text_equal(meant, strrchr(path, '/') + 1)) {
 		report_advise(walk->report, finding, "If you meant '%s', write that.", meant);
 	} else if (*typed != '/') {
 		finding->fix = "Correct the name, or give the whole path.";
@@ -308,7 +314,7 @@ static void check_log(struct walk *walk, const struct job_log *log)
 				      "immediately and leave no output.",
 				      path, is_certain ? "" : " from the login node",
 				      rights.kind == PATH_DIRECTORY ? "it is a directory"
-								    : "you have no permission");
+								    : "you may not write there");
 		finding->fix = "Name a file in a directory of your own for the log.";
 	} else {
 		return;
