@@ -52,6 +52,15 @@ bool step_gpus_are_measured(const struct facts *facts, const struct job *job)
 	return job->gpus > 0 && !gpu_is_slice(job->gpu_type) && !keeps_last;
 }
 
+static void enter_names(struct step_nodes *measured, const char *nodes, struct arena *arena)
+{
+	struct words names = hostlist_expand(arena, nodes);
+
+	for (size_t i = 0; i < names.count; i++) {
+		map_enter(&measured->names, arena, names.items[i])->value = measured;
+	}
+}
+
 /*
  * What a job starts on its other nodes by ssh is in no step, unless pam_slurm_adopt puts it in the
  * extern one. That step is on every node in any case, so it counts only if it did some work.
@@ -69,10 +78,14 @@ void step_nodes_add(struct step_nodes *measured, const struct job *job, const ch
 	    !known(hostlist_count(nodes))) {
 		return;
 	}
-	struct words names = hostlist_expand(arena, nodes);
-
-	for (size_t i = 0; i < names.count; i++) {
-		map_enter(&measured->names, arena, names.items[i])->value = measured;
+	if (!measured->first.text[0] && !measured->names.count &&
+	    strlen(nodes) < sizeof measured->first.text) {
+		measured->first = label_printf("%s", nodes);
+		return;
 	}
+	if (!measured->names.count && measured->first.text[0]) {
+		enter_names(measured, measured->first.text, arena);
+	}
+	enter_names(measured, nodes, arena);
 	measured->count = max64(measured->count, (int64_t)measured->names.count);
 }

@@ -3,6 +3,7 @@
 #define BERTH_ADAPTER_SLURM_READ_STEP_USAGE_H
 
 #include "base/map.h"
+#include "base/units.h"
 #include "model/snapshot.h"
 
 /* A TRESUsageIn field under --noconvert. What it lacks is UNKNOWN. */
@@ -18,7 +19,8 @@ bool step_gpus_are_measured(const struct facts *facts, const struct job *job);
 
 /* The nodes of a job on which its steps were measured. Zeroed, there are none. */
 struct step_nodes {
-	struct map names; /* until it has them all */
+	struct label first; /* most jobs have one step on too few, so that needs no map */
+	struct map names;   /* until it has them all */
 	int64_t count;
 };
 
