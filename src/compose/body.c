@@ -186,7 +186,7 @@ static void add_rows(struct writer *writer)
 		command_line_read(arena_printf(writer->arena, "%s\n%s",
 					       buf_text(&writer->draft->setup), writer->typed),
 				  writer->arena);
-	const char *lines = sweep_lines(&out->sweep, &all, &writer->values, writer->arena, &err);
+	const char *lines = sweep_lines(&out->sweep, &all, &writer->values, &out->remarks, &err);
 
 	if (lines) {
 		buf_add(&writer->body, lines);

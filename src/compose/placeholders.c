@@ -23,15 +23,21 @@ size_t placeholder_column(const char *text, size_t offset, const struct placehol
 	if (text[offset] != '{' || (offset && text[offset - 1] == '$')) {
 		return 0;
 	}
-	for (*index = 0; *index < values->columns.count; ++*index) {
-		const char *name = values->columns.items[*index];
-		const char *rest = text_after(text + offset + 1, name);
+	size_t length = 0;
 
-		if (*name && rest && *rest == '}') {
-			return strlen(name) + strlen("{}");
+	/* The case matters only between columns that differ in nothing else. */
+	for (size_t i = 0; i < values->columns.count; i++) {
+		const char *name = values->columns.items[i];
+		const char *rest = text_after_nocase(text + offset + 1, name);
+
+		if (*name && rest && *rest == '}' &&
+		    (text_after(text + offset + 1, name) ||
+		     (!length && !placeholder_length(text, offset)))) {
+			*index = i;
+			length = strlen(name) + strlen("{}");
 		}
 	}
-	return 0;
+	return length;
 }
 
 /* The length of the $NAME or ${NAME} with which TEXT starts; 0 if it does not. */

@@ -26,16 +26,19 @@ bool sweep_parse(const char *path, const char *text, size_t length, struct sweep
 bool sweep_read(const struct checker *checker, const char *path, struct sweep *sweep,
 		struct error *err);
 
+/* Notes a cell of COLUMN that may not be what the program expects, since it is passed as it is. */
+void sweep_note_odd_cell(const struct sweep *sweep, size_t column, struct report *remarks);
+
 /* sweep_script.c */
 /* The array for ASKED, which may be NULL for every row or be only a cap, as "%4". */
 const char *sweep_array(const struct sweep *sweep, const char *asked, struct arena *arena,
 			struct error *err);
 /*
- * Lines of bash that set the variables of the columns that LINE names, from the row whose index is
- * TASK. NULL if a cell could be run as code there, or LINE names a column that is not in the file.
+ * Lines of bash that set the variables of the columns that LINE names, from the task's row.
+ * NULL if a cell could be run as code there, or LINE names a column that is not in the file.
  */
 const char *sweep_lines(const struct sweep *sweep, const struct command_line *line,
-			const struct placeholder_values *values, struct arena *arena,
+			const struct placeholder_values *values, struct report *remarks,
 			struct error *err);
 
 #endif

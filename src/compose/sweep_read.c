@@ -163,3 +163,52 @@ bool sweep_read(const struct checker *checker, const char *path, struct sweep *s
 	return kind == PATH_FILE ? error_set(err, "%s cannot be read, or is over 1 MiB", path)
 				 : error_set(err, "there is no file %s", path);
 }
+
+static bool is_number(const char *cell)
+{
+	char *end;
+
+	(void)strtod(cell, &end);
+	return end != cell && !*end;
+}
+
+/* How CELL is odd, or NULL. A row of units or totals shows in this way too. */
+static const char *oddity(const char *cell, bool among_numbers, bool is_last)
+{
+	size_t length = strlen(cell), digits = strspn(cell, "-0123456789");
+
+	if (length && (*cell == ' ' || cell[length - 1] == ' ')) {
+		return "has blanks around it";
+	}
+	if (digits && cell[digits] == ',' && known(amount_parse(cell + digits + 1))) {
+		return "has a comma, which programs seldom take in a number";
+	}
+	if (among_numbers && !is_number(cell)) {
+		return "is not a number like the others";
+	}
+	return is_last && text_after_nocase(cell, "total") ? "may start a row of totals" : NULL;
+}
+
+void sweep_note_odd_cell(const struct sweep *sweep, size_t column, struct report *remarks)
+{
+	size_t numbers = 0;
+
+	for (size_t i = 0; i < sweep->row_count; i++) {
+		numbers += is_number(sweep->rows[i].cells.items[column]);
+	}
+	for (size_t i = 0; i < sweep->row_count; i++) {
+		const char *cell = sweep->rows[i].cells.items[column];
+		const char *how =
+			oddity(cell, 2 * numbers > sweep->row_count, i + 1 == sweep->row_count);
+
+		if (how) {
+			report_add(remarks, RULE_BAD_VALUE, FIELD_CSV,
+				   "In row %zu of %s, {%s} is '%.30s', which %s. It is passed as "
+				   "written.",
+				   sweep->rows[i].number, sweep->path, sweep->columns.items[column],
+				   cell, how)
+				->severity = SEVERITY_NOTE;
+			return;
+		}
+	}
+}

@@ -250,9 +250,10 @@ static const char *write_rows(const struct sweep *sweep, const bool *is_used, co
 }
 
 const char *sweep_lines(const struct sweep *sweep, const struct command_line *line,
-			const struct placeholder_values *values, struct arena *arena,
+			const struct placeholder_values *values, struct report *remarks,
 			struct error *err)
 {
+	struct arena *arena = remarks->arena;
 	const struct shell_scan *scan = &line->scan;
 	bool *is_used = arena_alloc(arena, sweep->columns.count * sizeof *is_used);
 	bool uses_any = false;
@@ -262,13 +263,14 @@ const char *sweep_lines(const struct sweep *sweep, const struct command_line *li
 		    scan->quoting[at] == QUOTING_COMMENT) {
 			continue;
 		}
-		size_t column, length = placeholder_column(scan->text, at, values, &column);
+		size_t column = 0, length = placeholder_column(scan->text, at, values, &column);
 
 		if (length ? !check_column(sweep, column, use_at(line, at, length, arena), err)
 			   : !check_unknown(sweep, line, at, arena, err)) {
 			return NULL;
 		}
-		if (length) {
+		if (length && !is_used[column]) {
+			sweep_note_odd_cell(sweep, column, remarks);
 			uses_any = is_used[column] = true;
 		}
 	}

@@ -75,6 +75,7 @@ static void a_file_is_read_however_it_was_saved(void **state)
 		"a\tb\r1\tx\r0,5\ty z",
 		"sep=|\na|b\n1|x\n0,5|y z\n",
 		"\n,,\n\"a\",\"b\",\n1,x,\n,,\n\"0,5\",\"y z\",\n",
+		"A,B\n1,x\n\"0,5\",y z\n",
 		"a, b\n1, x\n\"0,5\", y z \n",
 		",a,b\n0,1,x\n1,\"0,5\",y z\n",
 		"a;b;size (x,y,z,t)\n1;x;3\n0,5;y z;4\n",
@@ -145,7 +146,7 @@ static void a_bad_sweep_says_where(void **state)
 		{"a,b\n", "", "show {a}", "no rows"},
 		{"", "", "show {a}", "first row"},
 		{"a,a\n1,2\n", "", "show {a}", "two columns named a"},
-		{"a,b\n1,2\n", "", "show {a} {B}", "no column {B}; its first row names {a} {b}"},
+		{"a,b\n1,2\n", "", "show {a} {c}", "no column {c}; its first row names {a} {b}"},
 		{"a,b\n1,2\n", "", "show", "uses no column"},
 		{"a\n1\n2\n", "array: 0-1", "show {a}", "are 1-2"},
 		{"a\n1\n2\n", "log: '{a}.out'", "show {a}", "cannot use a column"},
@@ -159,6 +160,26 @@ static void a_bad_sweep_says_where(void **state)
 			"no file none.csv");
 	assert_string_equal(swept(&slurm, "a\n1\n2\n3\n", "array: '%2'", "show {a}").request.array,
 			    "1-3%2");
+}
+
+static void an_odd_cell_gets_a_note(void **state)
+{
+	static const char *const cases[][2] = {
+		{"a\nkg\n1\n2\n", "In row 2 of"},
+		{"a\n1\n2\n#DIV/0!\n", "'#DIV/0!', which is not a number"},
+		{"a;b\n0,5;1\n", "has a comma"},
+		{"a\nx\nTotal\n", "totals"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct check_result remarks =
+			swept(&slurm, cases[i][0], "", "show {a}").remarks.result;
+
+		assert_int_equal(remarks.finding_count, 1);
+		assert_contains(remarks.findings->message, cases[i][1]);
+	}
+	assert_int_equal(swept(&slurm, "a\n1e-3\n2\n", "", "show {a}").remarks.result.finding_count,
+			 0);
 }
 
 /* Its clock jumps to the end once the program has started. */
@@ -311,6 +332,7 @@ int main(void)
 		cmocka_unit_test(cells_stay_text_on_every_scheduler),
 		cmocka_unit_test(a_cell_that_could_be_run_is_refused),
 		cmocka_unit_test(a_bad_sweep_says_where),
+		cmocka_unit_test(an_odd_cell_gets_a_note),
 		cmocka_unit_test(on_pbs_each_part_submits_the_next),
 		cmocka_unit_test(what_cannot_run_in_parts_is_refused),
 		cmocka_unit_test(parts_are_offered_and_never_taken_unasked),
