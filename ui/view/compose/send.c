@@ -1,5 +1,6 @@
 /* From the review to a job in the queue, or a shell on a node. */
 #include "compose/draft_yaml.h"
+#include "jobs/connect.h"
 #include "session/transport.h"
 #include "ui/terminal.h"
 #include "ui/view/compose/composer.h"
@@ -70,9 +71,14 @@ void send_collect(struct app *app, struct composer *self, bool at_key)
 		app_notify(app, TONE_GOOD, "%s",
 			   keymap_fill(&app->frame, "It would run. {open} starts it."));
 	} else if (result->outcome == ACTION_DONE) {
+		bool has_server = connect_is_offered_by(buf_text(&self->draft.setup));
+
 		files_draft_done(app, self);
 		composer_go(self, PHASE_RESTING);
 		jobs_show(app, result->job_id, false);
+		if (has_server) {
+			connect_show(app, result->job_id, true);
+		}
 		app_notify(app, TONE_GOOD, "%s", submission_describe(result, &app->frame));
 		jobs_repoint(app, buf_text(&self->draft.reruns), result->job_id);
 		buf_clear(&self->draft.reruns);
