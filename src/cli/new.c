@@ -199,6 +199,9 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 	    !new_fill_fields(call, checker.adapter, draft)) {
 		return EXIT_USAGE;
 	}
+	if (draft_owns_memory(draft)) { /* the options may have chosen smaller nodes */
+		draft_fit_size(&checker, draft, FIELD_MEMORY);
+	}
 	struct composition made = draft_compose(&checker, draft);
 
 	if (made.first_fault == FIELD_OPTIONS) {

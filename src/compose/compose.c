@@ -320,28 +320,36 @@ void draft_apply_request(const struct checker *checker, struct draft *draft,
 	}
 }
 
+bool draft_fit_size(const struct checker *checker, struct draft *draft, enum field size)
+{
+	bool owns_memory = draft_owns_memory(draft);
+	struct composition now = draft_compose(checker, draft);
+	struct request *request = &now.request;
+
+	/* The best guess will do, where only a dry run could make it firm. */
+	if (review_request(checker, request, true).verdict <= VERDICT_UNKNOWN) {
+		return true;
+	}
+	struct limit max = advice_max(checker, request, size);
+
+	if (limit_exceeded(max, request_amount(request, size)) && max.value > 0) {
+		request_set_amount(request, size, max.value, checker->arena);
+		draft_set(draft, size, field_format(size, request, checker->arena));
+		if (size == FIELD_MEMORY && owns_memory) {
+			buf_add(&draft->guessed_memory, draft_get(draft, FIELD_MEMORY));
+		}
+	}
+	return false;
+}
+
 void draft_fit(const struct checker *checker, struct draft *draft)
 {
 	static const enum field sizes[] = {FIELD_TASKS, FIELD_CPUS, FIELD_MEMORY, FIELD_TIME};
 
 	draft->rules = checker->adapter->rules;
 	for (size_t i = 0; i < COUNT_OF(sizes) && !draft->script.length; i++) {
-		bool owns_memory = draft_owns_memory(draft);
-		struct composition now = draft_compose(checker, draft);
-		struct request *request = &now.request;
-
-		/* The best guess will do, where only a dry run could make it firm. */
-		if (review_request(checker, request, true).verdict <= VERDICT_UNKNOWN) {
+		if (draft_fit_size(checker, draft, sizes[i])) {
 			return;
-		}
-		struct limit max = advice_max(checker, request, sizes[i]);
-
-		if (limit_exceeded(max, request_amount(request, sizes[i])) && max.value > 0) {
-			request_set_amount(request, sizes[i], max.value, checker->arena);
-			draft_set(draft, sizes[i], field_format(sizes[i], request, checker->arena));
-			if (sizes[i] == FIELD_MEMORY && owns_memory) {
-				buf_add(&draft->guessed_memory, draft_get(draft, FIELD_MEMORY));
-			}
 		}
 	}
 }

@@ -38,6 +38,8 @@ struct fix_list composition_fixes(const struct checker *checker,
 
 /* Makes DRAFT one for this cluster's scheduler, and lowers a template's sizes to what it allows. */
 void draft_fit(const struct checker *checker, struct draft *draft);
+/* The same for one SIZE. True if the job could run as it was. */
+bool draft_fit_size(const struct checker *checker, struct draft *draft, enum field size);
 /* Makes DRAFT an edit of the script TEXT. */
 bool draft_open(const struct checker *checker, struct draft *draft, const char *text, size_t length,
 		struct error *err);
