@@ -6,6 +6,7 @@
 
 static struct screen *open_composer(const char *fake, const char *before)
 {
+	fake_add_program(fake, "simulate");
 	return screen_start(80, 24, fake_command(fake, text("%s exec berth new", before)));
 }
 
