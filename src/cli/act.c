@@ -144,7 +144,8 @@ const struct command hold_command = {
 	.name = "hold",
 	.operands = "JOB...",
 	.summary = "keep waiting jobs from starting",
-	.about = "Holds waiting jobs until they are released.",
+	.about = "Holds waiting jobs until they are released. On HTCondor it also stops running "
+		 "ones, and asks first.",
 	.examples = "berth hold 4112\tone job, or the waiting tasks of an array",
 	.max_operands = SIZE_MAX,
 	.options = options,

@@ -17,6 +17,20 @@ bool siblings_are_led_by(const struct cluster *cluster, const struct job *job)
 	return reach_of(cluster, job) == REACH_WHOLE_GROUP;
 }
 
+bool siblings_are_unmade(const struct cluster *cluster, const struct job *job)
+{
+	const struct job_list *mine = cluster_facts(cluster).my_jobs;
+
+	for (size_t i = 0; mine && job->group && cluster_job_ops(cluster)->reach && i < mine->count;
+	     i++) {
+		if (text_equal(mine->items[i]->group, job->group) &&
+		    reach_of(cluster, mine->items[i]) == REACH_ONLY_WITH_GROUP) {
+			return true;
+		}
+	}
+	return false;
+}
+
 struct job_set siblings_alike(const struct cluster *cluster, const struct job *job, const char *id,
 			      struct arena *arena)
 {

@@ -2,6 +2,7 @@
 #include "advice/review.h"
 #include "base/text.h"
 #include "jobs/repoint.h"
+#include "jobs/siblings.h"
 #include "jobs/why.h"
 #include "session/job_ops.h"
 
@@ -98,7 +99,9 @@ struct job_fix *why_add_change(struct why *why, const struct cluster *cluster, c
 	struct job_fix *fix = add_change(why, cluster, arena, summary, change);
 
 	fix->cost = after->result.cost;
-	fix->in_place = fix->in_place && !edits_expression && !takes_away(before, &after->request);
+	fix->in_place = fix->in_place && !edits_expression &&
+			!siblings_are_unmade(cluster, why->job) &&
+			!takes_away(before, &after->request);
 	return fix;
 }
 
@@ -123,6 +126,13 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct review *fixed = &fixes.items[i].review;
+
+		/* Most of such an expression is the scheduler's own, and no script can drop that.
+		 */
+		if (request.features && !fixed->request.features &&
+		    rules_field_words(checker->adapter->rules, FIELD_FEATURES).is_expression) {
+			continue;
+		}
 		const char *summary = arena_printf(
 			checker->arena, "%s%s", fixes.items[i].summary,
 			fixed->result.preemptible ? ", where it may be preempted" : "");

@@ -50,6 +50,8 @@ static void jobs_that_are_yet_to_materialize_are_counted_and_spared(void **state
 	const char *job = pool_output("job=$(submit a " STUCK " 'max_idle = 2' 'queue 50');"
 				      "await_status $job 1 1; echo $job");
 
+	assert_contains(pool_run("berth why %s --fix", job).out,
+			"request_gpus = 4\nmax_idle = 2\nqueue 50\n");
 	assert_string_equal(pool_output("berth jobs --json | jq '[.jobs[].tasks] | add'"), "50");
 	assert_string_equal(
 		pool_output("job=%s; condor_hold $job.0 $job.1 >&2;"

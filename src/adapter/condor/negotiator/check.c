@@ -308,6 +308,11 @@ struct request condor_check_jobs(const struct check_input *input, const struct s
 	struct check_result *result = &report->result;
 
 	check_job_count(&submit);
+	if (result->verdict == VERDICT_REFUSED && condor_is_queued(&submit)) {
+		*result = (struct check_result){0};
+		submit.is_incomplete = true;
+		submit_report_unknown(&submit, NULL, "what its ad asks for");
+	}
 	if (result->verdict != VERDICT_REFUSED) {
 		match_classes(&submit);
 		note_what_is_unchecked(&submit);

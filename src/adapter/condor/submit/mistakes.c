@@ -78,6 +78,7 @@ static void check_universe(struct submit *submit, const struct job_class *job_cl
 
 	for (size_t i = 0; i < COUNT_OF(needs); i++) {
 		if (text_equal(job_class->universe, needs[i].key) &&
+		    !submit_setting(submit, "MY.JobUniverse") &&
 		    !submit_value(submit, needs[i].value)) {
 			submit_refuse(submit, RULE_CONFLICT, submit_setting(submit, "universe"),
 				      "A job of the %s universe needs %.*s.", job_class->universe,
