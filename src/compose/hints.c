@@ -40,6 +40,16 @@ static struct label format_max(enum field_type type, int64_t max)
 	return type == TYPE_TIME ? format_duration(max) : format_count(max);
 }
 
+static bool lacks_gpus(const struct inventory *inventory)
+{
+	for (size_t i = 0; inventory && i < inventory->kind_count; i++) {
+		if (inventory->kinds[i]->gpu_count) {
+			return false;
+		}
+	}
+	return inventory != NULL;
+}
+
 const char *field_hint(const struct checker *checker, const struct composition *composition,
 		       enum field field, int64_t *last_max)
 {
@@ -49,6 +59,9 @@ const char *field_hint(const struct checker *checker, const struct composition *
 
 	if (field == FIELD_GPU_TYPE) {
 		return gpus_free_hint(checker, composition);
+	}
+	if (field == FIELD_GPUS && lacks_gpus(checker->facts.inventory)) {
+		return "none here";
 	}
 	if (lost && field != FIELD_GPUS) {
 		return arena_printf(checker->arena, "excludes %s",
@@ -97,8 +110,6 @@ struct words field_choices(const struct checker *checker, const struct compositi
 
 bool draft_is_possible(const struct checker *checker, const struct draft *draft)
 {
-	const struct facts *facts = &checker->facts;
-
 	if (draft->parallel && !rules_have_field(checker->adapter->rules, FIELD_TASKS)) {
 		return false;
 	}
@@ -107,13 +118,5 @@ bool draft_is_possible(const struct checker *checker, const struct draft *draft)
 	}
 	const char *gpus = draft_get(draft, FIELD_GPUS);
 
-	if (!facts->inventory || amount_scan(&gpus) < 1) {
-		return true;
-	}
-	for (size_t i = 0; i < facts->inventory->kind_count; i++) {
-		if (facts->inventory->kinds[i]->gpu_count) {
-			return true;
-		}
-	}
-	return false;
+	return amount_scan(&gpus) < 1 || !lacks_gpus(checker->facts.inventory);
 }

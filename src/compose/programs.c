@@ -10,6 +10,11 @@
 
 enum { MAX_PROGRAM_BYTES = 16 << 20 };
 
+static bool holds(const char *bytes, size_t length, const char *word)
+{
+	return memmem(bytes, length, word, strlen(word)) != NULL;
+}
+
 /* A program that is linked with MPI names the library, and a Python one its module. */
 static bool file_names_mpi(const struct checker *checker, const char *path)
 {
@@ -21,8 +26,8 @@ static bool file_names_mpi(const struct checker *checker, const char *path)
 		bytes = path_probe_read_bytes(path, MAX_PROGRAM_BYTES, &length, &arena);
 	} while (!checker->never_waits && path_probe_wait());
 
-	bool found = bytes && (memmem(bytes, length, "libmpi", strlen("libmpi")) ||
-			       memmem(bytes, length, "mpi4py", strlen("mpi4py")));
+	bool found = bytes && (holds(bytes, length, "libmpi") || holds(bytes, length, "mpi4py")) &&
+		     !holds(bytes, length, "SLURM_PROCID"); /* which only srun sets for each task */
 
 	arena_fini(&arena);
 	return found;

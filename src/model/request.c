@@ -13,11 +13,11 @@
 
 /* clang-format off */
 const struct field_spec field_specs[] = {
-	{FIELD_COMMAND, "command", "Command", TYPE_TEXT, NO_MEMBER, FIELD_IN_COMMANDS,
-	 .help = "The command line to run. {task} is the array index, {cpus} the CPUs per task."},
 	{FIELD_CSV, "csv", "CSV file", TYPE_TEXT, NO_MEMBER, FIELD_IN_COMMANDS | ON_DEMAND | BATCH_ONLY,
 	 "One task per row. The first row names the columns: use {NAME} in the command.",
 	 .option = {NULL, 0, "FILE", "one task per row; {NAME} in the command is a column"}},
+	{FIELD_COMMAND, "command", "Command", TYPE_TEXT, NO_MEMBER, FIELD_IN_COMMANDS,
+	 .help = "The command line to run. {task} is the array index, {cpus} the CPUs per task."},
 	{FIELD_GPUS, "gpus", "GPUs", TYPE_COUNT, AT(gpus.count), COMMON | ON_DEMAND,
 	 "How many GPUs in total, or 2/node for 2 per node. Most programs use one.",
 	 .option = {NULL, 'G', "[TYPE:]N", "in total, as for sbatch"}},
@@ -65,7 +65,7 @@ const struct field_spec field_specs[] = {
 	 .option = {NULL, 0, "FILES", "files to bring back, separated by commas (HTCondor)"}},
 	{FIELD_QUEUE, "queue", "Partition", TYPE_NAME, AT(queue), COMMON | PUBLIC,
 	 "A group of nodes with its own limits and prices. If empty, berth picks one.",
-	 .option = {"partition", 'p', "QUEUE", "the partition or queue; by default berth picks"}},
+	 .option = {"partition", 'p', "QUEUE", "the queue; by default berth picks"}},
 	{FIELD_ACCOUNT, "account", "Account", TYPE_NAME, AT(account), COMMON,
 	 "Whose budget pays for the job. If empty, berth picks one.",
 	 .option = {"project", 'A', "ACCOUNT", "who pays; by default berth picks"}},

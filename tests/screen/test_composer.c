@@ -127,15 +127,17 @@ static void modules_are_looked_for_once_and_offered(void **state)
 static void the_gpu_form_asks_for_software_early_and_tab_completes(void **state)
 {
 	struct screen *screen = open_composer(
-		fake_new(), "mkdir -p m/cuda m/miniforge .conda; unset CONDA_EXE; "
+		fake_new(), "mkdir -p m/cuda m/miniforge .conda; touch m/{cuda,miniforge}/1.lua; "
+			    "unset CONDA_EXE; "
+
 			    "echo /opt/envs/torch >.conda/environments.txt; MODULEPATH=$HOME/m");
 
 	screen_play(screen,
-		    "see What kind\nkeys Down Down Down Enter\ntype train\nkeys Tab Tab\n"
-		    "type h1\nsee Tab complete\nkeys Tab\nsee gpu:h100:1\nkeys Tab\ntype cu\n"
-		    "see Tab complete\nkeys Tab\nsee module load cuda\nkeys Tab\ntype to\n"
-		    "see Tab complete\nkeys Tab\nsee conda activate torch\nsee Add miniforge to "
-		    "the modules");
+		    "see What kind\nkeys Down Down Down Enter\ntype true\nkeys Tab Tab\n"
+		    "type h1\nsee Tab complete\nkeys Tab\nsee gpu:h100:1\n"
+		    "keys Tab\ntype cu\nsee Modules   cuda\nkeys Tab\nsee module load cuda\n"
+		    "keys Tab\ntype to\nsee Conda env torch\nkeys Tab\nsee conda activate torch\n"
+		    "see Add miniforge to the modules");
 	screen_quit(screen);
 }
 
