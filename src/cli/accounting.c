@@ -6,9 +6,8 @@
 #include "budget/members.h"
 #include "budget/team_edit.h"
 #include "cli/output.h"
+#include "cli/storage.h"
 #include "session/spans.h"
-
-#include <unistd.h>
 
 enum { QUIET_MS = 500 };
 
@@ -73,14 +72,13 @@ bool read_report_options(struct invocation *call, double *mark)
 }
 
 static int64_t quiet_until_ms;
-static int shown_width;
+static bool has_shown;
 
-static void show_progress(struct archive_progress progress)
+static void show_slices(struct archive_progress progress)
 {
 	if (clock_steady_ms() >= quiet_until_ms) {
-		shown_width = fprintf(stderr, "\rReading the accounting: %s of the days, %s",
-				      format_percent(progress.fraction).text,
-				      format_counted(progress.jobs, "job").text);
+		has_shown = true;
+		show_progress(archive_describe(progress).text);
 	}
 }
 
@@ -90,12 +88,11 @@ void fetch_with_progress(struct invocation *call, unsigned sources)
 		fetch_sources(call, WANT(SOURCE_SETTINGS)); /* its name says which teams hold */
 	}
 	quiet_until_ms = clock_steady_ms() + QUIET_MS;
-	cluster_listen_to_slices(call->cluster, isatty(STDERR_FILENO) ? show_progress : NULL);
+	cluster_listen_to_slices(call->cluster, show_slices);
 	fetch_sources(call, sources);
-	if (shown_width > 0) {
-		fprintf(stderr, "\r%*s\r", shown_width, "");
+	if (has_shown) {
+		show_progress(NULL);
 	}
-	shown_width = 0;
 }
 
 void print_members_and_jobs(const struct budget *budget, const struct ledger *ledger,

@@ -110,6 +110,13 @@ struct archive_progress archive_progress(const struct archive *archive)
 	return archive->progress;
 }
 
+struct label archive_describe(struct archive_progress progress)
+{
+	return label_printf("Reading the accounting: %s of the days, %s",
+			    format_percent(progress.fraction).text,
+			    format_counted(progress.jobs, "job").text);
+}
+
 static int64_t today(void)
 {
 	return clock_wall_ms() / 1000 / DAY_S;

@@ -26,6 +26,7 @@ void archive_free(struct archive *archive);
 /* LISTENER is called after each slice that is not the last. */
 void archive_listen(struct archive *archive, archive_listener *listener);
 struct archive_progress archive_progress(const struct archive *archive);
+struct label archive_describe(struct archive_progress progress);
 
 /*
  * A snapshot that these give points into the archive, and is good until they give the next. Its

@@ -58,7 +58,8 @@ void bench_teams(void)
 	struct spent first = meter_run("berth team --all");
 
 	time_command(
-		"`team --all`, 40 teams and 100,000 jobs, from the kept data", "berth team --all",
+		"`team --all`, 40 teams and 100,000 jobs, from the kept data",
+		"berth team --all >/dev/null",
 		text("the first time, %s and %.0f MB", meter_time(first.wall_s), first.peak_mb));
 	time_command("the same, when the last two days are due", "rm $BERTH_CACHE_DIR/slice-*-0-*",
 		     "");

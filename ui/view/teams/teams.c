@@ -54,9 +54,7 @@ static const char *summary(struct app *app, const struct teams_screen *self)
 	struct archive_progress progress = cluster_slices_progress(app->cluster, SOURCE_TEAM_JOBS);
 
 	if (progress.fraction >= 0 && !cluster_facts(app->cluster).team_jobs) {
-		return arena_printf(&app->frame, "Reading the accounting: %s of the days, %s",
-				    format_percent(progress.fraction).text,
-				    format_counted(progress.jobs, "job").text);
+		return arena_strdup(&app->frame, archive_describe(progress).text);
 	}
 	return standings_summary(&self->standings, &app->frame);
 }
