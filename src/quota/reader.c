@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "quota/probe_command.h"
+#include "quota/shared.h"
 #include "quota/state.h"
 #include "quota/tools.h"
 
@@ -11,9 +12,7 @@
 enum {
 
 	SITE_DEADLINE_MS = 10000,
-	URL_DEADLINE_MS = 30000,
-
-	MAX_OTHER_GROUPS = 8
+	URL_DEADLINE_MS = 30000
 };
 
 static bool plan_probe(struct query *query, struct command_spec *command)
@@ -40,8 +39,6 @@ static bool record_probe(struct query *query, char *text)
 	}
 	if (text_equal(key, "also")) {
 		words_add(&state->more_paths, arena, arena_strdup(arena, text));
-	} else if (text_equal(key, "member")) {
-		words_add(&state->groups, arena, arena_strdup(arena, text));
 	} else if (text_equal(key, "quota")) {
 		words_add(&state->lines, arena, arena_strdup(arena, text));
 	} else {
@@ -175,7 +172,7 @@ static bool record_fileset(struct query *query, char *text)
 	return true;
 }
 
-/* Without a fileset's name, the quotas of all are shown; without a pool's, none is asked for. */
+/* For a step that only narrows or widens the later questions. */
 static enum outcome finish_optional(struct query *query, const struct command_end *end,
 				    struct error *err)
 {
@@ -260,103 +257,6 @@ static bool plan_renamed(struct query *query, struct command_spec *command)
 	return state->tool_missing && step_plan(query, command, quota_tools[state->source].renamed);
 }
 
-static bool plan_group(struct query *query, struct command_spec *command)
-{
-	struct quota_state *state = query->state;
-
-	state->shared = QUOTA_GROUP;
-	state->asking_charged = true;
-	return !state->settled && step_plan(query, command, quota_tools[state->source].group);
-}
-
-static bool plan_project(struct query *query, struct command_spec *command)
-{
-	struct quota_state *state = query->state;
-
-	state->shared = QUOTA_PROJECT;
-	return !state->settled && step_plan(query, command, quota_tools[state->source].project);
-}
-
-/* Many sites keep no such quotas, or let no user see them: only a timeout is a failure. */
-static enum outcome finish_shared(struct query *query, const struct command_end *end,
-				  struct error *err)
-{
-	struct quota_state *state = query->state;
-
-	step_take_quotas(query, end, state->source, state->shared, err);
-	state->settled = end->how == ENDED_TIMED_OUT;
-	return state->settled ? OUTCOME_PARTIAL : OUTCOME_COMPLETE;
-}
-
-static bool plan_pool(struct query *query, struct command_spec *command)
-{
-	const struct quota_state *state = query->state;
-
-	return !state->settled && state->source == FROM_LUSTRE &&
-	       step_plan(query, command, "lfs getstripe -d --pool {real}");
-}
-
-/* A directory with no pool gives an empty line. */
-static bool record_pool(struct query *query, char *text)
-{
-	if (text_is_safe_name(text_trim(text))) {
-		quota_set_fact(query, "pool", text_trim(text));
-	}
-	return true;
-}
-
-static bool plan_pool_quota(struct query *query, struct command_spec *command)
-{
-	static const struct {
-		const char *command;
-		enum quota_basis basis;
-	} asks[] = {
-		{"lfs quota -u {user} --pool {pool} {path}", QUOTA_USER},
-		{"lfs quota -g {group} --pool {pool} {path}", QUOTA_GROUP},
-		{"lfs quota -p {project} --pool {pool} {path}", QUOTA_PROJECT},
-	};
-	struct quota_state *state = query->state;
-
-	state->asking_pool = !state->settled && query->repeats < COUNT_OF(asks) &&
-			     step_plan(query, command, asks[query->repeats].command);
-	if (state->asking_pool) {
-		state->shared = asks[query->repeats].basis;
-	}
-	return state->asking_pool;
-}
-
-static enum outcome finish_repeated(struct query *query, const struct command_end *end,
-				    struct error *err)
-{
-	query->repeats_stage = end->how == ENDED_EXITED;
-	return finish_shared(query, end, err);
-}
-
-/* Where nothing limits a place, a site may limit the groups that users give their files to. */
-static bool plan_other_group(struct query *query, struct command_spec *command)
-{
-	struct quota_state *state = query->state;
-	const struct quota *tightest = quota_tightest(&query->snapshot->quota);
-	struct words groups = words_without(&query->scratch, state->groups,
-					    text_or(quota_fact(query, "group"), ""));
-
-	state->asking_pool = state->asking_charged = false;
-	state->shared = QUOTA_GROUP;
-	if (state->settled || query->repeats >= groups.count ||
-	    query->repeats >= MAX_OTHER_GROUPS ||
-	    (quota_has_limit(tightest) && tightest->basis != QUOTA_FILESYSTEM)) {
-		return false;
-	}
-	const char *charged = quota_fact(query, "group");
-
-	quota_set_fact(query, "group", groups.items[query->repeats]);
-
-	bool complete = step_plan(query, command, quota_tools[state->source].group);
-
-	quota_set_fact(query, "group", charged);
-	return complete;
-}
-
 static bool plan_trial(struct query *query, struct command_spec *command)
 {
 	const struct quota_state *state = query->state;
@@ -399,11 +299,12 @@ static const struct stage stages[] = {
 	{"fileset", plan_fileset, record_fileset, finish_optional},
 	{"quota", plan_own, step_record_line, finish_own},
 	{"renamed", plan_renamed, step_record_line, finish_own},
-	{"group", plan_group, step_record_line, finish_shared},
-	{"project", plan_project, step_record_line, finish_shared},
-	{"pool", plan_pool, record_pool, finish_optional},
-	{"pool-quota", plan_pool_quota, step_record_line, finish_repeated},
-	{"other-group", plan_other_group, step_record_line, finish_repeated},
+	{"group", shared_plan_group, step_record_line, shared_finish},
+	{"project", shared_plan_project, step_record_line, shared_finish},
+	{"pool", shared_plan_pool, shared_record_pool, finish_optional},
+	{"pool-quota", shared_plan_pool_quota, step_record_line, shared_finish_repeated},
+	{"groups", shared_plan_groups, shared_record_groups, finish_optional},
+	{"other-group", shared_plan_other_group, step_record_line, shared_finish_repeated},
 	{"write", plan_trial, record_probe, finish_trial},
 };
 

@@ -13,12 +13,13 @@ struct quota_list {
 };
 
 struct quota_state {
-	struct map facts;		 /* what the probe found, by key */
-	struct words more_paths, groups; /* its "also" and "member" */
-	struct quota filesystem;	 /* its own figures */
-	struct quota directory;		 /* the limit that df shows there; QUOTA_ABSENT if none */
-	struct quota_list quotas;	 /* that hold in this place */
-	struct quota_list others;	 /* that do not */
+	struct map facts;	  /* what the probe found, by key */
+	struct words more_paths;  /* its "also" lines */
+	struct words groups;	  /* the user's, but for the one that is charged */
+	struct quota filesystem;  /* its own figures */
+	struct quota directory;	  /* the limit that df shows there; QUOTA_ABSENT if none */
+	struct quota_list quotas; /* that hold in this place */
+	struct quota_list others; /* that do not */
 	enum write_trial trial;
 
 	enum quota_source source; /* whose tool is being asked */

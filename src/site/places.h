@@ -15,7 +15,7 @@ struct document;
 #define PLACE_HOME "home"
 #define PLACE_SCRATCH "scratch"
 
-/* In a pattern of a search: a directory of one of the user's groups, and each mount point. */
+/* In a pattern of a search: a directory of one of the user's groups, and each shared mount. */
 #define SEARCH_GROUP "$GROUP"
 #define SEARCH_MOUNT "$MOUNT"
 

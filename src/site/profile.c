@@ -43,7 +43,7 @@ static void read_identity(struct profile *profile, struct document *doc)
 	read_text(doc, "about", &profile->about);
 	read_text(doc, "url", &profile->url);
 	read_text(doc, "network", &profile->network);
-	read_text(doc, "login-host", &profile->login_host);
+	read_text(doc, "login_host", &profile->login_host);
 }
 
 static void read_lists(struct profile *profile, struct document *doc)
@@ -66,7 +66,7 @@ static void read_lists(struct profile *profile, struct document *doc)
 static void check_keys(struct document *doc)
 {
 	document_allow(doc, doc->root,
-		       "format name title about url scheduler match sources network login-host "
+		       "format name title about url scheduler match sources network login_host "
 		       "advice setup "
 		       "poll dry_runs recent_waits filter su_minutes credits team teams "
 		       "balance " PUBLISHED_KEYS " " SITE_STORAGE_KEYS);

@@ -1,7 +1,6 @@
 /* What a probe finds of a directory: its mount, its figures, and who a new file is charged to. */
 #include "base/file.h"
 #include "base/text.h"
-#include "session/host.h"
 #include "storage/kernel_quota.h"
 #include "storage/patterns.h"
 #include "storage/probe.h"
@@ -107,15 +106,6 @@ static void print_owners(const char *directory, const struct stat *status,
 	}
 }
 
-static void print_groups(struct arena *arena)
-{
-	struct words groups = host_groups(arena);
-
-	for (size_t i = 0; i < groups.count; i++) {
-		printf("member=%s\n", groups.items[i]);
-	}
-}
-
 int filesystem_main(struct words places, struct arena *arena)
 {
 	struct search_result found = places.count > 1 ? search_places_warily(places, arena)
@@ -159,7 +149,6 @@ int filesystem_main(struct words places, struct arena *arena)
 	if (mount) {
 		print_mount(mount, arena);
 	}
-	print_groups(arena);
 	return 0;
 }
 

@@ -43,9 +43,9 @@ const struct mntent *mounts_find(struct mount_list mounts, const char *real_path
 	return found;
 }
 
-bool mount_is_storage(const struct mntent *mount, struct arena *arena)
+bool mount_is_shared(const struct mntent *mount, struct arena *arena)
 {
-	static const char types[] = "lustre gpfs beegfs ceph wekafs panfs nfs nfs4 xfs ext4 zfs";
+	static const char types[] = "lustre gpfs beegfs ceph wekafs panfs nfs nfs4";
 
 	return words_contain(words_split(arena, types, " "), mount->mnt_type) &&
 	       !hasmntopt(mount, "ro");

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* A guess must not cost a shared filesystem a lookup for each of its users. */
-enum { MAX_GUESSED_NAMES = 200, MAX_GUESSED_PATHS = 1000 };
+enum { MAX_GUESSED_NAMES = 200, FEW_NAMES = 8, MAX_GUESSED_PATHS = 1000, MAX_MOUNTS = 64 };
 
 bool is_own_group(gid_t gid)
 {
@@ -111,6 +111,10 @@ static struct words list_groups(struct matcher *matcher, const char *parent, boo
 	if (matcher_stat(matcher, text_or(parent, "/"), &status) != MATCH_DIRECTORY) {
 		return paths;
 	}
+	if (status.st_uid != 0 && status.st_uid != geteuid() && !is_own_group(status.st_gid) &&
+	    !may_list) {
+		return paths; /* another user's, that a wildcard matched */
+	}
 	if (!matcher->knows_groups) {
 		learn_group_names(matcher);
 	}
@@ -142,6 +146,15 @@ static struct words list_groups(struct matcher *matcher, const char *parent, boo
 	return paths;
 }
 
+/* An automounter makes a mount for each user who is logged in. */
+static bool is_a_home(const struct matcher *matcher, const char *mount)
+{
+	const char *slash = strrchr(matcher->home, '/');
+
+	return slash && slash != matcher->home &&
+	       strncmp(mount, matcher->home, (size_t)(slash - matcher->home) + 1) == 0;
+}
+
 static struct words list_mounts(struct matcher *matcher)
 {
 	struct words paths = {0};
@@ -149,10 +162,11 @@ static struct words list_mounts(struct matcher *matcher)
 	if (!matcher->mounts.count) {
 		matcher->mounts = mounts_read(matcher->arena);
 	}
-	for (size_t i = 0; i < matcher->mounts.count && paths.count < MAX_GUESSED_NAMES; i++) {
+	for (size_t i = 0; i < matcher->mounts.count && paths.count < MAX_MOUNTS; i++) {
 		const struct mntent *mount = &matcher->mounts.items[i];
 
-		if (mount_is_storage(mount, matcher->arena) && !text_equal(mount->mnt_dir, "/")) {
+		if (mount_is_shared(mount, matcher->arena) && !is_a_home(matcher, mount->mnt_dir) &&
+		    !text_equal(mount->mnt_dir, "/")) {
 			words_add_unique(&paths, matcher->arena, mount->mnt_dir);
 		}
 	}
@@ -160,7 +174,7 @@ static struct words list_mounts(struct matcher *matcher)
 }
 
 struct words matcher_expand(struct matcher *matcher, const char *pattern, bool is_guess,
-			    const char *in_full)
+			    bool has_found)
 {
 	struct arena *arena = matcher->arena;
 	const char *after_mount = is_guess ? text_after(pattern, SEARCH_MOUNT) : NULL;
@@ -176,13 +190,14 @@ struct words matcher_expand(struct matcher *matcher, const char *pattern, bool i
 	}
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = names.items[i];
+		size_t guessed = has_found ? FEW_NAMES : MAX_GUESSED_NAMES;
 		struct words next = {0};
 
 		for (size_t j = 0; j < paths.count && (!is_guess || next.count < MAX_GUESSED_PATHS);
 		     j++) {
 			const char *parent = paths.items[j];
-			size_t max = is_guess && !path_within(parent, in_full) ? MAX_GUESSED_NAMES
-									       : SIZE_MAX - 1;
+			size_t max = is_guess && !path_within(parent, matcher->home) ? guessed
+										     : SIZE_MAX - 1;
 
 			if (is_guess && text_equal(name, SEARCH_GROUP)) {
 				words_add_all(&next, arena,

@@ -6,9 +6,10 @@
 
 #include <sys/stat.h>
 
-/* The first three members are the caller's to set. */
+/* The first four members are the caller's to set. */
 struct matcher {
 	struct arena *arena;
+	const char *home;
 	int progress_fd;   /* gets each path before it is touched, ended by a NUL; or -1 */
 	struct words dead; /* paths that are not to be touched, nor anything in them */
 
@@ -26,10 +27,11 @@ enum match_state {
 enum match_state matcher_stat(const struct matcher *matcher, const char *path, struct stat *status);
 /*
  * Paths that may match PATTERN, in order. With IS_GUESS it fills in SEARCH_GROUP and SEARCH_MOUNT,
- * and outside IN_FULL, which may be NULL, passes over a wildcard that stands for very many names.
+ * and outside home passes over a wildcard that stands for many names; for fewer, once it HAS_FOUND
+ * a directory that will do.
  */
 struct words matcher_expand(struct matcher *matcher, const char *pattern, bool is_guess,
-			    const char *in_full);
+			    bool has_found);
 
 /* Whether GID is one of the user's groups, other than root's. */
 bool is_own_group(gid_t gid);

@@ -28,7 +28,6 @@ struct found {
 
 struct search {
 	struct matcher matcher;
-	const char *home;
 	struct found *items;
 	size_t count;
 	size_t list,
@@ -83,7 +82,7 @@ static void consider(struct search *search, const char *path, bool is_guess)
 	struct arena *arena = search->matcher.arena;
 	struct stat status;
 	enum match_state state = matcher_stat(&search->matcher, path, &status);
-	bool is_link = path_within(path, search->home) != NULL;
+	bool is_link = path_within(path, search->matcher.home) != NULL;
 	struct found new = {.path = path, .list = search->list, .is_last = state == MATCH_FAILING};
 
 	/* A guess that hangs may not exist at all, but a link in home does. */
@@ -109,14 +108,15 @@ static void consider(struct search *search, const char *path, bool is_guess)
 	}
 }
 
-/* "$SCRATCH/$GROUP" need not be tried where $SCRATCH is the user's own. */
-static bool is_needless(const struct search *search, const char *pattern)
+/* Whether this list has found a directory that will do, and that holds PATTERN unless that is NULL.
+ */
+static bool has_usable(const struct search *search, const char *pattern)
 {
 	for (size_t i = 0; i < search->count; i++) {
 		const struct found *old = &search->items[i];
 
-		if (old->list == search->list && old->is_usable &&
-		    path_within(pattern, old->path)) {
+		if (old->list == search->list && old->is_usable && !old->is_last &&
+		    (!pattern || path_within(pattern, old->path))) {
 			return true;
 		}
 	}
@@ -130,9 +130,10 @@ static void try_pattern(struct search *search, const char *pattern, bool is_gues
 	if (!is_guess) { /* as it stands first, since a name may hold a bracket */
 		words_add(&paths, search->matcher.arena, pattern);
 	}
-	if (is_guess ? !is_needless(search, pattern) : strpbrk(pattern, "*?[") != NULL) {
+	if (is_guess ? !has_usable(search, pattern) : strpbrk(pattern, "*?[") != NULL) {
 		words_add_all(&paths, search->matcher.arena,
-			      matcher_expand(&search->matcher, pattern, is_guess, search->home));
+			      matcher_expand(&search->matcher, pattern, is_guess,
+					     has_usable(search, NULL)));
 	}
 	for (size_t i = 0; i < paths.count && (wants_all || !search->list_count); i++) {
 		consider(search, paths.items[i], is_guess);
@@ -184,7 +185,7 @@ static bool list_searches(struct words places, size_t start)
 
 static struct search_result run_search(struct words places, struct matcher matcher)
 {
-	struct search search = {.matcher = matcher, .home = cache_home(matcher.arena)};
+	struct search search = {.matcher = matcher};
 	struct search_result result = {.within = UNKNOWN};
 	bool is_guess = false, wants_all = list_searches(places, 0);
 
@@ -219,7 +220,9 @@ static struct search_result run_search(struct words places, struct matcher match
 
 struct search_result search_places(struct words places, struct arena *arena)
 {
-	return run_search(places, (struct matcher){.arena = arena, .progress_fd = -1});
+	return run_search(
+		places,
+		(struct matcher){.arena = arena, .home = cache_home(arena), .progress_fd = -1});
 }
 
 /* After the paths that it touched, it writes one more record: lines of WITHIN and what it found. */
@@ -309,14 +312,14 @@ static void add_dead(struct matcher *matcher, const char *path)
 	const struct mntent *mount = mounts_find(mounts, path);
 
 	words_add(&matcher->dead, matcher->arena, path);
-	if (mount && !path_within(cache_home(matcher->arena), mount->mnt_dir)) {
+	if (mount && !path_within(matcher->home, mount->mnt_dir)) {
 		words_add(&matcher->dead, matcher->arena, mount->mnt_dir);
 	}
 }
 
 struct search_result search_places_warily(struct words places, struct arena *arena)
 {
-	struct matcher matcher = {.arena = arena, .progress_fd = -1};
+	struct matcher matcher = {.arena = arena, .home = cache_home(arena), .progress_fd = -1};
 	bool stalled = false;
 
 	for (int stalls = 0; stalls <= MAX_STALLS; stalls++) {

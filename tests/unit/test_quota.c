@@ -302,8 +302,9 @@ static void lustres_pool_and_the_other_groups_are_asked(void **state)
 	const char *unlimited = reply_step("quota", "/work 900 0 0 - 5 0 0 -\n", 0, "");
 	const char *full = "Disk quotas for grp audio (gid 1):\n/work 8* 8 8 - 5 0 0 -\n";
 	const struct quota *quota =
-		&read_mount("lustre\nmember=team1\nmember=audio",
-			    text("%s%s", unlimited, reply_step("other-group", full, 0, "")))
+		&read_mount("lustre",
+			    text("%s%s%s", unlimited, reply_step("groups", "team1 audio\n", 0, ""),
+				 reply_step("other-group", full, 0, "")))
 			 .snapshot->quota;
 
 	assert_false(quota_exceeded(quota_tightest(quota)));

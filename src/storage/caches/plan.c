@@ -178,6 +178,11 @@ void plan_note_consequences(struct cache_plan *plan)
 			      "--apply stays there.",
 			      root);
 	} else {
+		if (plan->move_count) {
+			plan_add_note(plan,
+				      "Queued and running jobs find the caches through the links. "
+				      "On NFS, a running job can lose a file that it has open.");
+		}
 		plan_add_note(
 			plan,
 			"Files in %s may be purged: most sites remove old files from scratch, "
