@@ -133,6 +133,29 @@ static void only_a_job_that_can_run_is_submitted(void **state)
 	assert_int_equal(fake_shell(fake, "cmp 03-* ../submitted").status, 0);
 }
 
+/* As the page of Buffalo's ACL has it: "qsub -q cuda cudaScript". */
+static void a_qsub_command_line_is_checked_as_typed(void **state)
+{
+	const char *fake = pbs_new("torque");
+	const char *summary = "| jq -j '.files[0] | .queue, \" \", "
+			      ".time_limit_s, \" \", .fails_at_once, \" \", .findings[0].line'";
+
+	test_write(text("%s/home/cudaScript", fake), "#!/bin/bash\n#PBS -l walltime=00:15:00\ncd "
+						     "$PBS_O_WORKDIR\n./executable <param1>\n");
+	assert_string_equal(
+		fake_shell(fake, "berth check --json -- qsub -q cuda cudaScript %s", summary).out,
+		"cuda 900 true 4");
+	fake_shell(fake, "sed -i 's/<param1>/1/' cudaScript; install /dev/null executable");
+	assert_contains(
+		fake_shell(fake, "berth check --json -- qsub -qcuda -l walltime=600 cudaScript %s",
+			   summary)
+			.out,
+		"cuda 600 false");
+	assert_contains(fake_shell(fake, "berth check -- qsub -q cuda -I").out, "Queue cuda");
+	assert_int_equal(fake_shell(fake, "berth check -- qsub -q nosuch cudaScript").status, 1);
+	assert_int_equal(fake_calls(fake, "qsub"), 0);
+}
+
 static void why_tells_waiting_from_stuck_and_qalter_fixes_it(void **state)
 {
 	const char *fake = pbs_new("openpbs");
@@ -205,6 +228,7 @@ int main(void)
 		cmocka_unit_test(a_broken_command_is_named),
 		cmocka_unit_test(the_users_settings_do_not_reach_qstat),
 		cmocka_unit_test(only_a_job_that_can_run_is_submitted),
+		cmocka_unit_test(a_qsub_command_line_is_checked_as_typed),
 		cmocka_unit_test(why_tells_waiting_from_stuck_and_qalter_fixes_it),
 		cmocka_unit_test(each_job_of_an_action_has_its_own_outcome),
 		cmocka_unit_test(a_running_job_is_requeued_if_it_may_be),
