@@ -28,8 +28,8 @@ static void typing_never_calls_the_scheduler(void **state)
 			    "SU\nkeys Tab Tab\ntype 3\nsee add a unit\ntype h\nsee Costs 24 SU");
 	screen_quit(screen);
 	assert_int_equal(fake_calls(fake, "dry-run") + fake_calls(fake, "sbatch"), 0);
-	assert_in_range(fake_calls(fake, "squeue"), 0, 1);
-	assert_in_range(fake_calls(fake, "sacct"), 0, 4); /* three spans, then the details */
+	assert_in_range(fake_calls(fake, "squeue"), 0, 2); /* own jobs, and all for the forecast */
+	assert_in_range(fake_calls(fake, "sacct"), 0, 4);  /* three spans, then the details */
 	assert_string_equal(fake_shell(fake, "sort ../calls | uniq -d").out, "");
 }
 
