@@ -144,7 +144,8 @@ static void find_other_excess(const struct body_job *job, const struct slurm_arg
 					    format_counted(nodes, "node").text,
 					    format_count(has_nodes).text);
 	} else if (gpus > has_gpus && (has_gpus || !request->gpus.count) && !room->may_have_more) {
-		step->is_certain = room->is_exact && has_gpus;
+		step->is_certain = room->is_exact && has_gpus &&
+				   (request->gpus.per == GPUS_PER_NODE || job->nodes == 1);
 		step->excess = arena_printf(arena, "srun asks for %s, and the job has %s.",
 					    format_counted(gpus, "GPU").text,
 					    has_gpus ? format_count(has_gpus).text : "none");
@@ -255,16 +256,21 @@ static const char *start_directory(const struct check_input *input, const char *
 	return input->files->kind(path) == PATH_DIRECTORY ? path : NULL;
 }
 
+/* With an unknown count of NODES, the most that one can have. */
 static int64_t gpus_on_each_node(const struct request *request, int64_t nodes)
 {
 	struct gpu_request gpus = request->gpus;
 
-	if (gpus.per == GPUS_PER_NODE || (gpus.per == GPUS_PER_JOB && nodes == 1)) {
+	if (gpus.per == GPUS_PER_NODE || (gpus.per == GPUS_PER_JOB && !nodes)) {
 		return gpus.count;
 	}
+	if (gpus.per == GPUS_PER_JOB) {
+		return gpus.count % nodes ? 0 : gpus.count / nodes;
+	}
 	if (gpus.per == GPUS_PER_TASK && (request->tasks_per_node || nodes == 1)) {
-		return amount_multiply(gpus.count, request->tasks_per_node ? request->tasks_per_node
-									   : request->tasks);
+		return amount_multiply(gpus.count, request->tasks_per_node
+							   ? request->tasks_per_node
+							   : max64(request->tasks, 1));
 	}
 	return 0;
 }

@@ -227,8 +227,8 @@ static void check_workers(struct walk *walk, const struct run_command *command)
 		bool is_total = worker_options[i].is_total;
 		int64_t gpus = amount_multiply(job->gpus_per_node, is_total ? job->nodes : 1);
 		/* Other commands or tasks may have the rest. */
-		bool has_them_all = written->after != JOIN_BACKGROUND && !written->nesting &&
-				    job->request->tasks_per_node <= 1 &&
+		bool has_them_all = job->nodes && written->after != JOIN_BACKGROUND &&
+				    !written->nesting && job->request->tasks_per_node <= 1 &&
 				    job->request->tasks <= job->nodes &&
 				    !strstr(walk->code, "VISIBLE_DEVICES");
 

@@ -1,15 +1,13 @@
-/* Modules, conda, and the files that a script reads in to set up its software. */
+/* Conda, and the files that a script reads in to set up its software. */
 #include "base/text.h"
 #include "check/body/walk.h"
 #include "run/paths.h"
 
 #include <string.h>
 
-enum { MAX_VERSIONS_READ = 8, MAX_VERSIONS_SHOWN = 4 };
-
 #define CONDA_HOOK "eval \"$(conda shell.bash hook)\""
 
-static const char *last_name(const struct walk *walk, const char *path)
+const char *last_name(const struct walk *walk, const char *path)
 {
 	const char *trimmed = path_trim(walk->arena, path), *slash = strrchr(trimmed, '/');
 	const char *name = slash ? slash + 1 : trimmed;
@@ -19,8 +17,7 @@ static const char *last_name(const struct walk *walk, const char *path)
 		       : name;
 }
 
-/* Whether an earlier command or job may have made a module or an environment. */
-static bool may_install(const struct walk *walk)
+bool may_install(const struct walk *walk)
 {
 	return walk->job->follows_jobs ||
 	       (walk->may_have_made_files &&
@@ -29,8 +26,7 @@ static bool may_install(const struct walk *walk)
 		 strstr(walk->code, "module use")));
 }
 
-/* Adds the installation that has PATH, as ROOT/bin/conda or ROOT/envs/NAME. */
-static void add_conda_root(struct walk *walk, const char *path)
+void add_conda_root(struct walk *walk, const char *path)
 {
 	static const char *const parts[] = {"/envs/", "/etc/profile.d/", "/condabin", "/bin/"};
 	const char *whole = path ? arena_printf(walk->arena, "%s/", path) : "";
@@ -47,178 +43,6 @@ static void add_conda_root(struct walk *walk, const char *path)
 	}
 }
 
-/* A module may open further directories of modules, as a compiler does in a hierarchy. */
-static void read_modulefile(struct walk *walk, const char *path)
-{
-	const char *text = walk_read(walk, path);
-
-	if (!text ||
-	    mentions(text, "MODULEPATH load depends source include inherit", walk->arena) ||
-	    strstr(text, "module use")) {
-		walk->module_path = (struct words){0};
-	}
-	/* One that only sets variables leaves conda without its shell function. */
-	if (!walk->module_path.count ||
-	    mentions(text, "execute function alias puts", walk->arena)) {
-		walk->may_have_conda = true;
-	}
-	if (text && mentions(text, "CONDA_ENVS CONDARC", walk->arena)) {
-		walk->hides_environments = true;
-	}
-	struct words parts = words_split(walk->arena, text, " \t\n\"'(),:;{}");
-
-	for (size_t i = 0; i < parts.count; i++) {
-		if (mentions(parts.items[i], "conda mamba forge", walk->arena)) {
-			add_conda_root(walk, parts.items[i]);
-		}
-	}
-}
-
-/* The paths in every directory of modules that are NAME followed by PATTERN. */
-static bool find_modules(struct walk *walk, const char *name, const char *pattern,
-			 struct words *all)
-{
-	bool is_known = true;
-
-	*all = (struct words){0};
-	for (size_t i = 0; i < walk->module_path.count; i++) {
-		struct words paths;
-
-		is_known &=
-			walk_find(walk,
-				  walk_path(walk, arena_printf(walk->arena, "%s/%s",
-							       walk->module_path.items[i], name)),
-				  pattern, &paths);
-		words_add_all(all, walk->arena, paths);
-	}
-	return is_known;
-}
-
-/* An alias or a symbolic version is a line in one of these files, and no file of its own. */
-static bool may_be_alias(struct walk *walk, const char *family, const char *name)
-{
-	struct words files, more;
-	bool is_known = find_modules(walk, "", ".modulerc*", &files);
-
-	is_known &= find_modules(walk, family, "/.modulerc*", &more);
-	words_add_all(&files, walk->arena, more);
-	for (const char *const *variable =
-		     (const char *const[]){"MODULERCFILE", "LMOD_MODULERCFILE", "LMOD_MODULERC",
-					   NULL};
-	     *variable; variable++) {
-		words_add_all(&files, walk->arena,
-			      words_split(walk->arena, walk_inherited(walk, *variable), ":"));
-	}
-	for (size_t i = 0; is_known && i < files.count; i++) {
-		const char *text = walk_read(walk, files.items[i]);
-
-		is_known = text && !strstr(text, last_name(walk, name));
-	}
-	return !is_known;
-}
-
-static void report_module(struct walk *walk, const struct run_command *command, const char *name,
-			  const char *family)
-{
-	struct words versions, others;
-
-	find_modules(walk, family, "/*", &versions);
-	find_modules(walk, "", "*", &others);
-	for (size_t i = 0; i < versions.count; i++) {
-		versions.items[i] = arena_printf(walk->arena, "%s/%s", family,
-						 last_name(walk, versions.items[i]));
-	}
-	for (size_t i = 0; i < others.count; i++) {
-		others.items[i] = last_name(walk, others.items[i]);
-	}
-	const char *meant = words_nearest(others, family);
-	struct finding *finding =
-		body_report(walk, RULE_MISSING_MODULE, command->written->line, false,
-			    "There is no module '%s' on your MODULEPATH.", name);
-
-	finding->field = FIELD_MODULES;
-	if (versions.count && versions.count <= MAX_VERSIONS_SHOWN) {
-		report_advise(walk->report, finding, "Load %s.",
-			      words_phrase(walk->arena, versions, "or"));
-	} else if (meant && !versions.count) {
-		report_advise(walk->report, finding, "If you meant '%s', write that.", meant);
-	} else {
-		report_advise(walk->report, finding, "'module avail %s' lists what there is.",
-			      family);
-	}
-}
-
-static void load_module(struct walk *walk, const struct run_command *command, const char *name)
-{
-	const char *slash = strrchr(name, '/');
-	const char *family =
-		slash ? arena_strndup(walk->arena, name, (size_t)(slash - name)) : name;
-	struct words found, files = {0}, more;
-
-	/* A version may be cut short, as gcc/12 for gcc/12.2.0; a name may not. */
-	bool is_known = find_modules(walk, name, "", &found);
-
-	is_known &= find_modules(walk, name, slash ? "[-._+]*" : ".lua", &more);
-	words_add_all(&found, walk->arena, more);
-	is_known &= find_modules(walk, name, "/*", &more);
-	words_add_all(&found, walk->arena, more);
-	for (size_t i = 0; i < found.count; i++) {
-		bool is_directory = !*basename(found.items[i]);
-
-		if (!is_directory) {
-			words_add(&files, walk->arena, found.items[i]);
-		}
-	}
-	if (is_known && !found.count && command->is_checked && !may_be_alias(walk, family, name)) {
-		report_module(walk, command, name, family);
-	}
-	if (!files.count || files.count > MAX_VERSIONS_READ) {
-		walk->module_path = (struct words){0};
-		return;
-	}
-	for (size_t i = 0; i < files.count; i++) {
-		read_modulefile(walk, files.items[i]);
-	}
-}
-
-void follow_module(struct walk *walk, const struct run_command *command)
-{
-	struct words words = command->words;
-	size_t at = 1;
-
-	while (at < words.count && words.items[at] && *words.items[at] == '-') {
-		at++;
-	}
-	const char *action = at < words.count ? words.items[at] : "list";
-
-	if (listed("list avail av spider show purge unload rm del help whatis --version", action)) {
-		return;
-	}
-	bool is_named = listed("load add use", action);
-
-	walk->path_has_changed = true;
-	if (!is_named && (!text_equal(command->name, "ml") || !action ||
-			  listed("restore reset swap switch unuse try-load r", action))) {
-		walk->module_path = (struct words){0};
-	}
-	for (at += is_named; at < words.count && walk->module_path.count; at++) {
-		const char *name = words.items[at];
-
-		if (name && *name == '-') {
-			continue;
-		}
-		if (name && text_equal(action, "use")) {
-			words_add(&walk->module_path, walk->arena, name);
-		} else if (!name || may_install(walk) || strpbrk(name, "@=+~:") ||
-			   strchr("/.", *name) || listed("default latest", last_name(walk, name))) {
-			walk->module_path = (struct words){0};
-		} else {
-			load_module(walk, command, name);
-		}
-	}
-	walk->may_have_conda = walk->may_have_conda || !walk->module_path.count;
-}
-
 /* The directories that hold environments. False unless one is known to be of an installation. */
 static bool find_environments(struct walk *walk, struct words *names)
 {
@@ -229,6 +53,7 @@ static bool find_environments(struct walk *walk, struct words *names)
 		arena, walk_read(walk, arena_printf(arena, "%s/.conda/environments.txt", home)),
 		"\r\n");
 	struct words directories = words_split(arena, walk_inherited(walk, "CONDA_ENVS_PATH"), ":");
+	struct words searched = words_split(arena, walk_inherited(walk, "PATH"), ":");
 	bool has_root = false, is_known = true;
 
 	words_add_all(&directories, arena,
@@ -237,9 +62,16 @@ static bool find_environments(struct walk *walk, struct words *names)
 	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		add_conda_root(walk, walk_inherited(walk, variables[i]));
 	}
+	for (size_t i = 0; i < searched.count; i++) {
+		if (mentions(searched.items[i], CONDA_NAMES, arena)) {
+			add_conda_root(walk, searched.items[i]);
+		}
+	}
 	for (size_t i = 0; i < used.count; i++) {
-		words_add_unique(names, arena, last_name(walk, used.items[i]));
-		add_conda_root(walk, used.items[i]);
+		const char *path = text_trim(arena_strdup(arena, used.items[i]));
+
+		words_add_unique(names, arena, last_name(walk, path));
+		add_conda_root(walk, path);
 	}
 	struct words settings = {0};
 
@@ -294,6 +126,11 @@ static void check_environment(struct walk *walk, const struct run_command *comma
 		return;
 	}
 	const char *meant = words_nearest(names, name);
+
+	/* A site's conda may come with environments of its own. */
+	if (walk->may_have_other_conda && !meant) {
+		return;
+	}
 	struct finding *finding =
 		body_report(walk, RULE_MISSING_ENVIRONMENT, command->written->line, false,
 			    "There is no conda environment '%s'.", name);

@@ -43,9 +43,12 @@ struct walk {
 	struct words made; /* the names of the files that earlier commands write */
 
 	/* The software. */
-	bool path_has_changed, may_have_conda, hides_environments;
-	struct words module_path; /* empty if unknown */
-	struct words conda_roots; /* directories that may be an installation of conda */
+	bool path_has_changed;
+	bool may_have_conda;	   /* as a shell function */
+	bool may_have_other_conda; /* from a module that berth has not read */
+	bool hides_environments;   /* they may be anywhere */
+	struct words module_path;  /* empty if unknown */
+	struct words conda_roots;  /* directories that may be an installation of conda */
 
 	/* The work. */
 	size_t work_line; /* of the first command that does any */
@@ -105,8 +108,17 @@ bool check_program(struct walk *walk, const struct run_command *command, const c
 void check_redirections(struct walk *walk, const struct run_command *command);
 void check_logs(struct walk *walk);
 
-/* software.c. Each also takes in what the command changes. */
+/* modules.c. This and the others that follow a command also take in what it changes. */
 void follow_module(struct walk *walk, const struct run_command *command);
+
+/* software.c */
+#define CONDA_NAMES "conda mamba forge"
+/* The name at the end of PATH, without a modulefile's ".lua". */
+const char *last_name(const struct walk *walk, const char *path);
+/* Whether an earlier command or job may have made a module or an environment. */
+bool may_install(const struct walk *walk);
+/* Adds the installation that has PATH, as ROOT/bin/conda or ROOT/envs/NAME. PATH may be NULL. */
+void add_conda_root(struct walk *walk, const char *path);
 void follow_conda(struct walk *walk, const struct run_command *command);
 void follow_source(struct walk *walk, const struct run_command *command);
 void follow_eval(struct walk *walk, const struct run_command *command);
