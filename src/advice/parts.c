@@ -131,3 +131,21 @@ int64_t parts_of_script(const char *script)
 	setting += strlen(PARTS_SETTING);
 	return max64(amount_scan(&setting), 0);
 }
+
+const char *parts_commands_alone(const char *script, struct arena *arena)
+{
+	const char *start = strstr(script, "\nif [[ ${PART_OF_JOB-} != ");
+	const char *end = start ? strstr(start, "\nfi\n") : NULL;
+
+	if (!end) {
+		return script;
+	}
+	char *text = arena_strdup(arena, script);
+
+	for (const char *at = start; at <= end; at = strchr(at + 1, '\n')) {
+		if (at[1] != '\n') {
+			text[at + 1 - script] = '#';
+		}
+	}
+	return text;
+}

@@ -16,5 +16,7 @@ const char *parts_add_to_script(const struct checker *checker, int64_t parts, co
 				struct error *err);
 /* How many parts SCRIPT may run in; 0 if it was not made so. */
 int64_t parts_of_script(const char *script);
+/* SCRIPT as each part runs it: the lines that manage the parts become comments, in place. */
+const char *parts_commands_alone(const char *script, struct arena *arena);
 
 #endif
