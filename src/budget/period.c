@@ -101,8 +101,9 @@ enum source period_history_source(struct cluster *cluster, const struct period *
 	const char *user = text_or(period->user, facts.user->name);
 	bool is_own = !teammates && text_equal(user, facts.user->name);
 	enum source usual = is_own ? SOURCE_HISTORY : SOURCE_TEAM_HISTORY;
-	struct span span = teammates ? teammates_span(cluster, teammates, arena)
-				     : (struct span){.users = one_name(user, arena)};
+	struct span span =
+		teammates ? teammates_span(cluster, teammates, arena)
+			  : (struct span){.users = one_name(user, arena), .only_ended = true};
 
 	span.since_s = period_start_s(period, facts.now_s, HISTORY_DAYS);
 	span.until_s = period->until_s;

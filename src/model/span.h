@@ -13,6 +13,7 @@ struct span {
 	int64_t since_s, until_s;     /* the second is the first instant that is left out */
 	struct words users, accounts; /* an empty list stands for any */
 	bool either;		      /* a job need be in only one of the two lists */
+	bool only_ended; /* then also those that were cancelled before they could start */
 };
 
 #endif

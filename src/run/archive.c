@@ -62,7 +62,8 @@ struct archive *archive_new(const struct cache *cache, struct span span, int64_t
 	}
 	archive->span = span;
 	archive->scope = cache->identity + hash_names(span.users) * 3 +
-			 hash_names(span.accounts) * 5 + span.either;
+			 hash_names(span.accounts) * 5 + (span.either ? 1 : 0) +
+			 (span.only_ended ? 2 : 0);
 	archive->fresh_ms = fresh_ms;
 	archive->max_width_days = INT32_MAX;
 	return archive;

@@ -7,7 +7,7 @@
  * them. The last still runs, and has ten hours left.
  */
 static const char sacct[] =
-	"[[ $* == *,R,S\\ * ]] || exit 0\n"
+	"[[ $* == *--starttime=2* ]] || exit 0\n"
 	"mark=$(grep -o $'\\x1e[a-z0-9]*' <<<\"$*\")\n"
 	"today=$(<$FAKE/today)\n"
 	"row() { printf \"%s$mark\" \"$@\"; echo; }\n"
@@ -67,11 +67,13 @@ static void each_team_has_its_figures_from_one_query(void **state)
 				".wasted_su]]"),
 			    "[[\"@blue\",1,560,0,640,420],[\"idle\",0,0,0,100,null],[\"red\",3,760,"
 			    "80,160,510]]");
-	const char *calls = fake_shell(fake, "grep -a ,R,S ../calls").out;
+	const char *calls = fake_shell(fake, "grep -a starttime=2 ../calls").out;
 
 	assert_contains(calls, "--user=bin,daemon,carl,dora --accounts=climate");
 	assert_string_equal(
-		fake_shell(fake, "grep -a ,R,S ../calls | grep -av bin,daemon,carl,dora").out, "");
+		fake_shell(fake, "grep -a starttime=2 ../calls | grep -av bin,daemon,carl,dora")
+			.out,
+		"");
 	assert_string_equal(ask("team --sort left", "[.standings[].name]"),
 			    "[\"idle\",\"red\",\"@blue\"]");
 	assert_string_equal(ask("team --sort waste --reverse", "[.standings[].name]"),
