@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-enum { MAX_DAG_DEPTH = 10, MAX_NODES = 20000, NODES_WITH_PATHS = 50 };
+enum { MAX_DAG_DEPTH = 10, MAX_NODES = 20000, NODES_WITH_PATHS = 50, MAX_DAG_WORK = 15 * MAX_WORK };
 
 struct dag_check {
 	struct submit *top; /* which takes the findings */
 	struct map matched; /* the classes of jobs, so that each is matched once */
 	struct map told;    /* so that a fault in a file that nodes share is told once */
-	size_t nodes, depth;
+	size_t nodes, depth, work;
 };
 
 /* A DAG file, and how it was reached. */
@@ -97,6 +97,7 @@ static void check_node(struct dag_check *check, const struct dag_place *place,
 					  : place->reader->setup->directory;
 	setup.follows_work = place->follows_work || dag->all.follows_work || node->follows_work;
 	setup.skips_paths = ++check->nodes > NODES_WITH_PATHS;
+	setup.work = &check->work;
 	setup.matched = &check->matched;
 	setup.matched_arena = check->top->arena;
 	if (!file.text) {
@@ -105,6 +106,7 @@ static void check_node(struct dag_check *check, const struct dag_place *place,
 	if (file.text) {
 		input.text = file.text;
 		input.length = strlen(file.text);
+		check->work += 10 * input.length;
 		check_node_text(check, place, node, &own, name);
 	} else if (file.doubt || (setup.follows_work && !node->is_splice)) {
 		submit_report_unknown(
@@ -125,10 +127,10 @@ static void check_dag(struct dag_check *check, const struct dag_place *place)
 	struct dag dag = dag_read(place->reader);
 
 	for (size_t i = 0; i < dag.node_count; i++) {
-		if (check->nodes >= MAX_NODES) {
+		if (check->nodes >= MAX_NODES || check->work > MAX_DAG_WORK) {
 			submit_report_unknown(
 				check->top, NULL,
-				"what the rest of the DAG asks: it has too many nodes");
+				"what the rest of the DAG asks: it has too many nodes or jobs");
 			return;
 		}
 		if (!dag.nodes[i]->is_skipped) {

@@ -377,5 +377,8 @@ struct submit submit_read_with(const struct check_input *input, const struct sub
 				     .value = "", .start = input->length, .end = input->length});
 	}
 	submit_check_file(&submit);
+	if (setup->work) {
+		*setup->work += submit.work;
+	}
 	return submit;
 }

@@ -84,6 +84,7 @@ struct submit_setup {
 	bool skips_paths;
 	struct map *matched; /* the keys of the classes that need no verdict again */
 	struct arena *matched_arena;
+	size_t *work; /* to add its own to */
 	/* Called with the settings that are in force at each queue statement. */
 	void (*at_queue)(struct submit *submit, const struct queue_statement *queuing,
 			 void *context);
