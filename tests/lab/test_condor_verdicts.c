@@ -137,12 +137,12 @@ static const struct {
 	uint64_t rarity;
 	const char *values;
 } commands[] = {
-	{"request_cpus", 1, "1|2|8|16|17|32|33|64|65|128|129|0|2.0|4 * 4|$(n)|\"2\""},
-	{"request_memory", 1,
+	{"request_cpus", 2, "1|1|2|4|4|8|8|16|17|32|33|64|65|128|129|0|2.0|4 * 4|$(n)|\"2\""},
+	{"request_memory", 2,
 	 "1|512|4GB|4 g|64GB|65537|128GB|256GB|262145|512GB|0.5T|513GB|4GiB|\"8GB\"|"
 	 "RequestCpus * 4096|$INT(n) GB|TARGET.Memory / 2"},
 	{"request_disk", 3, "1|1GB|400GB|401GB|1600GB|1601GB|1T|2TB|DiskUsage * 2"},
-	{"request_gpus", 2, "0|1|1|1|2|3|4|5|undefined"},
+	{"request_gpus", 3, "0|1|1|1|2|3|4|5|undefined"},
 	{"gpus_minimum_capability", 6, "7|7.5|8.0|8.6|\"8.0\""},
 	{"gpus_maximum_capability", 12, "6.1|7.0|8.0"},
 	{"gpus_minimum_memory", 6, "8GB|16GB|16144|39GB|40GB"},
@@ -164,9 +164,9 @@ static const struct {
 	{"transfer_input_files", 8, "a.csv|a.csv, run.sh|absent.csv|osdf:///none/x"},
 	{"output", 4, "out.$(Cluster).$(Process)"},
 	{"stream_output", 8, "true|false"},
-	{"universe", 12, "vanilla|local|container|standard"},
+	{"universe", 20, "vanilla|local|container|standard"},
 	{"container_image", 20, "docker://example/none"},
-	{"executable", 12, "noexec.sh|crlf.sh|noshebang.sh|absent.sh|/bin/true"},
+	{"executable", 20, "noexec.sh|crlf.sh|noshebang.sh|absent.sh|/bin/true"},
 	{"request_fpgas", 20, "0|1"},
 	{"max_retries", 12, "0|2"},
 	{"nice_user", 20, "false"},

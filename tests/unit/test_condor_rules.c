@@ -105,6 +105,19 @@ static void a_part_of_a_cpu_is_not_said_to_run(void **state)
 	assert_string_equal(verdict_under("", "request_cpus = 2.0"), "runs");
 }
 
+static void undefined_and_local_jobs_are_judged_as_the_pool_does(void **state)
+{
+	assert_string_equal(
+		verdict_under("", "request_gpus = undefined\nrequire_gpus = Capability > 99"),
+		"runs");
+	assert_string_equal(verdict_under("", "universe = local"), "runs");
+	assert_string_equal(verdict_under("", "universe = local\nrequest_memory = 1TB"), "unknown");
+	assert_string_equal(transformed("DEFAULT A 1", "+A = undefined\nrequirements = MY.A == 1"),
+			    "unknown");
+	assert_string_equal(
+		transformed("DELETE A\nDEFAULT A 1", "+A = 2\nrequirements = MY.A == 1"), "runs");
+}
+
 static const char *dag_outline(const char *dag)
 {
 	struct checker checker = condor_checker(NULL);
@@ -212,6 +225,7 @@ int main(void)
 		cmocka_unit_test(a_rule_that_cannot_be_read_leaves_the_verdict_unknown),
 		cmocka_unit_test(a_transform_is_followed_or_unknown),
 		cmocka_unit_test(a_part_of_a_cpu_is_not_said_to_run),
+		cmocka_unit_test(undefined_and_local_jobs_are_judged_as_the_pool_does),
 		cmocka_unit_test(a_dag_is_checked_node_by_node),
 		cmocka_unit_test(some_jobs_keep_their_numbers_and_items),
 		cmocka_unit_test(a_history_tells_how_far_it_reaches),

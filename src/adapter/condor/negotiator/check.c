@@ -110,6 +110,17 @@ static void report_match(struct submit *submit, const struct job_class *job_clas
 	}
 }
 
+/* The schedd matches a local job against its own ad, which a job that asks for nothing fits. */
+static bool tests_access_point(const struct job_class *job_class)
+{
+	for (size_t i = 0; i < job_class->clause_count; i++) {
+		if (job_class->clauses[i].setting) {
+			return true;
+		}
+	}
+	return job_class->is_transformed;
+}
+
 /* False, with a finding, if there is nothing to match the jobs against. */
 static bool can_match(struct submit *submit, const struct job_class *job_class)
 {
@@ -126,6 +137,11 @@ static bool can_match(struct submit *submit, const struct job_class *job_class)
 			submit, RULE_NOT_MODELLED, NULL,
 			"A job of the %s universe runs on the access point, and needs no machine.",
 			universe);
+		if (tests_access_point(job_class)) {
+			submit_report_unknown(submit, NULL,
+					      "whether the access point itself meets the job's "
+					      "requests and requirements");
+		}
 		return false;
 	}
 	if (text_equal(universe, "grid") || text_equal(universe, "vm") ||

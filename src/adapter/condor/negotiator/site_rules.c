@@ -95,6 +95,7 @@ static void renew_clauses(struct job_class *job_class, struct arena *arena)
 				arena, condor_amount_phrase(clause->field, amount).text);
 		}
 	}
+	job_class->is_transformed |= added.count > 0;
 	for (size_t i = 0; i < added.count; i++) {
 		*ARENA_PUSH(arena, job_class->clauses, job_class->clause_count) = (struct clause){
 			.expr = added.items[i],
@@ -159,6 +160,10 @@ static bool transform(struct submit *submit, struct job_class *job_class)
 			return report_unreadable_rule(submit, "job transform", name,
 						      "it changes which GPUs will do");
 		}
+	}
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		job_class->is_transformed |=
+			ad_find(job, sizes[i].attribute) != ad_find(&before, sizes[i].attribute);
 	}
 	renew_clauses(job_class, arena);
 	note_changes(submit, &before, job);

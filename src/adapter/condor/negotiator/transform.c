@@ -27,6 +27,9 @@ struct transform_run {
 	size_t depth, expansions;
 };
 
+/* Stands in the place of an attribute that was taken out. */
+static const struct expr deleted = {.source = ""};
+
 static enum truth lesser(enum truth a, enum truth b)
 {
 	return a < b ? a : b;
@@ -47,8 +50,8 @@ static const char *attribute_as_macro(struct transform_run *run, const char *nam
 {
 	const struct expr *expr = ad_find(run->job, name);
 
-	if (!expr) {
-		return run->job->is_partial ? NULL : fallback;
+	if (!expr || expr == &deleted) {
+		return !expr && run->job->is_partial ? NULL : fallback;
 	}
 	if (expr->kind == EXPR_LITERAL && expr->value.type == VALUE_STRING) {
 		return expr->value.text;
@@ -119,10 +122,11 @@ static enum truth is_defined(const struct transform_run *run, const char *attrib
 	if (!expr) {
 		return run->job->is_partial ? MAYBE : NO;
 	}
-	if (expr->kind == EXPR_LITERAL && expr->value.type == VALUE_UNKNOWN) {
-		return MAYBE;
+	if (expr == &deleted) {
+		return NO;
 	}
-	return expr->kind == EXPR_LITERAL && expr->value.type == VALUE_UNDEFINED ? NO : YES;
+	/* The manual has DEFAULT replace a plain "undefined", and 23.9.6 leaves it. */
+	return expr->kind == EXPR_LITERAL && expr->value.type <= VALUE_UNKNOWN ? MAYBE : YES;
 }
 
 static enum truth condition(struct transform_run *run, const char *test)
@@ -189,8 +193,7 @@ static bool is_name(const char *text)
 static bool take_command(struct transform_run *run, const char *keyword, char *rest)
 {
 	const char *name = strsep(&rest, " \t"), *operand = rest ? text_trim(rest) : "";
-	const struct expr *old = ad_find(run->job, name),
-			  *undefined = expr_literal((struct value){0}, run->arena);
+	const struct expr *old = ad_find(run->job, name);
 	bool renames = text_equal_nocase(keyword, "RENAME");
 
 	if (!is_name(name) || *operand == '=') {
@@ -209,10 +212,10 @@ static bool take_command(struct transform_run *run, const char *keyword, char *r
 		define(run, name,
 		       value.type == VALUE_STRING ? value.text : value_text(value, run->arena));
 	} else if (text_equal_nocase(keyword, "DELETE")) {
-		assign(run, name, undefined, YES);
+		assign(run, name, &deleted, YES);
 	} else if ((renames || text_equal_nocase(keyword, "COPY")) && is_name(operand)) {
 		assign(run, operand, old, old ? YES : is_defined(run, name));
-		assign(run, name, undefined, renames && old ? YES : NO);
+		assign(run, name, &deleted, renames && old ? YES : NO);
 	} else {
 		return false;
 	}

@@ -167,6 +167,10 @@ static void take_command(struct submit *submit, struct ad *ad,
 		}
 		return;
 	}
+	/* For a request, that leaves the attribute out, and the pool's default too. */
+	if (text_equal_nocase(text, "undefined") && text_after(command->attribute, "Request")) {
+		return;
+	}
 	if (!text || !applies(submit, ad, command, at)) {
 		return;
 	}

@@ -60,6 +60,7 @@ struct job_class {
 	const struct expr *on_gpus; /* the clauses on GPUs together, since one GPU must meet all */
 	const char *universe;	    /* in lower case */
 	const char *key;
+	bool is_transformed;	   /* in its requests or its requirements */
 	bool has_other_attributes; /* than those in its ad, by commands that berth does not follow
 				    */
 };
