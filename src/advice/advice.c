@@ -1,3 +1,4 @@
+#include "advice/parts.h"
 #include "advice/review.h"
 #include "base/text.h"
 #include "budget/budgets.h"
@@ -61,8 +62,8 @@ static void check_body(const struct checker *checker, const struct check_input *
 {
 	char here[PATH_MAX];
 	struct body_job job = {.request = report->request};
-	struct body_input body = {input->text, &job, input->environment, input->files,
-				  input->files_are_sure};
+	struct body_input body = {parts_commands_alone(input->text, checker->arena), &job,
+				  input->environment, input->files, input->files_are_sure};
 	size_t pending = path_probe_pending_asks();
 	if (input->files_are_sure) {
 		job.submit_directory =
