@@ -1,22 +1,31 @@
 #include "session/memo.h"
 
+#include "base/clock.h"
 #include "session/state.h"
+
+enum { MAX_AGE_MS = 60000 };
 
 struct memo *cluster_memo(const struct cluster *cluster)
 {
 	struct memo *memo = cluster->memo;
-	bool has_changed = memo->generation != cluster->generation;
+	/* A path probe's answer is a new generation too, and comes while the user types. */
+	bool has_changed = memo->generation != cluster->generation &&
+			   clock_steady_ms() - memo->emptied_ms > MAX_AGE_MS;
 
-	/* A command that gives up on a query takes the cache's snapshot in the same generation. */
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		has_changed =
-			has_changed || memo->snapshots[source] != cluster->pollers[source].snapshot;
-		memo->snapshots[source] = cluster->pollers[source].snapshot;
+		const struct snapshot *snapshot = cluster->pollers[source].snapshot;
+		int64_t taken_ms = snapshot ? snapshot->taken_ms : 0;
+
+		has_changed = has_changed || memo->made_from[source].snapshot != snapshot ||
+			      memo->made_from[source].taken_ms != taken_ms;
+		memo->made_from[source].snapshot = snapshot;
+		memo->made_from[source].taken_ms = taken_ms;
 	}
 	if (has_changed) {
 		arena_fini(&memo->arena);
 		memo->value = NULL;
-		memo->generation = cluster->generation;
+		memo->emptied_ms = clock_steady_ms();
 	}
+	memo->generation = cluster->generation;
 	return memo;
 }

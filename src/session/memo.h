@@ -8,10 +8,14 @@ struct memo {
 	struct arena arena;
 	void *value; /* NULL until it has been made, in ARENA, from the current snapshots */
 	uint64_t generation;
-	const struct snapshot *snapshots[SOURCE_STORAGE];
+	int64_t emptied_ms; /* steady time */
+	struct {
+		const struct snapshot *snapshot;
+		int64_t taken_ms; /* since an address may be used again */
+	} made_from[SOURCE_STORAGE];
 };
 
-/* Empties it first if a snapshot has changed. */
+/* Empties it first if a snapshot has changed; or if it is old, and the generation has. */
 struct memo *cluster_memo(const struct cluster *cluster);
 
 #endif
