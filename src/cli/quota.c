@@ -232,8 +232,10 @@ static enum exit_code run(struct invocation *call)
 	fetch_sources(call, WANT(SOURCE_STORAGE));
 
 	struct place_list places = read_with_scans(call);
-	struct table table = places_table(&places);
+	struct place_list shown = places_without_disks(places, &call->arena);
+	struct table table = places_table(&shown);
 
+	shown.shortens_home = output_is_interactive();
 	if (call->json) {
 		json_out_begin(call);
 		json_out_list("filesystems", true, places.count, place_json, &places);

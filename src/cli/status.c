@@ -62,7 +62,11 @@ static const char *describe_jobs(const struct status *status, struct arena *aren
 static void put_brief_place(const struct place *place)
 {
 	const struct quota_usage *usage = place->quota ? quota_headline(place->quota) : NULL;
-	const char *about = usage && usage->accuracy == USE_SCANNED ? "~" : "";
+	const char *about = usage && usage->accuracy == USE_SCANNED &&
+					    (quota_usage_fraction(usage) < 0 ||
+					     quota_usage_fraction(usage) >= 0.01)
+				    ? "~"
+				    : "";
 
 	output_part(stdout, TONE_MUTED, " | ");
 	if (!usage || quota_usage_fraction(usage) < 0) {

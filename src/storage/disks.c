@@ -1,11 +1,18 @@
 #include "storage/disks.h"
 
 #include "base/text.h"
+#include "run/paths.h"
 #include "storage/kept_scans.h"
 
 /* Caches are mentioned from this fraction of home's quota on. */
 static const double much_of_home = 0.2;
 static const double much_in_doubt = 0.01;
+
+bool quota_is_roomy_disk(const struct quota *quota)
+{
+	return quota->basis == QUOTA_FILESYSTEM &&
+	       quota_usage_fraction(quota_headline(quota)) < FILESYSTEM_FULL;
+}
 
 enum tone quota_usage_tone(const struct quota_usage *usage)
 {
@@ -227,6 +234,9 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 		buf_add(&cell->text,
 			quota_usage_describe(quota, column == SPACE ? &quota->bytes : &quota->files)
 				.text);
+	} else if (column == FULL && text_equal(place->name, PLACE_HOME) &&
+		   quota_is_roomy_disk(quota)) {
+		buf_add(&cell->text, "?");
 	} else if (column == FULL) {
 		const struct quota_usage *usage = quota_headline(quota);
 
@@ -240,6 +250,14 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 
 		if (column == PATH && text_equal(where, place->name)) { /* the user named it */
 			where = text_equal(where, quota->real_path) ? NULL : quota->real_path;
+		}
+		if (column == PATH && places->shortens_home &&
+		    !text_equal(place->name, PLACE_HOME)) {
+			const struct quota *home = places_find(*places, PLACE_HOME);
+			const char *rest = home ? path_within(where, home->path) : NULL;
+
+			buf_add(&cell->text, rest ? "~" : "");
+			where = rest ? rest : where;
 		}
 		buf_add(&cell->text,
 			column == BASIS ? quota_basis_words(quota).text : text_or(where, ""));

@@ -11,6 +11,7 @@ struct place_list {
 	struct place *items;
 	size_t count;
 	const struct cluster *cluster;
+	bool shortens_home; /* its table writes ~ for the home directory, to save room */
 	bool lacks_scratch; /* it was looked for, and there is none */
 	struct words scans; /* the directories for which only a scan gives a figure */
 };
@@ -19,6 +20,8 @@ struct place_list {
 struct place_list places_read(const struct cluster *cluster, struct arena *arena);
 /* Those of its scans that are missing or old. */
 struct words places_due_scans(struct place_list places, struct arena *arena);
+/* Without the whole disks that stand behind a published limit, unless they are full. */
+struct place_list places_without_disks(struct place_list places, struct arena *arena);
 /* For each place, the one quota that would stop a write first. */
 struct place_list places_fullest(struct place_list places, struct arena *arena);
 /* The same of FIRST, which may be NULL, and those after it. For home it is a whole disk only if
@@ -46,6 +49,8 @@ struct quota team_storage_with_scans(const struct cluster *cluster, struct place
  * NULL. */
 const char *places_team_remark(struct place_list places, struct arena *arena);
 
+/* Whether it is a whole filesystem, and not about to stop a write. */
+bool quota_is_roomy_disk(const struct quota *quota);
 enum tone quota_usage_tone(const struct quota_usage *usage);
 /* "9.1G of 10G", or "9.1G, no limit"; a count of files if USAGE is QUOTA's of them. */
 struct label quota_usage_describe(const struct quota *quota, const struct quota_usage *usage);

@@ -244,8 +244,7 @@ const struct quota *place_binding(const struct cluster *cluster, const char *nam
 {
 	const struct quota *tightest = quota_tightest(first);
 
-	if (!tightest || tightest->basis != QUOTA_FILESYSTEM ||
-	    quota_usage_fraction(quota_headline(tightest)) >= FILESYSTEM_FULL) {
+	if (!tightest || !quota_is_roomy_disk(tightest)) {
 		return tightest;
 	}
 	if (first->basis == QUOTA_PROFILE || !text_equal(name, PLACE_HOME)) {
@@ -257,6 +256,23 @@ const struct quota *place_binding(const struct cluster *cluster, const char *nam
 	unreported->basis = QUOTA_UNREPORTED;
 	take_scan(cluster, unreported);
 	return unreported;
+}
+
+struct place_list places_without_disks(struct place_list places, struct arena *arena)
+{
+	struct place_list kept = places;
+
+	kept.items = NULL;
+	kept.count = 0;
+	for (size_t i = 0; i < places.count; i++) {
+		const struct quota *quota = places.items[i].quota,
+				   *before = i ? places.items[i - 1].quota : NULL;
+
+		if (!quota || !before || before->next != quota || !quota_is_roomy_disk(quota)) {
+			*ARENA_PUSH(arena, kept.items, kept.count) = places.items[i];
+		}
+	}
+	return kept;
 }
 
 struct place_list places_fullest(struct place_list places, struct arena *arena)

@@ -33,6 +33,9 @@ static const char *explain(const struct place *place, struct arena *arena)
 	if (quota->basis == QUOTA_UNREPORTED) {
 		return "No tool reports a quota here, but there may be one.";
 	}
+	if (quota->basis == QUOTA_PROFILE) {
+		return NULL;
+	}
 	if (quota->from_df) {
 		return arena_printf(
 			arena,

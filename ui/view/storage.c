@@ -84,6 +84,7 @@ static unsigned update(struct app *app, void *state)
 	if (view_cache_renew(app, &self->cache, self + 1)) {
 		self->details.quotas = places_read(app->cluster, &self->cache.arena);
 		self->places = places_fullest(self->details.quotas, &self->cache.arena);
+		self->places.shortens_home = true;
 		self->details.caches_text =
 			caches_note(app->cluster, places_find(self->details.quotas, PLACE_HOME),
 				    &self->cache.arena);
