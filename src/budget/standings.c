@@ -93,6 +93,25 @@ static void add_notes(struct standings *standings, const struct standing *standi
 		 arena);
 }
 
+/*
+ * Slurm 26.05 prints the client's PrivateData in place of the database's (_get_config in
+ * slurmdbd's proc_req.c sends none), so jobs can be hidden with no sign but this.
+ */
+static bool shows_nobody_else(const struct facts *facts, const struct team_list *teams,
+			      struct arena *arena)
+{
+	struct team_scope scope = teams_scope(teams, true, arena);
+	const struct job_list *jobs = facts->team_jobs;
+
+	for (size_t i = 0; jobs && i < jobs->count; i++) {
+		if (!text_equal_nocase(jobs->items[i]->user, facts->user->name)) {
+			return false;
+		}
+	}
+	return jobs && !jobs->hides_others &&
+	       (scope.any_user || words_without(arena, scope.users, facts->user->name).count);
+}
+
 struct standings standings_read(const struct cluster *cluster, const struct team_list *teams,
 				struct arena *arena)
 {
@@ -127,6 +146,10 @@ struct standings standings_read(const struct cluster *cluster, const struct team
 		add_notes(&standings, standing, &forecast.ledger, arena);
 		arena_fini(&scratch);
 	}
+	add_note(&standings, shows_nobody_else(&facts, teams, arena),
+		 "The accounting shows no job of any other member. If they have run some, it hides "
+		 "them, and these figures are too low.",
+		 arena);
 	arena_fini(&of_teams.arena);
 	arena_fini(&of_accounts.arena);
 	return standings;

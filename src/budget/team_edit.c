@@ -151,6 +151,9 @@ enum account_check team_edit_check_account(const struct cluster *cluster, const 
 	}
 	const char *meant = words_nearest(policy_my_accounts(policy, arena), account);
 
+	if (text_equal_nocase(meant, account)) {
+		return ACCOUNT_FINE;
+	}
 	if (meant) {
 		error_format(err, "there is no account of yours '%s'; did you mean '%s'?", account,
 			     meant);

@@ -28,7 +28,7 @@ static const struct option_spec options[] = {
 	{"team-column", 0, "TITLE", "import: the column of teams"},
 	{"skip-invalid", 0, NULL, "import: leave out the rows that cannot be used"},
 	{"dry-run", 'n', NULL, "import: only show the preview"},
-	{"yes", 'y', NULL, "import: do not ask"},
+	{"yes", 'y', NULL, "do not ask, and take the account as it is spelt"},
 	{0},
 };
 
@@ -53,10 +53,12 @@ bool team_check_account(struct invocation *call, const char *account)
 	enum account_check check =
 		team_edit_check_account(call->cluster, account, &call->arena, &err);
 
-	if (check != ACCOUNT_FINE) {
-		output_error("%s", err.text);
+	bool is_refused = check == ACCOUNT_MISSPELT && !option_value(call, "yes");
+
+	if (check == ACCOUNT_UNCHECKED || is_refused) {
+		output_error("%s%s", err.text, is_refused ? " If not, add --yes." : "");
 	}
-	return check != ACCOUNT_MISSPELT;
+	return !is_refused;
 }
 
 static const char *members_given(struct invocation *call)

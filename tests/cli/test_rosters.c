@@ -112,6 +112,10 @@ static void a_second_import_changes_only_what_it_says(void **state)
 			    "[[\"red\",[\"root\",\"daemon\"],\"climate\",10,true],"
 			    "[\"blue\",[\"daemon\"],\"climate\",2000,true]]");
 
+	assert_contains(fake_shell(fake, "berth team blue -A climat").err,
+			"did you mean 'climate'");
+	assert_int_equal(fake_shell(fake, "berth team blue -A climat --yes").status, 0);
+
 	/* One file carries one team to its members. */
 	assert_string_equal(fake_shell(fake_new(),
 				       "berth site add %s/home/" TEAMS

@@ -106,6 +106,16 @@ static void cron_hears_only_of_teams_past_the_mark(void **state)
 	assert_string_equal(ask("team --all", "[.standings[].spent_su]"), "[null,null,null]");
 }
 
+static void hidden_jobs_are_not_taken_for_none(void **state)
+{
+	fake_instead(fake, "sacct", "exit 0");
+	assert_contains(berth("team --all").out, "no job of any other member");
+	fake_shell(fake, "sed -i 's/^PrivateData .*/PrivateData = jobs/' ../demo/past-jobs.txt");
+	assert_string_equal(ask("team --all --fresh", "[.standings[].left_su]"),
+			    "[null,null,null]");
+	assert_int_equal(berth("team --warn 80").status, 3);
+}
+
 static void a_scan_finds_the_storage_that_no_tool_reports(void **state)
 {
 	const char *used = "[.standings[] | ((.storage_used_bytes // 0) / 1048576 | floor), "
@@ -184,6 +194,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(each_team_has_its_figures_from_one_query, set_up),
 		cmocka_unit_test_setup(cron_hears_only_of_teams_past_the_mark, set_up),
+		cmocka_unit_test_setup(hidden_jobs_are_not_taken_for_none, set_up),
 		cmocka_unit_test_setup(a_scan_finds_the_storage_that_no_tool_reports, set_up),
 		cmocka_unit_test_setup(names_stay_text_in_a_spreadsheet, set_up),
 		cmocka_unit_test_setup(a_period_counts_only_what_is_inside, set_up),

@@ -80,7 +80,8 @@ static void the_totals_are_those_of_sacct(void **state)
 	/* Another user's history, in every account. */
 	const char *ids =
 		lab_shell(lab, "carol",
-			  "TZ=UTC sacct -nXP -u bob -S %s -E %s -s CD,F -o JobID | sort", since, to)
+			  "TZ=UTC sacct -nXPD -u bob -S %s -E %s -s CD,F,RQ -o JobID | sort", since,
+			  to)
 			.out;
 
 	assert_non_null(text_after(ids, "5"));
@@ -92,11 +93,15 @@ static void the_totals_are_those_of_sacct(void **state)
 			.out,
 		ids);
 
-	/* A job's end reaches the database long after the slices showed it as running. */
-	run_sql("update zaratan_job_table set state = 1, time_end = 0, time_start = "
+	/* A job's end reaches the database long after the slices showed it as suspended. */
+	run_sql("update zaratan_job_table set state = 2, time_end = 0, time_start = "
 		"unix_timestamp() - "
 		"40 * 86400 where id_job = 5000050");
-	assert_contains(lab_shell(lab, "carol", "berth team t1 --fresh").out, "running");
+	assert_int_equal(
+		lab_shell(lab, "carol",
+			  "berth team t1 --fresh --json | jq -e '.standings[0].reserved_su > 0'")
+			.status,
+		0);
 	run_sql("update zaratan_job_table set state = 3, time_end = time_start + 3600 where id_job "
 		"= 5000050");
 	lab_shell(lab, "carol", "rm $BERTH_CACHE_DIR/slice-*-0-*"); /* as if a minute had passed */

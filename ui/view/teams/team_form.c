@@ -36,6 +36,7 @@ void team_form_fini(struct team_form *form)
 	for (enum team_field field = 0; field < TEAM_FIELD_COUNT; field++) {
 		buf_fini(&form->values[field]);
 	}
+	buf_fini(&form->doubted_account);
 	*form = (struct team_form){0};
 }
 
@@ -47,6 +48,7 @@ void team_form_open(struct app *app, struct team_form *form, const struct team *
 	for (enum team_field field = 0; team && field < TEAM_FIELD_COUNT; field++) {
 		buf_add(&form->values[field], team_edit_text(team, field, &app->frame));
 	}
+	buf_add(&form->doubted_account, buf_text(&form->values[TEAM_ACCOUNT]));
 	focus_on(form, first_field(form));
 }
 
@@ -95,7 +97,7 @@ void team_form_draw(struct app *app, struct team_form *form, struct rect screen,
 }
 
 /* On failure, *FAULT is the field to change. */
-static bool read_team(struct app *app, const struct team_form *form, struct team *team,
+static bool read_team(struct app *app, struct team_form *form, struct team *team,
 		      enum team_field *fault, struct error *err)
 {
 	const struct team_list *teams = &cluster_profile(app->cluster)->teams;
@@ -117,9 +119,11 @@ static bool read_team(struct app *app, const struct team_form *form, struct team
 		return error_set(err, "there is a team of that name already");
 	}
 	*fault = TEAM_ACCOUNT;
-	if (team->account &&
+	if (team->account && !text_equal(team->account, form->doubted_account.data) &&
 	    team_edit_check_account(app->cluster, team->account, arena, err) == ACCOUNT_MISSPELT) {
-		return false;
+		buf_clear(&form->doubted_account);
+		buf_add(&form->doubted_account, team->account);
+		return error_set(err, "%s If not, save again.", arena_strdup(arena, err->text));
 	}
 	return team_edit_is_whole(team, fault, err);
 }

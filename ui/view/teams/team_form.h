@@ -12,7 +12,8 @@ struct team_form {
 	struct buf values[TEAM_FIELD_COUNT];
 	enum team_field focus;
 	struct line_editor line;
-	struct error fault; /* of the field in focus; empty if there is none */
+	struct error fault;	    /* of the field in focus; empty if there is none */
+	struct buf doubted_account; /* which is taken if it is given again */
 	struct rect spots[TEAM_FIELD_COUNT];
 };
 

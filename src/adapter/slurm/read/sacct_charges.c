@@ -178,6 +178,19 @@ static bool record_job(struct query *query, char *text)
 	return true;
 }
 
+/* A job that changed its size leaves a record of the part before, in the state RESIZING. */
+static void end_resized_runs(struct job_list *jobs)
+{
+	for (size_t i = 0; i < jobs->count; i++) {
+		struct job *job = jobs->items[i];
+
+		if (job_is_active(job) && known(job_detail_of(job)->end_s)) {
+			job->state = JOB_COMPLETED;
+			job->reason_words = "resized";
+		}
+	}
+}
+
 enum outcome sacct_finish_charges(struct query *query, const struct command_end *end,
 				  struct error *err)
 {
@@ -185,6 +198,7 @@ enum outcome sacct_finish_charges(struct query *query, const struct command_end 
 	struct job_list *jobs = &query->snapshot->jobs;
 	enum outcome outcome = sacct_finish_slice(query, end, err);
 
+	end_resized_runs(jobs);
 	/* An account's coordinator still sees its jobs. */
 	jobs->hides_others = reading->slices.database_hides_jobs;
 	for (size_t i = 0; i < jobs->count && jobs->hides_others; i++) {
