@@ -101,6 +101,26 @@ static const char *why_unknown(struct forecaster *forecaster)
 					  : "the other jobs in the queue have not been read";
 }
 
+/* AS_QUEUED is NULL for a job that is not in line, and empty if its time of submission is unknown.
+ */
+static struct job_traits traits_of(struct forecaster *forecaster, const struct pool *pool,
+				   const struct asker *asker, const struct job_traits *as_queued)
+{
+	if (as_queued && as_queued->owner) {
+		return *as_queued;
+	}
+	struct submitter *owner =
+		seen_submitter(forecaster_seen(forecaster), asker->job->user, forecaster->arena);
+	struct job_traits traits =
+		pool_newcomer(pool, owner, units_of(pool, asker), wall_or_never(asker->job->wall_s),
+			      forecaster->facts.now_s);
+
+	if (asker->start != START_UNKNOWN) {
+		traits.did_fit = asker->start == START_FITS_NOW;
+	}
+	return traits;
+}
+
 static struct start_forecast wait_in_pool(struct forecaster *forecaster, const struct asker *asker,
 					  const struct pool *pool, const char *queue)
 {
@@ -109,20 +129,18 @@ static struct start_forecast wait_in_pool(struct forecaster *forecaster, const s
 	const struct line_job *turn = asker->replaces ? place_in(pool, asker->replaces) : place;
 	size_t ahead = turn ? (size_t)(turn - pool->line.waiting) : pool->line.waiting_count;
 	int64_t now_s = forecaster->facts.now_s;
+	bool is_far_back = place && ahead >= PLAYED_TASKS;
+	const struct job_traits *as_queued =
+		place && !is_far_back ? &pool->waiting_traits[ahead] : NULL;
 	/* The scheduler has passed it over: for a while, or though it is the first in line. */
-	bool must_wait = asker->start == START_WAITS ||
-			 (place && ((!ahead && job->reason) ||
-				    pool->waiting_traits[ahead].wait_s > PASSED_OVER_S));
+	bool must_wait =
+		asker->start == START_WAITS ||
+		(as_queued && ((!ahead && job->reason) || as_queued->wait_s > PASSED_OVER_S));
 	struct wait_question question = {0};
 	const struct pool *played = pool;
 	bool has_schedule = find_starts(pool, asker, must_wait, question.starts_s);
-	struct job_traits traits =
-		place && pool->waiting_traits[ahead].owner
-			? pool->waiting_traits[ahead]
-			: pool_newcomer(pool,
-					seen_submitter(forecaster_seen(forecaster), job->user,
-						       forecaster->arena),
-					units_of(pool, asker), wall_or_never(job->wall_s), now_s);
+	struct job_traits traits = is_far_back ? (struct job_traits){0}
+					       : traits_of(forecaster, pool, asker, as_queued);
 
 	if (!has_schedule && pool->of_gpus) { /* jobs with no GPU may have filled the nodes */
 		played = pool_for(forecaster, job, queue, false);
@@ -134,10 +152,7 @@ static struct start_forecast wait_in_pool(struct forecaster *forecaster, const s
 	if (has_estimate) {
 		add_estimate(&question, job->start_s - now_s, !has_schedule);
 	}
-	if (asker->start != START_UNKNOWN) {
-		traits.did_fit = asker->start == START_FITS_NOW;
-	}
-	question.job = place && ahead >= PLAYED_TASKS ? NULL : &traits;
+	question.job = is_far_back ? NULL : &traits;
 
 	struct wait_spread spread = wait_spread_find(pool, &question);
 	struct start_forecast start = {true, spread.likely_s, spread.low_s, spread.high_s, NULL};

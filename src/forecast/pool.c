@@ -203,10 +203,18 @@ static bool competes(struct pool_draft *draft, const struct seen_job *seen, enum
 static void add_members(struct pool_draft *draft)
 {
 	const struct seen_jobs *seen = &draft->maker->seen;
+	enum overlap *overlaps =
+		arena_alloc(&draft->scratch, (seen->queue_count + 1) * sizeof *overlaps);
+	size_t most = 1;
 
 	for (size_t i = 0; i < seen->queue_count; i++) {
+		overlaps[i] = find_overlap(draft, seen->queues[i]);
+		most += overlaps[i] == OVERLAP_NONE ? 0 : seen->queues[i]->count;
+	}
+	draft->members = arena_alloc(&draft->scratch, most * sizeof *draft->members);
+	for (size_t i = 0; i < seen->queue_count; i++) {
 		const struct seen_queue *queue = seen->queues[i];
-		enum overlap overlap = find_overlap(draft, queue);
+		enum overlap overlap = overlaps[i];
 		bool names_queue =
 			!draft->key.queue || words_contain(queue->names, draft->key.queue);
 
@@ -214,11 +222,10 @@ static void add_members(struct pool_draft *draft)
 			const struct job *job = queue->jobs[k].job;
 
 			if (competes(draft, &queue->jobs[k], overlap, names_queue)) {
-				*ARENA_PUSH(&draft->scratch, draft->members, draft->member_count) =
-					(struct pool_member){
-						&queue->jobs[k],
-						.units = pool_units(draft->pool, job->cpus,
-								    job->mem_bytes, job->gpus)};
+				draft->members[draft->member_count++] = (struct pool_member){
+					&queue->jobs[k],
+					.units = pool_units(draft->pool, job->cpus, job->mem_bytes,
+							    job->gpus)};
 			}
 		}
 	}
@@ -382,10 +389,10 @@ static void index_line(struct pool_draft *draft)
 {
 	struct pool *pool = draft->pool;
 	struct arena *arena = draft->maker->arena;
+	size_t played = (size_t)min64((int64_t)pool->line.waiting_count, PLAYED_TASKS);
 
-	pool->waiting_traits =
-		arena_alloc(arena, (pool->line.waiting_count + 1) * sizeof *pool->waiting_traits);
-	for (size_t i = 0; i < pool->line.waiting_count; i++) {
+	pool->waiting_traits = arena_alloc(arena, (played + 1) * sizeof *pool->waiting_traits);
+	for (size_t i = 0; i < played; i++) {
 		const struct pool_member *member =
 			map_find(&pool->places, pool->line.waiting[i].seen->job->id);
 

@@ -35,7 +35,7 @@ struct pool {
 	bool is_played; /* what is free and everyone's jobs are known, so it has schedules */
 	struct job_line line;
 	struct map places;		   /* each waiting job's struct line_job, by its id */
-	struct job_traits *waiting_traits; /* in the order of the line */
+	struct job_traits *waiting_traits; /* of the first PLAYED_TASKS in line */
 	struct job_traits *recent;	   /* started or waiting, the latest last */
 	size_t recent_count;
 	struct pool_reservation *reservations; /* the earliest first */

@@ -26,16 +26,39 @@ static void note_run(struct submitter *owner, int64_t end_s, double used)
 	}
 }
 
+/* Counts a place in its queue for each of LIST, which may be NULL; some may stay unused. */
+static void count_room(struct seen_jobs *seen, const struct job_list *list, struct arena *arena)
+{
+	for (size_t i = 0; list && i < list->count; i++) {
+		const char *names = text_or(list->items[i]->queue, "");
+		struct seen_queue *queue =
+			map_find_or_add(&seen->by_queue, arena, names, sizeof *queue);
+
+		if (!queue->count++) {
+			queue->names = words_split(arena, names, ",");
+			*ARENA_PUSH(arena, seen->queues, seen->queue_count) = queue;
+		}
+	}
+}
+
+/* Lists that grew by doubling would take three times the memory. */
+static void make_room(struct seen_jobs *seen, const struct facts *facts, struct arena *arena)
+{
+	count_room(seen, facts->waits, arena);
+	count_room(seen, facts->all_jobs, arena);
+	count_room(seen, facts->my_jobs, arena);
+	for (size_t i = 0; i < seen->queue_count; i++) {
+		struct seen_queue *queue = seen->queues[i];
+
+		queue->jobs = arena_alloc(arena, queue->count * sizeof *queue->jobs);
+		queue->count = 0;
+	}
+}
+
 static struct seen_job *add(struct seen_jobs *seen, const struct job *job, struct arena *arena)
 {
-	struct seen_queue *queue =
-		map_find_or_add(&seen->by_queue, arena, text_or(job->queue, ""), sizeof *queue);
-
-	if (!queue->count) {
-		queue->names = words_split(arena, job->queue, ",");
-		*ARENA_PUSH(arena, seen->queues, seen->queue_count) = queue;
-	}
-	struct seen_job *added = ARENA_PUSH(arena, queue->jobs, queue->count);
+	struct seen_queue *queue = map_find(&seen->by_queue, text_or(job->queue, ""));
+	struct seen_job *added = &queue->jobs[queue->count++];
 
 	*added = (struct seen_job){job,		  seen_submitter(seen, job->user, arena),
 				   job->submit_s, job->priority,
@@ -99,6 +122,7 @@ struct seen_jobs seen_jobs_read(const struct facts *facts, struct arena *arena)
 	struct arena scratch = {0};
 	struct map unended = {0}, my_listed = {0};
 
+	make_room(&seen, facts, arena);
 	for (size_t i = 0; waits && i < waits->count; i++) {
 		if (job_has_ended(waits->items[i])) {
 			add_ended(&seen, waits->items[i], facts->now_s, arena);
