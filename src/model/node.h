@@ -49,6 +49,12 @@ struct node_kind {
 	size_t node_count;
 };
 
+/* The pieces of a host that PBS places jobs on. Their kinds are not in the inventory. */
+struct vnode_set {
+	struct node **items;
+	size_t count;
+};
+
 struct node {
 	const char *name; /* NULL where a site does not publish it */
 	const struct node_kind *kind;
@@ -58,7 +64,10 @@ struct node {
 	int64_t cpus_used, mem_used_bytes;
 	int64_t *gpus_used; /* one for each of kind->gpus */
 	int64_t *gres_used; /* one for each of kind->devices; NULL if not reported */
-	const void *own;    /* what its adapter keeps for its rules, or NULL */
+	/* None where it is all of one piece. The nodes of a kind have the same kinds of vnode. */
+	struct vnode_set vnodes;
+	struct native reserved; /* of a vnode, what each reservation has: "ncpus=12:ngpus=2" */
+	const void *own;	/* what its adapter keeps for its rules, or NULL */
 };
 
 struct inventory {
