@@ -17,6 +17,8 @@
 	"JobName,JobID,JobIDRaw,User,Account,Partition,QOS,State,ExitCode,Submit,Start,End," \
 	"ElapsedRaw,TimelimitRaw,AllocTRES,TotalCPU,MaxRSS,NTasks,TRESUsageInTot,NodeList,WorkDir"
 
+#define ENDED_STATES "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO"
+
 enum field_index {
 	NAME,
 	ID,
@@ -90,8 +92,7 @@ static void plan_ended(struct query *query, struct command_spec *command, bool w
 	query->snapshot->jobs.since_s = query->snapshot->taken_ms / 1000 - HISTORY_DAYS * DAY_S;
 	/* Without the states, a job that was cancelled while held is left out. */
 	plan_sacct(query, command,
-		   arena_printf(&query->scratch, "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO %s",
-				sacct_slice_options(query)),
+		   arena_printf(&query->scratch, ENDED_STATES " %s", sacct_slice_options(query)),
 		   with_paths);
 }
 
@@ -364,13 +365,17 @@ static bool record(struct query *query, char *text)
 	return true;
 }
 
-/* A job that still runs is in every slice since its start, as is one that ended in a later one. */
+/*
+ * With no state, sacct gives each job that ran in the slice. Naming SUSPENDED instead has slurmdbd
+ * read its whole job table (_state_time_string, 22.05 to 26.05).
+ */
 static void plan_span(struct query *query, struct command_spec *command, struct words users,
 		      struct words accounts)
 {
 	query->snapshot->jobs.since_s = query->span->since_s;
 	plan_sacct(query, command,
-		   arena_printf(&query->scratch, "--state=BF,CA,CD,DL,F,NF,OOM,PR,RQ,TO,RS,R,S %s",
+		   arena_printf(&query->scratch, "%s%s",
+				query->span->only_ended ? ENDED_STATES " " : "",
 				sacct_slice_options(query)),
 		   sacct_span_is_own(query));
 	sacct_add_owners(query, command, users, accounts);
