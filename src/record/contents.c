@@ -242,38 +242,49 @@ static void visit_gres(struct visitor *visitor, const struct gres *gres, size_t 
 	}
 }
 
+static void visit_kind(struct visitor *visitor, const struct node_kind *kind)
+{
+	FIGURES(visitor, kind->cpus, kind->cores, kind->sockets, kind->threads_per_core,
+		kind->mem_bytes, kind->reserved_mem_bytes, kind->disk_bytes);
+	TEXTS(visitor, ROLE_PUBLIC, kind->processor, kind->about);
+	visit_gres(visitor, kind->gpus, kind->gpu_count);
+	visit_gres(visitor, kind->gres, kind->gres_count);
+	visit_words(visitor, ROLE_PUBLIC, kind->features);
+	visit_words(visitor, ROLE_PUBLIC, kind->queues);
+	visit_native(visitor, kind->native);
+	for (size_t j = 0; kind->gpu_specs && j < kind->gpu_count; j++) {
+		const struct gpu_spec *spec = &kind->gpu_specs[j];
+
+		TEXTS(visitor, ROLE_PUBLIC, spec->model, spec->capability, spec->driver);
+		FIGURES(visitor, spec->mem_bytes);
+	}
+}
+
+static void visit_node(struct visitor *visitor, const struct node *node)
+{
+	TEXTS(visitor, ROLE_PUBLIC, node->name, node->native_state);
+	visit_text(visitor, ROLE_PROSE, node->reason);
+	visitor->met_opaque = visitor->met_opaque || node->own;
+	FIGURES(visitor, (int64_t)node->kind->index, node->state, node->cpus_used,
+		node->mem_used_bytes);
+	add_figures(visitor, node->gpus_used, node->kind->gpu_count);
+	if (node->gres_used) {
+		add_figures(visitor, node->gres_used, node->kind->gres_count);
+	}
+	visit_native(visitor, node->reserved);
+	for (size_t i = 0; i < node->vnodes.count; i++) {
+		visit_kind(visitor, node->vnodes.items[i]->kind);
+		visit_node(visitor, node->vnodes.items[i]);
+	}
+}
+
 static void visit_inventory(struct visitor *visitor, const struct inventory *inventory)
 {
 	for (size_t i = 0; i < inventory->kind_count; i++) {
-		const struct node_kind *kind = inventory->kinds[i];
-
-		FIGURES(visitor, kind->cpus, kind->cores, kind->sockets, kind->threads_per_core,
-			kind->mem_bytes, kind->reserved_mem_bytes, kind->disk_bytes);
-		TEXTS(visitor, ROLE_PUBLIC, kind->processor, kind->about);
-		visit_gres(visitor, kind->gpus, kind->gpu_count);
-		visit_gres(visitor, kind->gres, kind->gres_count);
-		visit_words(visitor, ROLE_PUBLIC, kind->features);
-		visit_words(visitor, ROLE_PUBLIC, kind->queues);
-		visit_native(visitor, kind->native);
-		for (size_t j = 0; kind->gpu_specs && j < kind->gpu_count; j++) {
-			const struct gpu_spec *spec = &kind->gpu_specs[j];
-
-			TEXTS(visitor, ROLE_PUBLIC, spec->model, spec->capability, spec->driver);
-			FIGURES(visitor, spec->mem_bytes);
-		}
+		visit_kind(visitor, inventory->kinds[i]);
 	}
 	for (size_t i = 0; i < inventory->node_count; i++) {
-		const struct node *node = inventory->nodes[i];
-
-		TEXTS(visitor, ROLE_PUBLIC, node->name, node->native_state);
-		visit_text(visitor, ROLE_PROSE, node->reason);
-		visitor->met_opaque = visitor->met_opaque || node->own;
-		FIGURES(visitor, (int64_t)node->kind->index, node->state, node->cpus_used,
-			node->mem_used_bytes);
-		add_figures(visitor, node->gpus_used, node->kind->gpu_count);
-		if (node->gres_used) {
-			add_figures(visitor, node->gres_used, node->kind->gres_count);
-		}
+		visit_node(visitor, inventory->nodes[i]);
 	}
 }
 
