@@ -127,6 +127,22 @@ static void what_sstat_does_not_tell_is_unknown(void **state)
 			"Job 7 has not ended: it is running. See 'berth top 7'.");
 }
 
+/* A real server's reply, with another CPU time put in. */
+static void pbs_gives_the_mean_and_the_peak(void **state)
+{
+	const char *fake = test_directory();
+
+	test_shell("mkdir %s/{bin,home} && cp -r tests/fixtures/pbs/openpbs %s/replies && "
+		   "for name in qstat qselect pbsnodes qmgr qsub; do "
+		   "cp tests/support/fake-pbs %s/bin/$name; done && "
+		   "sed -i \"s/alice@/$(id -un)@/; s/used.cput = .*/used.cput = 00:15:00/\" "
+		   "%s/replies/qstat-f*",
+		   fake, fake, fake, fake);
+	assert_string_equal(
+		top(fake, "78.head", "[.cpus, .cpus_busy, .mem_bytes, .mem_peak_bytes]"),
+		text("[24,12,null,%d]\n", 8780 * 1024));
+}
+
 static void the_sites_floor_holds_between_commands(void **state)
 {
 	const char *fake = fake_with("7 RUNNING fit");
@@ -207,6 +223,7 @@ int main(void)
 		cmocka_unit_test(gpus_are_not_called_idle_without_evidence),
 		cmocka_unit_test(each_gpu_is_the_jobs_own),
 		cmocka_unit_test(what_sstat_does_not_tell_is_unknown),
+		cmocka_unit_test(pbs_gives_the_mean_and_the_peak),
 		cmocka_unit_test(the_sites_floor_holds_between_commands),
 		cmocka_unit_test(only_the_job_on_screen_is_measured),
 		cmocka_unit_test(an_ended_job_stays_after_the_queue_forgets_it),

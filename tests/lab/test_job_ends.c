@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-/* Three busy loops and 200 MiB. Each line of ~/got is the time and the CPU time that they had. */
+/* Six busy loops and 200 MiB. Each line of ~/got is the time and the CPU time that they had. */
 static const char load[] =
 	"#!/bin/bash\n"
-	"for i in 1 2 3; do while :; do :; done & pids+=($!); done\n"
+	"for i in {1..6}; do while :; do :; done & pids+=($!); done\n"
 	"python3 -c 'import time; held = b\"x\" * (200 << 20); open(\"full\", \"w\"); "
 	"time.sleep(600)' &\n"
 	"hz=$(getconf CLK_TCK)\n"
@@ -41,7 +41,7 @@ static void await_stuck(const char *lab, const char *id)
 
 /*
  * The cores are shared, so the loops get what they get. sstat's figure is cut to whole seconds, so
- * the interval grows until they had six of them.
+ * the interval grows until they had ten of them.
  */
 static void top_is_within_a_fifth_of_a_known_load(void **state)
 {
@@ -53,11 +53,11 @@ static void top_is_within_a_fifth_of_a_known_load(void **state)
 	test_require("python3");
 	lab_empty(lab);
 	test_write(text("%s/load.sh", home), load);
-	const char *id = submit(lab, "-c 4 --mem 1G load.sh");
+	const char *id = submit(lab, "-c 6 --mem 1G load.sh");
 
 	lab_await(lab, "test -s %s/got -a -e %s/full", home, home);
-	while (real * interval_s < 6 && interval_s < 100) {
-		interval_s = real > 0 ? (int)(8 / real) + 1 : 8;
+	while (real * interval_s < 10 && interval_s < 100) {
+		interval_s = real > 0 ? (int)(14 / real) + 1 : 8;
 		ran = lab_shell(
 			lab, "alice",
 			"mkdir -p spy; printf '#!/bin/sh\\n%%s \"$@\"; tail -n 1 got >>seen\\n' "
@@ -79,7 +79,7 @@ static void top_is_within_a_fifth_of_a_known_load(void **state)
 	lab_empty(lab);
 	lab_shell(lab, "alice", "rm -r load.sh got full seen spy top.json");
 	assert_true(measured > real * 0.8 && measured < real * 1.2);
-	assert_string_equal(ran.out, "[4,[],true,true]\n");
+	assert_string_equal(ran.out, "[6,[],true,true]\n");
 }
 
 static void a_failed_job_is_explained_fixed_and_rerun_in_few_keys(void **state)
