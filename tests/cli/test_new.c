@@ -197,10 +197,19 @@ static void options_and_parts_are_added_to_a_script(void **state)
 	assert_contains(out, "\nwork\n");
 }
 
+static void the_commands_of_a_job_in_parts_are_still_checked(void **state)
+{
+	const char *fake = fake_new();
+
+	assert_contains(fake_shell(fake, "berth new --parts 2 -- ./typo").err, "missing-program");
+	assert_lacks(fake_shell(fake, "berth new --parts 2 -- 'date | tee x'").err, "warning");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_spellings_of_sbatch_keep_their_meaning),
+		cmocka_unit_test(the_commands_of_a_job_in_parts_are_still_checked),
 		cmocka_unit_test(options_and_parts_are_added_to_a_script),
 		cmocka_unit_test(several_words_are_text_but_for_the_jobs_own_values),
 		cmocka_unit_test(a_job_that_needs_an_array_is_not_sent_without_one),

@@ -69,8 +69,7 @@ static void a_file_is_read_however_it_was_saved(void **state)
 {
 	static const char *const files[] = {
 		"a,b\n1,x\n\"0,5\",y z\n",
-		"\xef\xbb\xbf"
-		"a,b\r\n1,x\r\n\"0,5\",y z\r\n\r\n\r\n",
+		"\xef\xbb\xbf\"a\",b\r\n1,x\r\n\"0,5\",y z\r\n\r\n\r\n",
 		"a;b\r\n1;x\r\n0,5;y z\r\n;\r\n",
 		"a\tb\r1\tx\r0,5\ty z",
 		"sep=|\na|b\n1|x\n0,5|y z\n",
