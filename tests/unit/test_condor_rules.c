@@ -95,6 +95,9 @@ static void a_transform_is_followed_or_unknown(void **state)
 	assert_string_equal(transformed("DELETE /^Request/", huge), "unknown");
 	assert_string_equal(transformed("[ set_RequestCpus = 1; ]", huge), "unknown");
 	assert_string_equal(transformed("a = $(a)$(a)\nSET RequestCpus $(a)", ""), "unknown");
+	assert_string_equal(
+		transformed("EVALMACRO a RequestCpus > 8\nif $(a)\nendif", "request_cpus = \"2\""),
+		"unknown");
 	assert_string_equal(transformed("endif", ""), "unknown");
 }
 

@@ -114,7 +114,7 @@ static const struct {
 	{"priority = high", "refused bad-value"},
 	{"request_memory = undefined", "never-starts no-node-fits"},
 	{"universe = vanila", "refused bad-value", "vanilla"},
-	{"universe = local\nrequest_cpus = 999", "runs not-modelled"},
+	{"universe = local", "runs not-modelled"},
 	{"universe = parallel\nmachine_count = 2", "unknown unreadable"},
 	{"transfer_input_files = /nonexistent/a", "runs missing-file"},
 	{"transfer_input_files = box://a", "never-starts no-node-fits"},

@@ -211,6 +211,7 @@ static bool take_command(struct transform_run *run, const char *keyword, char *r
 
 		define(run, name,
 		       value.type == VALUE_STRING ? value.text : value_text(value, run->arena));
+		return value.type > VALUE_ERROR; /* an if that tests it would fail the submission */
 	} else if (text_equal_nocase(keyword, "DELETE")) {
 		assign(run, name, &deleted, YES);
 	} else if ((renames || text_equal_nocase(keyword, "COPY")) && is_name(operand)) {
