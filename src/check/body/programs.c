@@ -135,18 +135,20 @@ static struct words unwrap(struct walk *walk, const struct run_command *command)
 	return (struct words){0};
 }
 
+/* The first operand of WORDS, if it has one of SUFFIXES. Any option may have a value. */
 static const char *first_with_suffix(struct words words, const char *suffixes)
 {
 	for (size_t i = 1; i < words.count; i++) {
-		const char *word = words.items[i];
+		const char *word = words.items[i], *before = text_or(words.items[i - 1], "");
+		bool may_be_value = *before == '-' && !strchr(before, '=');
 
-		/* A word that is unknown may be the one, and -m names a module. */
-		if (listed("-m --module --no-python --no_python --overlay", word) ||
-		    (!word && !text_after(text_or(words.items[i - 1], ""), "-"))) {
-			return NULL;
-		}
 		if (has_suffix(word, suffixes) && !strpbrk(word, ":=")) {
 			return word;
+		}
+		/* After these, such a word is something else. */
+		if (listed("-m --module --no-python --no_python --overlay -o", word) ||
+		    (!may_be_value && !text_after(text_or(word, ""), "-"))) {
+			return NULL;
 		}
 	}
 	return NULL;
@@ -159,7 +161,7 @@ static const char *script_of(const struct walk *walk, struct words words)
 	size_t at = 1;
 
 	if (listed("torchrun deepspeed accelerate", name)) {
-		return first_with_suffix(words, ".py");
+		return first_with_suffix(words_from(words, text_equal(name, "accelerate")), ".py");
 	}
 	for (size_t i = 0; i < COUNT_OF(interpreters); i++) {
 		if (!listed(interpreters[i].names, family)) {
@@ -192,7 +194,8 @@ static void check_operands(struct walk *walk, const struct run_command *command,
 	check_file(walk, &doubtful, script, USE_SCRIPT);
 	if (listed("apptainer singularity", name) && words.count > 2 &&
 	    listed("exec run shell", words.items[1])) {
-		check_file(walk, command, first_with_suffix(words, IMAGES), USE_IMAGE);
+		check_file(walk, command, first_with_suffix(words_from(words, 1), IMAGES),
+			   USE_IMAGE);
 	}
 }
 
@@ -314,12 +317,12 @@ void follow_program(struct walk *walk, const struct run_command *command)
 	struct words words = unwrap(walk, &own);
 	const char *name = program_name(words);
 
-	if (words.count) {
+	if (words.count && !listed(IDLE, name)) {
 		check_program(walk, &own, words.items[0]);
 		check_operands(walk, &own, words);
 	}
 	check_workers(walk, command);
-	if (words.count == 2 && listed("--version -V", words.items[1])) {
+	if (listed(IDLE, name) || (words.count == 2 && listed("--version -V", words.items[1]))) {
 		return;
 	}
 	note_work(walk, command, words);

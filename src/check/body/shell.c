@@ -10,6 +10,7 @@
 /* A compute node may have one of these where the login node does not. */
 #define INTERPRETERS \
 	SHELLS " zsh ksh csh tcsh fish env python perl ruby Rscript julia lua node tclsh"
+#define RARE_INTERPRETERS "ash mksh rbash pwsh wish ipython jython pypy"
 
 /* The #! line. Linux passes all that follows the program as one argument. */
 struct interpreter {
@@ -53,7 +54,8 @@ static bool check_interpreter_exists(struct walk *walk, struct interpreter inter
 	const char *meant =
 		words_nearest(words_split(walk->arena, INTERPRETERS " python3", " "), name);
 	bool is_common = listed(INTERPRETERS, without_version(name, walk->arena));
-	bool is_misspelt = !is_common && meant;
+	bool is_misspelt = !is_common && meant &&
+			   !listed(RARE_INTERPRETERS, without_version(name, walk->arena));
 	/* A fault in the directory, as in /user/bin/bash, leaves no such directory. */
 	bool is_misplaced = listed("bash sh env", name) && rights.lacks_parent &&
 			    strlen(program) <= strlen("/usr/bins/bash");

@@ -231,7 +231,7 @@ static void report_unset(struct walk *walk, const struct run_command *command,
 					      variable->name, variable->cause, effect);
 
 	finding->fix = variable->fix;
-	if (variable->may_come_later) {
+	if (variable->may_come_later && !walk->exits_on_unset) {
 		finding->severity = SEVERITY_NOTE;
 	}
 	words_add(&walk->unset_reported, walk->arena, variable->name);

@@ -7,7 +7,6 @@
 enum { MAX_COMMANDS = 2000, MAX_NAME_BYTES = 32 };
 
 /* These make no file but by a redirection, and start nothing. */
-#define IDLE "true : sleep wait"
 #define REPORTING \
 	"echo printf date pwd ls cat printenv which type whoami id uname lscpu free df du " \
 	"nproc head tail grep wc cut tr seq basename dirname realpath readlink scontrol squeue " \

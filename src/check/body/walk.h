@@ -8,6 +8,9 @@
 
 enum { MAX_READ_BYTES = 1 << 20 };
 
+/* Commands that do no work. */
+#define IDLE "true : sleep wait"
+
 /* One command, as the shell would run it. */
 struct run_command {
 	const struct shell_command *written;
