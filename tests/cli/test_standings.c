@@ -177,6 +177,8 @@ static void the_dashboard_sorts_opens_and_edits(void **state)
 		    "keys s\nsee by spent\nkeys Enter\nsee red: 160 of 1,000 SU left\n"
 		    "see even pace\nsee daemon\nsee =cmd|x\n"
 		    "keys Right Down\nsee jobs of daemon\ngone =cmd|x\n"
+		    "size 160x50\nsee by spent\nsize 12x7\nsize 80x24\ngone by spent\nsee jobs of "
+		    "daemon\n"
 		    "keys E\nsee Edit team\ntype , no-such-one\nkeys Enter\n"
 		    "see there is no user 'no-such-one'\nkeys ^W\ntype nobody\nkeys Enter\n"
 		    "see red: 8,840 SU over budget\n"

@@ -46,6 +46,7 @@ static const struct {
 	{"7", "Down Down End Enter Enter Space a s / R R y o v C PgDn Esc r"},
 	{"3", "Down Down Up End Enter Enter Left Right Space m / Backspace PgDn Esc r"},
 	{"5", "Down Up End Enter Left Right PgDn Esc r"},
+	{"5,+,x,Tab,Tab,y,Enter", "Enter Enter Esc Right Down Down s S E + a Tab ^U r"},
 	{"6", "Down Up Enter Enter Left Right s Esc r"},
 	{"1", "Down End Enter / p p 1 1 Esc r"},
 	{"c", "Down Down Home / Esc PgDn c Enter 3 n"},

@@ -111,6 +111,9 @@ static int64_t read_span(struct span span, bool is_fresh)
 		result = ask_database(next);
 		next = archive_continue(archive, &result);
 	}
+	if (!result.snapshot) {
+		test_fail("the span was not read");
+	}
 	assert_whole(&result.snapshot->jobs, span);
 	assert_int_equal(result.snapshot->jobs.hides_others, hides_others);
 	snapshot_free(result.snapshot);
@@ -207,7 +210,7 @@ static void a_new_coordinator_sees_the_whole_term(void **state)
 static void a_damaged_slice_is_read_again(void **state)
 {
 	static const char *const harms[] = {"truncate -s -9", "truncate -s 0", "rm",
-					    "sed -i 1s/1/2/"};
+					    "LC_ALL=C sed -i s/1/2/"};
 
 	read_span(term(), false);
 	for (size_t i = 0; i < COUNT_OF(harms); i++) {
