@@ -248,7 +248,7 @@ const struct command sbatch_command = {
 		 "not to run, or to fail, is not sent, and the status is 1. " FORCE_VARIABLE
 		 "=1 sends it anyway.",
 	.examples = "berth sbatch -p gpu train.sh\tas with sbatch\n"
-		    "berth sbatch --parsable --wrap 'make all'\tprints only the job's id",
+		    "berth sbatch <train.sh\tthe script on standard input",
 	.max_operands = SIZE_MAX,
 	.run = run,
 };

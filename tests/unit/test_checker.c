@@ -122,12 +122,12 @@ static void one_fix_covers_every_error_and_nothing_else(void **state)
 		best_fix(&checker, "\xef\xbb\xbf#!/bin/bash\r\n# notes\r\n"
 				   "#SBATCH   -J  'a b'   # its name\r\n"
 				   "#SBATCH --partition=debgu\r\n#SBATCH --mem=4 # enough\r\n"
-				   "#SBATCH --time=2h\r\n\r\n\t./work  --fast\r\n");
+				   "#SBATCH --time=2h\r\n\r\n\techo  --fast\r\n");
 
 	(void)state;
 	assert_string_equal(fix.script, "#!/bin/bash\n# notes\n#SBATCH   -J  'a b'   # its name\n"
 					"#SBATCH --partition=standard\n#SBATCH --mem=4 # enough\n"
-					"#SBATCH --time=02:00:00\n\n\t./work  --fast\n");
+					"#SBATCH --time=02:00:00\n\n\techo  --fast\n");
 	assert_true(fix.keeps_purpose);
 	assert_string_equal(check_result_outline(&fix.review.result), "runs memory-unit");
 }

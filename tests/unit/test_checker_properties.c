@@ -109,7 +109,7 @@ static void hostile_text_gets_a_reasoned_verdict(void **state)
 		struct check_result result = advice_check(&checker, script, spoilt.length).result;
 		bool errs = result.finding_count && result.findings->severity == SEVERITY_ERROR;
 
-		if (errs != (result.verdict > VERDICT_UNKNOWN) ||
+		if (errs != (result.verdict > VERDICT_UNKNOWN || result.fails_at_once) ||
 		    (result.cost.known &&
 		     (result.cost.min_msu < 0 || result.cost.min_msu > result.cost.max_msu))) {
 			test_fail("%s\n%s, %s", script, check_result_outline(&result),

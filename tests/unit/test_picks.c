@@ -56,7 +56,7 @@ static struct draft draft_of(const struct checker *checker, const char *template
 	templates_fini(&templates);
 	assert_true(draft.title.length);
 	draft_fit(checker, &draft);
-	draft_set(&draft, FIELD_COMMAND, "./work");
+	draft_set(&draft, FIELD_COMMAND, "true");
 	for (size_t i = 0; i + 1 < settings.count; i += 2) {
 		for (enum field field = 0; field < FIELD_COUNT; field++) {
 			if (text_equal(field_spec(field)->key, settings.items[i])) {
@@ -257,8 +257,9 @@ static void fixes_keep_to_ordinary_places_first(void **state)
 			    "Ask for 112 tasks\nUse partition interactive and QOS debug\n");
 	assert_non_null(text_after(fixes_of(&genome, "-t 59 --mem=4G"), "Use QOS regular-short\n"));
 	assert_non_null(text_after(fixes_of(&genome, "-t 59 --mem=1T"), "Use QOS regular-short; "));
-	assert_non_null(text_after(fixes_of(&zaratan, "-t 5-0"),
-				   "Shorten it to 3 days\nUse QOS scavenger\n"));
+	assert_non_null(
+		text_after(fixes_of(&zaratan, "-t 5-0"), "Shorten it to 3 days\nSplit it into"));
+	assert_contains(fixes_of(&zaratan, "-t 5-0"), "priced per part\nUse QOS scavenger\n");
 	assert_contains(fixes_of(&campus, "-t 60 -p gpu,batch -N1 --gpus=6 --cpus-per-gpu=1"),
 			"4 GPUs");
 	assert_false(best_fix(&zaratan, script_with("-t 30-0")).keeps_purpose);

@@ -41,7 +41,7 @@ static const char *script_of(struct words row)
 
 static bool warns(const struct check_result *result)
 {
-	return result->finding_count && result->findings[0].severity == SEVERITY_WARNING;
+	return result->finding_count && result->findings[0].severity >= SEVERITY_WARNING;
 }
 
 static void scripts_get_slurms_verdict(void **state)

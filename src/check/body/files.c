@@ -168,7 +168,7 @@ bool check_file(struct walk *walk, const struct run_command *command, const char
 {
 	const char *path = walk_path(walk, typed);
 
-	if (!command->is_checked || !path || may_be_made(walk, path, use) ||
+	if (!command->is_checked || !typed || !path || may_be_made(walk, path, use) ||
 	    is_node_local(walk, path)) {
 		return true;
 	}
@@ -271,9 +271,12 @@ static struct finding *report_missing_log_directory(struct walk *walk, const str
 	struct check_result *result = &walk->report->result;
 
 	for (size_t i = 0; i < result->finding_count; i++) {
-		if (finding_is(&result->findings[i], RULE_MISSING_DIRECTORY) &&
-		    result->findings[i].line == log->line) {
-			return &result->findings[i];
+		struct finding *earlier = &result->findings[i];
+
+		if ((finding_is(earlier, RULE_MISSING_DIRECTORY) ||
+		     finding_is(earlier, RULE_UNEXPANDED)) &&
+		    earlier->field != FIELD_NAME && earlier->line == log->line) {
+			return earlier;
 		}
 	}
 	struct finding *finding = body_report(walk, RULE_MISSING_DIRECTORY, log->line, false,
