@@ -183,6 +183,24 @@ static void berths_own_memory_fits_the_chosen_queue(void **state)
 		fake_shell(fake, "berth new --template shell -G 1 -p cuda --memory 8G").status, 1);
 }
 
+static void an_anonymous_recording_keeps_vnodes_and_no_names(void **state)
+{
+	const char *fake = site_new("", "", "");
+	const char *check =
+		"berth %s check --json n.pbs | jq -c '.files[] | [.verdict, .findings[].rule]'";
+
+	assert_int_equal(
+		fake_shell(fake, "sed -i 's/state = offline/&\\n     comment = ask for Zebedee/' "
+				 "../replies/pbsnodes-a.txt; "
+				 "printf '#!/bin/sh\\n#PBS -l select=1:vnode=numa01[1]\\ntrue\\n' "
+				 ">n.pbs; berth record --anonymize taken")
+			.status,
+		0);
+	assert_string_equal(fake_shell(fake, "grep -rl Zebedee taken").out, "");
+	assert_string_equal(fake_shell(fake, check, "--replay taken").out,
+			    "[\"runs\",\"waits\"]\n");
+}
+
 /* Like the real one, this qstat prints a time in the zone that it runs in. */
 static void times_do_not_depend_on_a_zone(void **state)
 {
@@ -244,6 +262,7 @@ int main(void)
 		cmocka_unit_test(a_rerun_keeps_the_options_of_the_submit_line),
 		cmocka_unit_test(limits_behind_a_routing_queue_are_listed),
 		cmocka_unit_test(berths_own_memory_fits_the_chosen_queue),
+		cmocka_unit_test(an_anonymous_recording_keeps_vnodes_and_no_names),
 		cmocka_unit_test(times_do_not_depend_on_a_zone),
 		cmocka_unit_test(a_listing_that_stops_at_the_end_of_a_line_is_cut_short),
 	};

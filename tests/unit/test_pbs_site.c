@@ -188,6 +188,14 @@ static void the_servers_default_arguments_fill_what_the_script_leaves_open(void 
 	assert_verdict(site, "-l place=excl", "runs");
 }
 
+static void a_queues_default_select_replaces_the_totals_of_a_job(void **state)
+{
+	struct site site = {.queue_cuda = "    resources_default.select = 2:ncpus=13\n"};
+
+	assert_verdict(site, "-q cuda | -l ncpus=1", "never-starts no-node-fits ignored-directive");
+	assert_verdict(site, "-q cuda | -l select=1:ngpus=1", "runs");
+}
+
 static void what_a_hook_could_decide_is_unknown(void **state)
 {
 	struct site hooked = {
@@ -238,6 +246,7 @@ int main(void)
 		cmocka_unit_test(an_offline_vnode_is_not_free),
 		cmocka_unit_test(a_reservation_has_only_its_own_nodes),
 		cmocka_unit_test(the_servers_default_arguments_fill_what_the_script_leaves_open),
+		cmocka_unit_test(a_queues_default_select_replaces_the_totals_of_a_job),
 		cmocka_unit_test(what_a_hook_could_decide_is_unknown),
 		cmocka_unit_test(a_bare_resource_survives_an_edit_of_its_line),
 		cmocka_unit_test(limits_on_what_is_queued_refuse_a_job),

@@ -3,8 +3,7 @@
 #include "adapter/pbs/qsub/chunks.h"
 #include "base/text.h"
 
-void hosts_add(struct pbs_hosts *hosts, const char *host, struct vnode *vnode,
-	       struct arena *scratch)
+void hosts_add(struct pbs_hosts *hosts, const char *host, struct node *vnode, struct arena *scratch)
 {
 	struct pbs_host *found = map_find_or_add(&hosts->by_name, scratch, host, sizeof *found);
 
@@ -53,7 +52,7 @@ static void add_kind(struct node_kind *whole, const struct node_kind *part, stru
 	}
 }
 
-static struct node_kind sum_of(struct vnode_list vnodes, struct arena *arena)
+static struct node_kind sum_of(struct vnode_set vnodes, struct arena *arena)
 {
 	struct node_kind whole = {.mem_bytes = UNKNOWN,
 				  .sockets = UNKNOWN,
@@ -63,7 +62,7 @@ static struct node_kind sum_of(struct vnode_list vnodes, struct arena *arena)
 	for (size_t i = 0; i < vnodes.count; i++) {
 		struct native reserved = vnodes.items[i]->reserved;
 
-		add_kind(&whole, vnodes.items[i]->node.kind, arena);
+		add_kind(&whole, vnodes.items[i]->kind, arena);
 		for (size_t k = 0; k < reserved.count; k++) {
 			add_value(&whole.native, RESERVED_FOR, reserved.items[k].key, arena);
 		}
@@ -72,13 +71,13 @@ static struct node_kind sum_of(struct vnode_list vnodes, struct arena *arena)
 }
 
 /* The same for the hosts that are of one kind. */
-static const char *kind_key(struct vnode_list vnodes, bool is_plain, struct arena *scratch)
+static const char *kind_key(struct vnode_set vnodes, bool is_plain, struct arena *scratch)
 {
 	struct buf key = {0};
 
 	buf_printf(&key, "%d", is_plain);
 	for (size_t i = 0; i < vnodes.count; i++) {
-		buf_printf(&key, " %p", (const void *)vnodes.items[i]->node.kind);
+		buf_printf(&key, " %p", (const void *)vnodes.items[i]->kind);
 		for (size_t k = 0; k < vnodes.items[i]->reserved.count; k++) {
 			buf_printf(&key, ",%s", vnodes.items[i]->reserved.items[k].key);
 		}
@@ -100,12 +99,12 @@ static void add_use(struct node *host, const struct node *vnode, bool is_lost)
 }
 
 /* The vnode whose state the host has: the first that has CPUs, and takes jobs if any does. */
-static const struct node *leading(struct vnode_list vnodes)
+static const struct node *leading(struct vnode_set vnodes)
 {
-	const struct node *lead = &vnodes.items[0]->node;
+	const struct node *lead = vnodes.items[0];
 
 	for (size_t i = 1; i < vnodes.count; i++) {
-		const struct node *vnode = &vnodes.items[i]->node;
+		const struct node *vnode = vnodes.items[i];
 
 		if (vnode->kind->cpus > 0 &&
 		    (lead->kind->cpus <= 0 || (node_takes_jobs(vnode) && !node_takes_jobs(lead)))) {
@@ -119,19 +118,19 @@ static struct node *merge(const struct pbs_host *host, const struct node_kind *k
 			  struct arena *arena)
 {
 	const struct node *lead = leading(host->vnodes);
-	struct vnode_list vnodes = {
-		arena_copy(arena, host->vnodes.items, host->vnodes.count * sizeof(struct vnode *)),
+	struct vnode_set vnodes = {
+		arena_copy(arena, host->vnodes.items, host->vnodes.count * sizeof(struct node *)),
 		host->vnodes.count};
 	struct node node = {.name = arena_strdup(arena, host->name),
 			    .kind = kind,
 			    .state = lead->state,
 			    .reason = lead->reason,
 			    .gpus_used = arena_alloc(arena, sizeof *node.gpus_used),
-			    .own = arena_copy(arena, &vnodes, sizeof vnodes)};
+			    .vnodes = vnodes};
 	struct words states = {0}, lost = {0};
 
 	for (size_t i = 0; i < vnodes.count; i++) {
-		const struct node *vnode = &vnodes.items[i]->node;
+		const struct node *vnode = vnodes.items[i];
 		bool is_lost = node_takes_jobs(lead) && !node_takes_jobs(vnode);
 
 		add_use(&node, vnode, is_lost);
@@ -162,10 +161,10 @@ static bool has_all(const struct node_kind *kind, struct words features, struct 
 static bool serves(const struct inventory *inventory, const struct node_kind *kind,
 		   const char *queue, struct words features, struct arena *scratch)
 {
-	const struct vnode_list *vnodes = kind->nodes[0]->own;
+	const struct vnode_set *vnodes = &kind->nodes[0]->vnodes;
 
-	for (size_t i = 0; i < (vnodes ? vnodes->count : 1); i++) {
-		const struct node_kind *part = vnodes ? vnodes->items[i]->node.kind : kind;
+	for (size_t i = 0; i < (vnodes->count ? vnodes->count : 1); i++) {
+		const struct node_kind *part = vnodes->count ? vnodes->items[i]->kind : kind;
 
 		if (part->cpus && pbs_kind_serves(inventory, part, queue) &&
 		    has_all(part, features, scratch)) {
@@ -219,22 +218,22 @@ void hosts_make_inventory(const struct pbs_hosts *hosts, enum pbs_dialect dialec
 
 	for (size_t i = 0; i < hosts->count; i++) {
 		const struct pbs_host *host = hosts->items[i];
-		struct vnode *first = host->vnodes.items[0];
+		struct node *first = host->vnodes.items[0];
 		bool is_plain = host->vnodes.count == 1 && !first->reserved.count &&
-				text_equal(first->node.name, host->name);
+				text_equal(first->name, host->name);
 		struct map_entry *entry =
 			map_enter(&kinds, scratch, kind_key(host->vnodes, is_plain, scratch));
 
 		if (!entry->value) {
 			struct node_kind fresh =
-				is_plain ? *first->node.kind : sum_of(host->vnodes, arena);
+				is_plain ? *first->kind : sum_of(host->vnodes, arena);
 
 			fresh.index = inventory->kind_count;
 			entry->value = arena_copy(arena, &fresh, sizeof fresh);
 			*ARENA_PUSH(arena, inventory->kinds, inventory->kind_count) = entry->value;
 		}
 		struct node_kind *kind = entry->value;
-		struct node *node = is_plain ? &first->node : merge(host, kind, arena);
+		struct node *node = is_plain ? first : merge(host, kind, arena);
 
 		node->kind = kind;
 		*ARENA_PUSH(arena, kind->nodes, kind->node_count) = node;

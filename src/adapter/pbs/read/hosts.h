@@ -3,14 +3,15 @@
 #ifndef BERTH_ADAPTER_PBS_READ_HOSTS_H
 #define BERTH_ADAPTER_PBS_READ_HOSTS_H
 
+#include "adapter/pbs/common/reservations.h"
 #include "adapter/pbs/common/values.h"
-#include "adapter/pbs/common/vnodes.h"
 #include "base/map.h"
+#include "model/node.h"
 #include "model/queue.h"
 
 struct pbs_host {
 	const char *name;
-	struct vnode_list vnodes;
+	struct vnode_set vnodes;
 };
 
 /* Zeroed at first. It lives in a scratch arena, and its vnodes in the inventory's. */
@@ -22,7 +23,7 @@ struct pbs_hosts {
 };
 
 /* Torque's nodes are hosts with one vnode. */
-void hosts_add(struct pbs_hosts *hosts, const char *host, struct vnode *vnode,
+void hosts_add(struct pbs_hosts *hosts, const char *host, struct node *vnode,
 	       struct arena *scratch);
 void hosts_make_inventory(const struct pbs_hosts *hosts, enum pbs_dialect dialect,
 			  struct inventory *inventory, struct arena *arena, struct arena *scratch);

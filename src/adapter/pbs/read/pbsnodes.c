@@ -132,8 +132,7 @@ static bool take_node(struct query *query, const char *name, struct native attri
 	if (!native_get(attributes, "state")) {
 		return false;
 	}
-	struct vnode *vnode = arena_alloc(arena, sizeof *vnode);
-	struct node *node = &vnode->node;
+	struct node *node = arena_alloc(arena, sizeof *node);
 
 	node->name = arena_strdup(arena, name);
 	node->kind =
@@ -150,8 +149,8 @@ static bool take_node(struct query *query, const char *name, struct native attri
 		node->reason = arena_strdup(arena, text_or(native_get(attributes, "comment"),
 							   native_get(attributes, "note")));
 	}
-	map_enter(&state->vnodes, &query->scratch, node->name)->value = vnode;
-	hosts_add(&state->hosts, text_or(host, name), vnode, &query->scratch);
+	map_enter(&state->vnodes, &query->scratch, node->name)->value = node;
+	hosts_add(&state->hosts, text_or(host, name), node, &query->scratch);
 	return true;
 }
 
@@ -234,7 +233,7 @@ static bool take_reservation(struct query *query, char *line)
 	}
 	for (size_t i = 0; state->reservation && i < parts.count; i++) {
 		char *amounts = arena_strdup(scratch, parts.items[i]);
-		struct vnode *vnode = map_find(&state->vnodes, strsep(&amounts, ":"));
+		struct node *vnode = map_find(&state->vnodes, strsep(&amounts, ":"));
 
 		if (vnode && amounts) {
 			native_add(&vnode->reserved, &query->snapshot->arena, state->reservation,

@@ -1,6 +1,5 @@
 #include "adapter/pbs/server/chunk_search.h"
 
-#include "adapter/pbs/common/vnodes.h"
 #include "adapter/pbs/server/resources.h"
 #include "base/text.h"
 #include "check/published.h"
@@ -79,7 +78,7 @@ static bool is_named(const struct node *node, const char *host)
 	return (rest && (!*rest || *rest == '.')) || words_contain(node->kind->features, host);
 }
 
-static const char *host_of(const struct chunk *chunk)
+const char *search_host_of(const struct chunk *chunk)
 {
 	return text_or(features_get(chunk->features, "host"),
 		       features_get(chunk->features, "vnode"));
@@ -139,19 +138,18 @@ static void add_amounts(struct chunk *sum, struct chunk part)
 
 /* What VNODE offers a chunk: all that it has, what the job's reservation has of it, or what is
  * free. */
-static struct chunk offer_of(const struct chunk_search *search, const struct vnode *vnode,
+static struct chunk offer_of(const struct chunk_search *search, const struct node *vnode,
 			     struct arena *arena)
 {
-	const struct node *node = &vnode->node;
-	const struct node_kind *kind = node->kind;
+	const struct node_kind *kind = vnode->kind;
 	struct chunk offer = {
 		.cpus = kind->cpus, .gpus = kind_gpus(kind, NULL), .mem_bytes = kind->mem_bytes};
 	struct chunk reserved = {0};
 
 	if (search->counted == FREE_NOW) {
-		offer.cpus = node_free_cpus(node);
-		offer.gpus = kind->gpu_count ? node_free_gpus(node, 0) : 0;
-		offer.mem_bytes = node_free_mem_bytes(node);
+		offer.cpus = node_free_cpus(vnode);
+		offer.gpus = kind->gpu_count ? node_free_gpus(vnode, 0) : 0;
+		offer.mem_bytes = node_free_mem_bytes(vnode);
 	}
 	for (size_t i = 0; i < vnode->reserved.count; i++) {
 		struct chunks parts;
@@ -213,15 +211,14 @@ static void add_offer(struct vnode_search *self, struct chunk offer)
 }
 
 static bool may_use(const struct vnode_search *self, const struct node *host,
-		    const struct vnode *vnode)
+		    const struct node *vnode)
 {
 	const struct chunk_search *search = self->search;
 	const struct qsub_shape *shape = &search->trial->shape;
 	const char *named = features_get(self->chunk->features, "vnode");
-	bool is_taken =
-		shape->exclusive && (shape->takes_whole_hosts ? host : &vnode->node)->cpus_used;
+	bool is_taken = shape->exclusive && (shape->takes_whole_hosts ? host : vnode)->cpus_used;
 
-	return counts(search, &vnode->node) && (!named || text_equal(named, vnode->node.name)) &&
+	return counts(search, vnode) && (!named || text_equal(named, vnode->name)) &&
 	       (!search->reservation || native_get(vnode->reserved, search->reservation)) &&
 	       (search->counted != FREE_NOW || !is_taken);
 }
@@ -229,7 +226,7 @@ static bool may_use(const struct vnode_search *self, const struct node *host,
 /* A chunk may span the vnodes of a host, except with vscatter. */
 static void try_host(struct vnode_search *self, const struct node *host)
 {
-	const struct vnode_list *vnodes = host->own;
+	const struct vnode_set *vnodes = &host->vnodes;
 	struct chunk sum = {0};
 
 	for (size_t i = 0; i < vnodes->count; i++) {
@@ -249,7 +246,7 @@ static void try_host(struct vnode_search *self, const struct node *host)
 static int64_t find_vnodes(const struct chunk_search *search, const struct chunk *chunk,
 			   const struct node_kind *kind, struct node_fit *fit)
 {
-	const struct vnode_list *vnodes = kind->nodes[0]->own;
+	const struct vnode_set *vnodes = &kind->nodes[0]->vnodes;
 	struct arena *arena = fit->report->arena;
 	bool *suitable = arena_alloc(arena, vnodes->count * sizeof *suitable);
 	struct vnode_search self = {
@@ -259,8 +256,8 @@ static int64_t find_vnodes(const struct chunk_search *search, const struct chunk
 	const char *host = features_get(chunk->features, "host");
 
 	for (size_t i = 0; i < vnodes->count; i++) {
-		suitable[i] = (search->reservation ? has_features : suits)(
-			search, vnodes->items[i]->node.kind, chunk);
+		suitable[i] = (search->reservation ? has_features
+						   : suits)(search, vnodes->items[i]->kind, chunk);
 	}
 	for (size_t i = 0; i < kind->node_count; i++) {
 		if (is_named(kind->nodes[i], host)) {
@@ -275,7 +272,7 @@ int64_t search_find_nodes(const struct chunk_search *search, const struct chunk 
 {
 	const struct inventory *inventory = search->trial->facts->inventory;
 	struct arena *arena = fit->report->arena;
-	const char *host = host_of(chunk);
+	const char *host = search_host_of(chunk);
 	bool by_node = host || search->counted != ALL_NODES;
 	int64_t room = 0;
 
@@ -284,7 +281,7 @@ int64_t search_find_nodes(const struct chunk_search *search, const struct chunk 
 		int64_t count = by_node ? 0 : (int64_t)real->node_count;
 
 		if (!facts_published(search->trial->facts) && real->node_count &&
-		    real->nodes[0]->own) {
+		    real->nodes[0]->vnodes.count) {
 			room = amount_add(room, find_vnodes(search, chunk, real, fit));
 			continue;
 		}

@@ -18,6 +18,8 @@ struct chunk_search {
 };
 
 bool search_serves(const struct chunk_search *search, const struct node_kind *kind);
+/* The host or vnode that CHUNK names, or NULL. */
+const char *search_host_of(const struct chunk *chunk);
 int64_t search_chunk_cpus(const struct chunk *chunk);
 int64_t search_chunk_bytes(const struct chunk_search *search, const struct chunk *chunk);
 bool search_is_one_per_node(const struct chunk_search *search, const struct chunk *chunk);

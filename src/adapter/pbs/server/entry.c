@@ -62,16 +62,34 @@ static void add_host_resources(struct pbs_queue_test *test, struct chunk *chunk)
 	}
 }
 
-static bool asks_for_hosts(const struct pbs_queue_test *test)
+/* A default select replaces even what the job asks for as "-l ncpus=" or "-l nodes="
+ * (set_resc_deflt). */
+static void add_default_select(struct pbs_queue_test *test)
 {
-	for (size_t i = 0; i < test->resources.count; i++) {
-		const char *name = test->resources.items[i].key;
+	const char *select = setting_of(test, "resources_default", "select");
+	struct native kept = {0};
 
-		if (text_equal(name, "nodes") || pbs_resource_is_of_hosts(test->facts, name)) {
-			return true;
+	if (!select || native_get(test->resources, "select")) {
+		return;
+	}
+	for (size_t i = 0; i < test->resources.count; i++) {
+		const struct native_pair *pair = &test->resources.items[i];
+		const struct qsub_setting *setting = qsub_find(test->script, 'l', pair->key);
+
+		if (!text_equal(pair->key, "nodes") &&
+		    !pbs_resource_is_of_hosts(test->facts, pair->key)) {
+			native_add(&kept, test->report.arena, pair->key, pair->value);
+		} else if (setting) {
+			report_line(&test->report, RULE_IGNORED_DIRECTIVE,
+				    qsub_line(test->script, setting),
+				    "-l %s has no effect: queue %s gives a job with no -l select "
+				    "its own, %s.",
+				    pair->key, test->queue->name, select)
+				->fix = "Ask for it in -l select.";
 		}
 	}
-	return false;
+	native_add(&kept, test->report.arena, "select", select);
+	test->resources = kept;
 }
 
 /* For a job that names no nodes, OpenPBS takes a maximum with no default as what is asked for. */
@@ -82,8 +100,8 @@ static void apply_defaults(struct pbs_queue_test *test)
 
 	test->resources = qsub_sent_resources(test->script);
 	add_default(test, "walltime", true);
-	if (pro && !asks_for_hosts(test)) {
-		add_default(test, "select", false);
+	if (pro) {
+		add_default_select(test);
 	}
 	if (qsub_shape_of(test->resources, dialect, test->report.arena).implicit) {
 		add_default(test, pro ? "ncpus" : "nodes", pro);

@@ -1,11 +1,14 @@
 /* The verdict on whether a job's chunks fit the nodes, and why they do not. */
-#include "adapter/pbs/common/vnodes.h"
+#include "adapter/pbs/common/reservations.h"
 #include "adapter/pbs/server/chunk_search.h"
 #include "adapter/pbs/server/resources.h"
 #include "base/text.h"
 #include "check/assume.h"
 #include "check/node_fit.h"
 #include "check/published.h"
+
+/* Kinds of chunk are compared in pairs. */
+enum { MAX_COMPARED_CHUNKS = 8 };
 
 static void report_one_node(const struct chunk_search *search, const struct chunk *chunk,
 			    struct node_fit *fit)
@@ -189,6 +192,56 @@ static void note_idle_gpus(const struct chunk_search *search, struct report *rep
 	}
 }
 
+/* The CPUs of the nodes that have the features of both chunks. */
+static int64_t cpus_for_both(struct chunk_search search, const struct chunk *a,
+			     const struct chunk *b)
+{
+	struct report unused = report_new(search.trial->report.arena);
+	struct chunk unit = {.count = INT32_MAX, .cpus = 1};
+
+	words_add_all(&unit.features, unused.arena, a->features);
+	words_add_all(&unit.features, unused.arena, b->features);
+	return search_find_nodes(&search, &unit, &(struct node_fit){.report = &unused});
+}
+
+/* Chunks that each fit may still need the same few nodes. False if it reports that they do. */
+static bool chunks_fit_together(const struct chunk_search *search, struct report *report)
+{
+	const struct chunk *chunks = search->chunks.items;
+	size_t count = search->one_each || search->chunks.count > MAX_COMPARED_CHUNKS
+			       ? 0
+			       : search->chunks.count;
+
+	for (size_t i = 0; count > 1 && i < count; i++) {
+		int64_t has = cpus_for_both(*search, &chunks[i], &chunks[i]), needed = 0;
+
+		for (size_t k = 0; k < count; k++) {
+			bool both_name_hosts =
+				k != i && search_host_of(&chunks[i]) &&
+				search_host_of(&chunks[k]) &&
+				!text_equal(search_host_of(&chunks[i]), search_host_of(&chunks[k]));
+
+			if (!both_name_hosts &&
+			    cpus_for_both(*search, &chunks[i], &chunks[k]) ==
+				    cpus_for_both(*search, &chunks[k], &chunks[k])) {
+				needed = amount_add(needed,
+						    amount_multiply(chunks[k].count,
+								    search_chunk_cpus(&chunks[k])));
+			}
+		}
+		if (needed > has) {
+			report_add(report, RULE_NO_SUCH_NODE, FIELD_NONE,
+				   "Together, the job's chunks need %s of nodes of %s that have %s "
+				   "in all.",
+				   format_counted(needed, "CPU").text, where_of(search),
+				   format_count(has).text)
+				->fix = "Ask for fewer CPUs, or let some chunks go to other nodes.";
+			return false;
+		}
+	}
+	return true;
+}
+
 void queue_test_nodes(struct pbs_queue_test *test, bool with_start)
 {
 	struct report *report = &test->report;
@@ -212,6 +265,8 @@ void queue_test_nodes(struct pbs_queue_test *test, bool with_start)
 	} else if (!search_fits(search, ALL_NODES)) {
 		(torque ? warn_of_unplaced : report_unplaced)(&search, report);
 		report_raise(report, torque ? VERDICT_RUNS : VERDICT_NEVER_STARTS);
+	} else if (!torque && !chunks_fit_together(&search, report)) {
+		report_raise(report, VERDICT_NEVER_STARTS);
 	} else if (with_start && !search.reservation) { /* its nodes show all of it as in use */
 		note_idle_gpus(&search, report);
 		if (!search_fits(search, IN_SERVICE)) {

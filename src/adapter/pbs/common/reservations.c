@@ -1,4 +1,6 @@
-#include "adapter/pbs/common/vnodes.h"
+#include "adapter/pbs/common/reservations.h"
+
+#include "base/amount.h"
 
 #include <string.h>
 
