@@ -282,8 +282,8 @@ static void the_keys_of_files_are_in_step(void **state)
 		 "man/@(*/CONFIGURATION/*|berth-remote.7/*)",
 		 "a section CONFIGURATION or man/berth-remote.7",
 		 ".@(It Li *|Li +([a-z_])?( [,.]))"},
-		{"the template key", "src/compose/draft_yaml.c", "man/berth.1/FILES/*",
-		 "FILES in man/berth.1", ".Li !(command*)"},
+		{"the template key", "src/compose/draft_yaml.c", "man/berth-new.1/TEMPLATES/*",
+		 "TEMPLATES in man/berth-new.1", ".Li !(command*|options*)"},
 		{"the theme key", "ui/theme.c", "man/berth.1/THEMES/*", "THEMES in man/berth.1",
 		 ".Cm plain *"},
 	};
