@@ -297,7 +297,7 @@ static void asides_are_kept_while_the_job_asks_for_the_same(void **state)
 
 	(void)state;
 	assert_int_equal(catch_up(&suggestions, &campus, &draft, 1), SUGGESTION_COUNT);
-	draft_set(&draft, FIELD_COMMAND, "./other");
+	draft_set(&draft, FIELD_COMMAND, "echo other");
 	assert_int_equal(catch_up(&suggestions, &campus, &draft, 1), 0);
 	assert_string_equal(suggestions.hints[FIELD_CPUS], "up to 28");
 	assert_int_equal(catch_up(&suggestions, &campus, &draft, 2), SUGGESTION_COUNT);
