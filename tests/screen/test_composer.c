@@ -29,7 +29,8 @@ static void typing_never_calls_the_scheduler(void **state)
 	screen_quit(screen);
 	assert_int_equal(fake_calls(fake, "dry-run") + fake_calls(fake, "sbatch"), 0);
 	assert_in_range(fake_calls(fake, "squeue"), 0, 2); /* own jobs, and all for the forecast */
-	assert_in_range(fake_calls(fake, "sacct"), 0, 4);  /* three spans, then the details */
+	assert_in_range(fake_calls(fake, "sacct"), 0,
+			5); /* three spans, the details, and past waits */
 	assert_string_equal(fake_shell(fake, "sort ../calls | uniq -d").out, "");
 }
 
