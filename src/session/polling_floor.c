@@ -96,7 +96,7 @@ static bool has_room_for_sample(const struct cluster *cluster, int64_t last_ms)
 			 was_polled(cluster, &cluster->pollers[source], now_ms - WINDOW_MS);
 	}
 	return polls < POLLS_IN_WINDOW &&
-	       now_ms - last_ms >= WINDOW_MS * (is_idle ? IDLE_SLOWDOWN : 1);
+	       now_ms - last_ms >= (int64_t)WINDOW_MS * (is_idle ? IDLE_SLOWDOWN : 1);
 }
 
 bool cluster_claim_sample(struct cluster *cluster, bool asked)
