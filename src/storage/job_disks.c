@@ -54,6 +54,9 @@ struct job_disks job_disks_read(const struct cluster *cluster, struct arena *are
 		disks.cache_root = place_cache_root(cluster, scratch, arena);
 	}
 	home = quota_tightest(home);
+	if (home && home->scanned_s && cluster_facts(cluster).now_s - home->scanned_s >= DAY_S) {
+		home = NULL; /* the user may have made room since */
+	}
 	if (home && disks_are_here(cluster) && cluster_mode(cluster) == CLUSTER_LIVE &&
 	    is_nearly_full(home)) {
 		disks.full_home = home;

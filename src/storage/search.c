@@ -30,8 +30,8 @@ struct search {
 	struct matcher matcher;
 	struct found *items;
 	size_t count;
-	size_t list,
-		list_count; /* the index of the list that is being read, and what it has found */
+	size_t list;	   /* the index of the one that is being read */
+	size_t list_count; /* what that has found */
 };
 
 static bool holds(const struct found *outer, const struct found *inner)
@@ -40,29 +40,31 @@ static bool holds(const struct found *outer, const struct found *inner)
 	       path_within(inner->real_path, outer->real_path);
 }
 
-/* Whether what is known already makes NEW needless. If not, it may replace a shared root. */
-static bool is_covered(struct search *search, struct found *new, bool is_guess)
+/* Whether what is known already makes NEXT needless. If not, it may replace a shared root. */
+static bool is_covered(struct search *search, struct found *next, bool is_guess)
 {
 	for (size_t i = 0; i < search->count; i++) {
 		const struct found *old = &search->items[i];
 
-		if (is_guess && text_equal(old->path, new->path)) {
+		if (is_guess && text_equal(old->path, next->path)) {
 			return true;
 		}
-		if (old->list != new->list) {
-			new->is_last = new->is_last || holds(old, new);
-		} else if (text_equal(old->path, new->path) || holds(new, old) ||
-			   (holds(old, new) && (old->is_usable || !new->is_usable))) {
+		if (old->list != next->list) {
+			next->is_last = next->is_last || holds(old, next);
+		} else if (text_equal(old->path, next->path) || holds(next, old) ||
+			   (holds(old, next) &&
+			    (old->is_usable || (!next->is_usable && !is_guess)))) {
 			return true;
 		}
 	}
-	if (is_guess && new->real_path &&new->is_last) {
+	if (is_guess && next->real_path && next->is_last) {
 		return true;
 	}
 	for (size_t i = 0; i < search->count; i++) {
 		struct found *old = &search->items[i];
 
-		old->is_replaced = old->is_replaced || (old->list == new->list &&holds(old, new));
+		old->is_replaced =
+			old->is_replaced || (old->list == next->list && holds(old, next));
 	}
 	return false;
 }
@@ -83,7 +85,7 @@ static void consider(struct search *search, const char *path, bool is_guess)
 	struct stat status;
 	enum match_state state = matcher_stat(&search->matcher, path, &status);
 	bool is_link = path_within(path, search->matcher.home) != NULL;
-	struct found new = {.path = path, .list = search->list, .is_last = state == MATCH_FAILING};
+	struct found next = {.path = path, .list = search->list, .is_last = state == MATCH_FAILING};
 
 	/* A guess that hangs may not exist at all, but a link in home does. */
 	if (state == MATCH_NONE || search->list_count == MAX_DIRECTORIES || strchr(path, '\n') ||
@@ -98,18 +100,17 @@ static void consider(struct search *search, const char *path, bool is_guess)
 		if (is_guess && (!is_users_own(path, &status, is_link) || is_for_all)) {
 			return;
 		}
-		new.real_path = path_resolve(arena, path);
-		new.device = status.st_dev;
-		new.is_usable = access(path, W_OK | X_OK) == 0 && !is_for_all;
+		next.real_path = path_resolve(arena, path);
+		next.device = status.st_dev;
+		next.is_usable = access(path, W_OK | X_OK) == 0 && !is_for_all;
 	}
-	if (!is_covered(search, &new, is_guess)) {
-		*ARENA_PUSH(arena, search->items, search->count) = new;
+	if (!is_covered(search, &next, is_guess)) {
+		*ARENA_PUSH(arena, search->items, search->count) = next;
 		search->list_count++;
 	}
 }
 
-/* Whether this list has found a directory that will do, and that holds PATTERN unless that is NULL.
- */
+/* Whether this list has a directory that will do, and that holds PATTERN if given. */
 static bool has_usable(const struct search *search, const char *pattern)
 {
 	for (size_t i = 0; i < search->count; i++) {

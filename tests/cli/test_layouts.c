@@ -120,6 +120,12 @@ static void a_real_scratch_comes_before_a_directory_of_that_name_in_home(void **
 			" scratch=/scratch/gpfs/SMITH/ann scratch-2=/home/ann/scratch ");
 }
 
+static void a_labs_directory_comes_before_the_root_even_if_it_is_closed(void **state)
+{
+	assert_contains(at_site(&layouts[HARVARD], "chmod 2750 $SCRATCH/smith_lab", PLACES),
+			" scratch=/n/netscratch/smith_lab ");
+}
+
 static void caches_get_a_directory_of_the_users_in_a_groups_scratch(void **state)
 {
 	const char *said =
@@ -173,6 +179,7 @@ int main(void)
 		cmocka_unit_test(the_script_for_ssh_finds_the_same),
 		cmocka_unit_test(what_is_not_the_users_is_left_out),
 		cmocka_unit_test(a_real_scratch_comes_before_a_directory_of_that_name_in_home),
+		cmocka_unit_test(a_labs_directory_comes_before_the_root_even_if_it_is_closed),
 		cmocka_unit_test(caches_get_a_directory_of_the_users_in_a_groups_scratch),
 		cmocka_unit_test(at_zaratan_each_scratch_has_its_own_groups_quota),
 		cmocka_unit_test(at_zaratan_home_and_the_team_are_measured_where_no_tool_tells),
