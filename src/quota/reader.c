@@ -95,10 +95,13 @@ static enum outcome finish_probe(struct query *query, const struct command_end *
 	quota_set_fact(query, "gpfs", text_or(quota_fact(query, "gpfs"), ""));
 	quota_set_fact(query, "mgmtd", text_or(quota_fact(query, "mgmtd"), ""));
 	binding_publish(query);
-	named.program = quota_fact(query, "trying")
-				? arena_printf(&query->scratch, "the filesystem of %s",
-					       quota_fact(query, "trying"))
-				: "the filesystem";
+
+	struct words paths = query->place->paths;
+	const char *tried =
+		text_or(quota_fact(query, "trying"), paths.count == 1 ? paths.items[0] : NULL);
+
+	named.program = tried ? arena_printf(&query->scratch, "the filesystem of %s", tried)
+			      : "the filesystem";
 
 	enum outcome outcome = command_outcome(&query->scratch, &named, err);
 
@@ -213,12 +216,13 @@ static bool keeps_no_quota(const struct query *query, const struct command_end *
 		strstr(end->error_text, "Not all specified mountpoints are using quota"));
 }
 
-/* Many filers run none. quota 4.06 calls every failure to reach it "Connection refused". */
+/* Many filers run none. The first message is that of quota 4.06; older releases print an errno. */
 static bool lacks_rquotad(const struct query *query, const struct command_end *end)
 {
 	return text_after(text_or(quota_fact(query, "type"), ""), "nfs") &&
 	       end->how == ENDED_EXITED &&
-	       (strstr(end->error_text, "Connection refused") ||
+	       (strstr(end->error_text, "Cannot connect to RPC quota service") ||
+		strstr(end->error_text, "Connection refused") ||
 		strstr(end->error_text, "not registered"));
 }
 
