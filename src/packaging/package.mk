@@ -58,12 +58,18 @@ $(TOOLCHAIN)/ready: | release-tools
 KEYS :=
 SIZE :=
 THEME :=
-PICTURE = $(if $(KEYS)$(SIZE)$(THEME),$(BUILD)/picture.svg,man/overview.svg)
+# $(call DRAW,FILE,KEYS)
+DRAW = set -f; $< $(BUILD)/berth $(or $(SIZE),80x24) $(or $(THEME),dark) $(2) >$(BUILD)/picture.new && \
+	mv $(BUILD)/picture.new $(1) && echo $(1)
 
-picture: $(BUILD)/checked/tests/tools/picture $(BUILD)/berth ## renew man/overview.svg, or draw KEYS='2 / +gpu' SIZE=160x50 THEME=light
-	@set -f; $< $(BUILD)/berth $(or $(SIZE),80x24) $(or $(THEME),dark) $(KEYS) >$(BUILD)/picture.new
-	@mv $(BUILD)/picture.new $(PICTURE)
-	@echo $(PICTURE)
+picture: $(BUILD)/checked/tests/tools/picture $(BUILD)/berth ## renew the README's pictures, or draw KEYS='2 / +gpu' SIZE=160x50 THEME=light
+ifeq ($(KEYS)$(SIZE)$(THEME),)
+	@$(call DRAW,man/overview.svg)
+	@$(call DRAW,man/composer.svg,n Down Down Down Enter '+python train.py')
+	@$(call DRAW,man/failure.svg,7 Enter)
+else
+	@$(call DRAW,$(BUILD)/picture.svg,$(KEYS))
+endif
 
 $(BUILD)/checked/tests/tools/picture: %: %.o $(BUILD)/checked/libsupport.a $(BUILD)/checked/libberth.a
 	@$(CC) $(SANITIZE) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs $(TEST_LIBRARIES))

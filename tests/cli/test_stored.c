@@ -488,6 +488,15 @@ static void a_saved_template_still_writes_its_job(void **state)
 	}
 }
 
+/* That release rounded each job's charge before it added them up. */
+static bool is_rounded_once(json_t *now, json_t *old, const char *path)
+{
+	double apart = json_real_value(now) - json_real_value(old);
+
+	return strstr(path, "_su") && json_is_real(now) && json_is_real(old) &&
+	       apart * apart < 0.0015 * 0.0015;
+}
+
 /* NOW may have more members than OLD, as the contract allows. */
 static void assert_json_holds(json_t *now, json_t *old, const char *path)
 {
@@ -507,7 +516,7 @@ static void assert_json_holds(json_t *now, json_t *old, const char *path)
 			assert_json_holds(json_array_get(now, index), part,
 					  text("%s[%zu]", path, index));
 		}
-	} else if (!json_equal(now, old)) {
+	} else if (!json_equal(now, old) && !is_rounded_once(now, old, path)) {
 		test_fail("%s was %s, and is %s", path, json_dumps(old, JSON_ENCODE_ANY),
 			  now ? json_dumps(now, JSON_ENCODE_ANY) : "gone");
 	}

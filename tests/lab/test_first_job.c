@@ -21,7 +21,7 @@ static void an_over_limit_time_is_flagged_and_the_fixed_job_runs(void **state)
 	screen_play(screen, "keys n Down Down Down Enter\n"
 			    "type sleep 600\n"
 			    "see Would run\n"
-			    "keys Tab Tab Tab Tab Tab\n"
+			    "keys Tab Tab Tab Tab Tab Tab Tab\n"
 			    "type 3 days\n"
 			    "see Would never start\n"
 			    "see 3 days ! QOS\n"

@@ -1,19 +1,19 @@
-/* The README's picture is what the program draws. */
+/* The README's pictures are what the program draws. */
 #include "base/text.h"
 #include "tests/support/screen.h"
 #include "tests/support/svg.h"
 
 enum { COLUMNS = 80, LINES = 24, MAX_LOOKS = 30 };
 
-static void the_picture_is_of_this_program(void **state)
+static void assert_drawn(const char *file, const char *script)
 {
-	const char *kept = test_read("man/overview.svg");
+	const char *kept = test_read(file);
 	struct screen *screen =
 		screen_start(COLUMNS, LINES,
 			     text("unset ${!XDG_@}; HOME=%s exec berth --demo", test_directory()));
 	bool same = false;
 
-	screen_play(screen, "see ? help");
+	screen_play(screen, text("see ? help\n%s", script));
 	for (int look = 0; look < MAX_LOOKS && !same; look++) {
 		screen_settle(screen);
 		same = text_equal(svg_of_terminal(screen_output(screen), COLUMNS, LINES, false),
@@ -21,9 +21,16 @@ static void the_picture_is_of_this_program(void **state)
 	}
 	screen_quit(screen);
 	if (!same) {
-		test_fail("man/overview.svg is not what 'berth --demo' draws; 'make picture' "
-			  "renews it");
+		test_fail("%s is not what 'berth --demo' draws; 'make picture' renews it", file);
 	}
+}
+
+static void the_pictures_are_of_this_program(void **state)
+{
+	assert_drawn("man/overview.svg", "");
+	assert_drawn("man/composer.svg", "keys n Down Down Down Enter\ntype python train.py\nsee "
+					 "python train.py\nsee Forecast");
+	assert_drawn("man/failure.svg", "keys 7\nsee f fix\nkeys Enter\nsee CUDA");
 }
 
 static void text_stays_text_and_lines_become_shapes(void **state)
@@ -38,7 +45,7 @@ static void text_stays_text_and_lines_become_shapes(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(the_picture_is_of_this_program),
+		cmocka_unit_test(the_pictures_are_of_this_program),
 		cmocka_unit_test(text_stays_text_and_lines_become_shapes),
 	};
 
