@@ -242,6 +242,7 @@ struct fetch_result fetch_replay(const struct fetch_params *params,
 {
 	struct fetch *fetch = fetch_new(params, transcript->token, transcript->taken_ms);
 
+	fetch->query.has_local_times = transcript->has_local_times;
 	while (plan_stage(fetch)) {
 		struct transcript_stage recorded =
 			transcript_find(transcript, step_name(fetch), &fetch->query.scratch);

@@ -28,6 +28,7 @@ struct query {
 	const struct site_place *place; /* for storage; in a replay, only its name is set */
 	const struct span *span;	/* for a slice of accounting */
 	const char *token;		/* random letters and digits, for separators */
+	bool has_local_times;		/* as its transcript says, in a replay */
 	void *state;			/* the reader's own: zeroed, of its state_size */
 	size_t repeats;			/* how often the stage has run already */
 	bool repeats_stage;		/* set by a stage's finish, to have it planned once more */

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { TRANSCRIPT_FORMAT = 1 };
+enum { TRANSCRIPT_FORMAT = 2 };
 
 static const char *const ending_names[ENDING_COUNT] = {
 	"exited ", "killed ", "timed-out ", "flooded ", "unstarted ", "unrecorded ", "cut-off ",
@@ -79,7 +79,8 @@ bool transcript_open(struct transcript *transcript, const char *bytes, size_t le
 	at = token && strcspn(token, "\n") == TOKEN_LENGTH
 		     ? text_after(token + TOKEN_LENGTH, "\ntaken ")
 		     : NULL;
-	*transcript = (struct transcript){bytes, length, "", at ? amount_scan(&at) : UNKNOWN};
+	*transcript = (struct transcript){bytes, length, "", at ? amount_scan(&at) : UNKNOWN,
+					  format == 1};
 	if (!token || !known(transcript->taken_ms)) {
 		return error_set(err, "it is not a berth transcript");
 	}

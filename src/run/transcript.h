@@ -26,6 +26,7 @@ struct transcript {
 	size_t length;
 	char token[TOKEN_LENGTH + 1];
 	int64_t taken_ms;
+	bool has_local_times; /* format 1, in which PBS's were not asked for in UTC */
 };
 
 /* Reads the heading alone, which lies in the first TRANSCRIPT_HEADING_BYTES. */

@@ -216,6 +216,14 @@ static void times_do_not_depend_on_a_zone(void **state)
 	assert_string_equal(
 		fake_shell(fake, "TZ=JST-9 berth jobs --json | jq .jobs[].start_time").out,
 		"1798703687\n");
+
+	const char *replay = "TZ=JST-9 berth --replay r jobs --json | jq .jobs[].start_time";
+
+	assert_string_equal(fake_shell(fake, "berth record r >&2; %s", replay).out, "1798703687\n");
+	/* Format 1 has the times of the zone that it was made in. */
+	assert_string_equal(
+		fake_shell(fake, "sed -i '1s/transcript 2/transcript 1/' r/*.txt; %s", replay).out,
+		"1798671287\n");
 }
 
 static void a_listing_that_stops_at_the_end_of_a_line_is_cut_short(void **state)

@@ -20,7 +20,7 @@ extern const struct job_ops pbs_job_ops[DIALECT_COUNT];
 
 /* NULL if ATTRIBUTES are not those of a job. The job lives in ARENA. */
 struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect dialect,
-		    struct arena *arena, struct arena *scratch);
+		    bool has_local_times, struct arena *arena, struct arena *scratch);
 /* The value of one of the job's variables, or NULL. */
 const char *pbs_job_variable(struct native attributes, const char *name, struct arena *arena);
 /* The #PBS lines that would ask for the same again, and the request that such lines make. */

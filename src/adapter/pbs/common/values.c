@@ -62,12 +62,15 @@ int64_t pbs_seconds(const char *text, enum pbs_dialect dialect)
 	return *text ? UNKNOWN : seconds;
 }
 
-int64_t pbs_date_s(const char *text)
+int64_t pbs_date_s(const char *text, bool is_local)
 {
-	struct tm parts = {0};
+	struct tm parts = {.tm_isdst = -1};
 	const char *rest = text ? strptime(text, "%a %b %d %H:%M:%S %Y", &parts) : NULL;
 
-	return rest && !*rest ? timegm(&parts) : amount_parse(text);
+	if (!rest || *rest) {
+		return amount_parse(text);
+	}
+	return is_local ? mktime(&parts) : timegm(&parts);
 }
 
 int64_t pbs_amount(const char *name, const char *text)

@@ -20,7 +20,7 @@ const char *pbs_index_variable(enum pbs_dialect dialect);
 /* Each takes NULL, and gives UNKNOWN for what PBS would refuse. */
 int64_t pbs_bytes(const char *text); /* "4gb"; with no unit, bytes */
 int64_t pbs_seconds(const char *text, enum pbs_dialect dialect);
-int64_t pbs_date_s(const char *text); /* in UTC */
+int64_t pbs_date_s(const char *text, bool is_local); /* or else in UTC */
 /* The amount of the resource NAME that TEXT stands for: bytes, seconds or a count. */
 int64_t pbs_amount(const char *name, const char *text);
 bool pbs_true(const char *text);

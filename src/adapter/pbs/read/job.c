@@ -18,6 +18,7 @@ enum { SIGNALLED = 256 };
 struct job_entry {
 	struct native attributes;
 	enum pbs_dialect dialect;
+	bool has_local_times;
 	struct arena *arena, *scratch;
 };
 
@@ -267,7 +268,8 @@ static void read_end(struct job *job, struct job_detail *detail, const struct jo
 	detail->exit_code = status >= 0 && status < SIGNALLED ? status : UNKNOWN;
 	detail->signal = status > SIGNALLED ? status - SIGNALLED : UNKNOWN;
 	detail->end_s =
-		pbs_date_s(text_or(either(entry, "obittime", "comp_time"), get(entry, "mtime")));
+		pbs_date_s(text_or(either(entry, "obittime", "comp_time"), get(entry, "mtime")),
+			   entry->has_local_times);
 	if (detail->end == END_CANCELLED) {
 		job->state = JOB_CANCELLED;
 	} else if (known(status) && status != 0) {
@@ -299,10 +301,11 @@ static void read_times(struct job *job, const struct job_entry *entry)
 	bool waits = job_is_waiting(job);
 
 	job->wall_s = wall ? limit_of(pbs_amount("walltime", wall), NULL) : NO_LIMIT;
-	job->submit_s = pbs_date_s(get(entry, "ctime"));
+	job->submit_s = pbs_date_s(get(entry, "ctime"), entry->has_local_times);
 	job->start_s = pbs_date_s(
 		waits ? text_or(get(entry, "estimated.start_time"), get(entry, "Execution_Time"))
-		      : either(entry, "stime", "start_time"));
+		      : either(entry, "stime", "start_time"),
+		entry->has_local_times);
 	if (!waits && is_made_up(job, entry)) {
 		job->start_s = UNKNOWN;
 	}
@@ -323,9 +326,9 @@ static const char *read_dependency(const struct job_entry *entry)
 }
 
 struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect dialect,
-		    struct arena *arena, struct arena *scratch)
+		    bool has_local_times, struct arena *arena, struct arena *scratch)
 {
-	const struct job_entry entry = {attributes, dialect, arena, scratch};
+	const struct job_entry entry = {attributes, dialect, has_local_times, arena, scratch};
 	const char *state = get(&entry, "job_state"), *owner = get(&entry, "Job_Owner");
 
 	if (!isdigit((unsigned char)*id) || !owner || !state || strlen(state) != 1) {

@@ -266,7 +266,7 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 	const char *given = native_get(attributes, "exec_gpus");
 	struct node_share *share = map_find(&state->shares, text_or(pbs_array_of(id, arena), id));
 	const struct job *job =
-		share ? pbs_job(id, attributes, DIALECT_TORQUE, arena, arena) : NULL;
+		share ? pbs_job(id, attributes, DIALECT_TORQUE, false, arena, arena) : NULL;
 
 	for (; job && share && !share->counted; share = share->next) {
 		struct node *node = share->node;

@@ -107,8 +107,8 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 		return true;
 	}
 	struct arena scratch = {0};
-	struct job *job =
-		pbs_job(id, attributes, state->listing.dialect, &query->snapshot->arena, &scratch);
+	struct job *job = pbs_job(id, attributes, state->listing.dialect, query->has_local_times,
+				  &query->snapshot->arena, &scratch);
 
 	if (job && is_own) {
 		add_request(query, job, attributes, &scratch);
