@@ -1,4 +1,5 @@
 /* From the dashboard to a running job, on an idle cluster. */
+#include "base/text.h"
 #include "tests/support/lab.h"
 #include "tests/support/lab_forget.h"
 #include "tests/support/screen.h"
@@ -99,9 +100,10 @@ static void every_template_writes_a_job_that_runs(void **state)
 
 	lab_empty(lab);
 	for (size_t i = 0; i < COUNT_OF(templates); i++) {
-		struct ran ran =
-			lab_shell(lab, "alice", "berth new --template %s --submit -- touch ran-%s",
-				  templates[i], templates[i]);
+		struct ran ran = lab_shell(lab, "alice",
+					   "berth new --template %s --submit -- touch ran-%s%s",
+					   templates[i], templates[i],
+					   text_equal(templates[i], "array") ? " ran-{task}" : "");
 
 		assert_lacks(ran.err, "warning");
 		assert_int_equal(ran.status, 0);
