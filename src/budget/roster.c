@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <time.h>
 
 /* Where a user, or a value of a team's field, was first given. */
 struct first_mention {
@@ -106,6 +107,24 @@ static void add_member(struct roster_reading *reading, struct team *team, const 
 	words_add(&team->members, reading->arena, user);
 }
 
+/* A spreadsheet rewrites dates. 1/2/2027 is left to be refused, since either could be the month. */
+static const char *iso_date(const char *text, struct arena *arena)
+{
+	static const char *const forms[] = {"%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y",
+					    "%b %d, %Y"};
+
+	for (size_t i = 0; i < COUNT_OF(forms); i++) {
+		struct tm day = {0};
+		const char *rest = strptime(text, forms[i], &day);
+
+		if (rest && !*rest && day.tm_year > 70) {
+			return arena_printf(arena, "%d-%02d-%02d", day.tm_year + 1900,
+					    day.tm_mon + 1, day.tm_mday);
+		}
+	}
+	return text;
+}
+
 /* One row of a team is enough to give a value, and the others must agree. */
 static bool set_field(struct roster_reading *reading, struct team *team, enum team_field field,
 		      const char *text)
@@ -114,6 +133,9 @@ static bool set_field(struct roster_reading *reading, struct team *team, enum te
 	struct team changed = *team;
 	struct error err;
 
+	if (field == TEAM_SINCE || field == TEAM_UNTIL) {
+		text = iso_date(text, arena);
+	}
 	if (field == TEAM_BUDGET &&
 	    fnmatch("[1-9]?([0-9])?([0-9]).[0-9][0-9][0-9]?([!0-9]*)", text, FNM_EXTMATCH) == 0) {
 		return add_fault(reading,

@@ -26,7 +26,10 @@ static bool set_name(struct team *team, const char *text, struct error *err)
 {
 	for (const char *at = text; *at;) {
 		if (text_decode(&at) < 0) {
-			return error_set(err, "the name '%s' is not in UTF-8", text);
+			return error_set(err,
+					 "the name '%s' is not in UTF-8; a spreadsheet calls that "
+					 "\"CSV UTF-8\"",
+					 text);
 		}
 	}
 	if (text_has_control(text, "") || strlen(text) > MAX_NAME_BYTES) {

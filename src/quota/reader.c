@@ -9,11 +9,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum {
-
-	SITE_DEADLINE_MS = 10000,
-	URL_DEADLINE_MS = 30000
-};
+enum { SITE_DEADLINE_MS = 10000, URL_DEADLINE_MS = 30000 };
 
 static bool plan_probe(struct query *query, struct command_spec *command)
 {

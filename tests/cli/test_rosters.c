@@ -55,6 +55,17 @@ static void each_export_gives_the_same_teams(void **state)
 	assert_string_equal(fake_shell(fake, "ls " TEAMS).out, "");
 }
 
+static void a_spreadsheets_dates_are_the_same_day(void **state)
+{
+	struct ran ran =
+		run_on("team;user;start\na;root;2026-09-02\nb;root;2026/9/2\nc;root;02.09.2026\n"
+		       "d;root;2 September 2026\ne;root;2-Sep-2026\nf;root;Sep 2, 2026\n",
+		       "TZ=UTC berth team --import roster.csv --dry-run --json | "
+		       "jq -cj '[.teams[].since] | [length] + unique'");
+
+	assert_string_equal(ran.out, "[6,1788307200]");
+}
+
 static void a_fault_has_its_row_and_cause_and_nothing_is_saved(void **state)
 {
 	static const char *const cases[][2] = {
@@ -70,6 +81,8 @@ static void a_fault_has_its_row_and_cause_and_nothing_is_saved(void **state)
 		 "row 3: budget: '20' differs from 10 SU"},
 		{"team;user;budget\nred;root;9.000\n", "row 2: budget: the point in '9.000'"},
 		{"team,user,end\nred,root,1/2/2027\n", "row 2: until: '1/2/2027' is not a date"},
+		{"team,user,end\nred,root,1/2/27\n", "row 2: until: '1/2/27' is not a date"},
+		{"team,user,end\nred,root,30.2.2027\n", "row 2: until: '2027-02-30' is not a date"},
 		{"team,user\n\xc9quipe,root\n", "row 2: the name '\\xc9quipe' is not in UTF-8"},
 		{"team,login,username\nred,root,bin\n",
 		 "row 1: 'login' and 'username' could each be"},
@@ -140,6 +153,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(each_export_gives_the_same_teams, set_up),
+		cmocka_unit_test_setup(a_spreadsheets_dates_are_the_same_day, set_up),
 		cmocka_unit_test_setup(a_fault_has_its_row_and_cause_and_nothing_is_saved, set_up),
 		cmocka_unit_test_setup(a_second_import_changes_only_what_it_says, set_up),
 		cmocka_unit_test_setup(teams_that_share_a_file_all_stay_in_it, set_up),
