@@ -2,6 +2,7 @@
 
 #include "base/date.h"
 #include "base/text.h"
+#include "budget/hidden_jobs.h"
 #include "budget/team_budget.h"
 
 /* Where the scheduler sets a limit, its numbers win over those of the site's tool. */
@@ -249,7 +250,9 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 	if (budget->note) {
 		words_add(&notes, arena, budget->note);
 	}
-	if (ledger->only_mine) {
+	if (ledger->seems_hidden) {
+		words_add(&notes, arena, UNSEEN_JOBS_NOTE);
+	} else if (ledger->only_mine) {
 		words_add(&notes, arena, "The site hides other users' past jobs.");
 	}
 	if (ledger->guessed) {

@@ -3,6 +3,7 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "budget/charge.h"
+#include "budget/hidden_jobs.h"
 #include "budget/members.h"
 
 #include <ctype.h>
@@ -191,7 +192,8 @@ struct ledger ledger_of(const struct cluster *cluster, const struct budget *budg
 		return ledger;
 	}
 	ledger.known = true;
-	ledger.only_mine = jobs->hides_others;
+	ledger.seems_hidden = budget->kind == BUDGET_TEAM && team_jobs_seem_hidden(&facts, budget);
+	ledger.only_mine = jobs->hides_others || ledger.seems_hidden;
 	ledger.since_s = budget->since_s ? budget->since_s : jobs->since_s;
 	for (size_t i = 0; i < budget->users.count; i++) {
 		const char *user = budget->users.items[i];

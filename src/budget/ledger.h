@@ -15,8 +15,9 @@ struct charge {
 
 struct ledger {
 	bool known;
-	bool only_mine; /* the site hides the others' jobs */
-	bool guessed;	/* a job's QOS is gone, and was taken to charge in full */
+	bool only_mine;	   /* the site hides the others' jobs */
+	bool seems_hidden; /* that is inferred, and the site does not say it */
+	bool guessed;	   /* a job's QOS is gone, and was taken to charge in full */
 	struct currency currency;
 	int64_t since_s, until_s, now_s; /* only what fell between the first two counts */
 	struct charge *items;

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "budget/budgets.h"
+#include "budget/hidden_jobs.h"
 #include "budget/members.h"
 #include "storage/disks.h"
 
@@ -13,7 +14,11 @@ const char *const standing_order_names[STANDING_ORDER_COUNT] = {
 unsigned standings_sources(const struct cluster *cluster, const struct team_list *teams)
 {
 	unsigned sources = budgets_sources(cluster) | WANT(SOURCE_STORAGE);
+	struct facts facts = cluster_facts(cluster);
 
+	if (team_jobs_could_be_hidden(&facts)) {
+		sources |= WANT(SOURCE_MEMBERS);
+	}
 	for (size_t i = 0; i < teams->count; i++) {
 		if (!team_counts_jobs(&teams->items[i])) {
 			sources |= WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_MEMBERS);
@@ -70,7 +75,8 @@ static void add_note(struct standings *standings, bool applies, const char *note
 static void add_notes(struct standings *standings, const struct standing *standing,
 		      const struct ledger *ledger, struct arena *arena)
 {
-	add_note(standings, ledger->only_mine,
+	add_note(standings, ledger->seems_hidden, UNSEEN_JOBS_NOTE, arena);
+	add_note(standings, ledger->only_mine && !ledger->seems_hidden,
 		 "The site hides other users' jobs; an account's coordinator can see them.", arena);
 	add_note(standings, ledger->guessed,
 		 "Some jobs ran under a QOS that no longer exists, and are counted at the full "
@@ -91,25 +97,6 @@ static void add_notes(struct standings *standings, const struct standing *standi
 		 "Storage is ? or a minimum (+) where no tool shows the members' use; 'berth team "
 		 "--scan' measures what you may read.",
 		 arena);
-}
-
-/*
- * Slurm 26.05 prints the client's PrivateData in place of the database's (_get_config in
- * slurmdbd's proc_req.c sends none), so jobs can be hidden with no sign but this.
- */
-static bool shows_nobody_else(const struct facts *facts, const struct team_list *teams,
-			      struct arena *arena)
-{
-	struct team_scope scope = teams_scope(teams, true, arena);
-	const struct job_list *jobs = facts->team_jobs;
-
-	for (size_t i = 0; jobs && i < jobs->count; i++) {
-		if (!text_equal_nocase(jobs->items[i]->user, facts->user->name)) {
-			return false;
-		}
-	}
-	return jobs && !jobs->hides_others &&
-	       (scope.any_user || words_without(arena, scope.users, facts->user->name).count);
 }
 
 struct standings standings_read(const struct cluster *cluster, const struct team_list *teams,
@@ -146,10 +133,6 @@ struct standings standings_read(const struct cluster *cluster, const struct team
 		add_notes(&standings, standing, &forecast.ledger, arena);
 		arena_fini(&scratch);
 	}
-	add_note(&standings, shows_nobody_else(&facts, teams, arena),
-		 "The accounting shows no job of any other member. If they have run some, it hides "
-		 "them, and these figures are too low.",
-		 arena);
 	arena_fini(&of_teams.arena);
 	arena_fini(&of_accounts.arena);
 	return standings;

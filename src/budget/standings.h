@@ -35,6 +35,7 @@ struct standings {
 	struct words notes; /* sentences on how to read the figures */
 };
 
+/* What these give can call for more, so ask again once they are read. */
 unsigned standings_sources(const struct cluster *cluster, const struct team_list *teams);
 /* Of TEAMS, which are some of the profile's. */
 struct standings standings_read(const struct cluster *cluster, const struct team_list *teams,

@@ -109,11 +109,32 @@ static void cron_hears_only_of_teams_past_the_mark(void **state)
 static void hidden_jobs_are_not_taken_for_none(void **state)
 {
 	fake_instead(fake, "sacct", "exit 0");
-	assert_contains(berth("team --all").out, "no job of any other member");
+	assert_string_equal(ask("team --all", "[.standings[].spent_su]"), "[0,0,0]");
 	fake_shell(fake, "sed -i 's/^PrivateData .*/PrivateData = jobs/' ../demo/past-jobs.txt");
 	assert_string_equal(ask("team --all --fresh", "[.standings[].left_su]"),
 			    "[null,null,null]");
 	assert_int_equal(berth("team --warn 80").status, 3);
+}
+
+/* The controller counts use by bob in climate, and lists no account physics. */
+static void the_controller_shows_what_a_silent_database_hides(void **state)
+{
+	fake_instead(fake, "sacct", "exit 0");
+	fake_shell(fake, "sed -i '/^SLURM_VERSION/s/22.05/26.05/' ../demo/settings.txt; "
+			 "sed -i 's/\\[carl\\]/[bob]/' .config/berth/teams/class.yaml");
+	assert_string_equal(ask("team --all", "[.standings[].spent_su]"), "[null,0,0]");
+	assert_string_equal(ask("budget -A @blue", "[.teams[].left_su]"), "[null]");
+
+	struct ran ran = berth("team --warn 80");
+
+	assert_contains(ran.out, "no job of any other member");
+	assert_string_equal(ran.err, "berth: what is left is unknown for @blue\n");
+	assert_int_equal(ran.status, 3);
+	berth("team idle -A physics --yes");
+	assert_string_equal(ask("team --all", "[.standings[].spent_su]"), "[null,null,0]");
+
+	fake_instead(fake, "sacct", sacct);
+	assert_string_equal(ask("team --all --fresh", "[.standings[].spent_su]"), "[0,0,760]");
 }
 
 static void a_scan_finds_the_storage_that_no_tool_reports(void **state)
@@ -197,6 +218,7 @@ int main(void)
 		cmocka_unit_test_setup(each_team_has_its_figures_from_one_query, set_up),
 		cmocka_unit_test_setup(cron_hears_only_of_teams_past_the_mark, set_up),
 		cmocka_unit_test_setup(hidden_jobs_are_not_taken_for_none, set_up),
+		cmocka_unit_test_setup(the_controller_shows_what_a_silent_database_hides, set_up),
 		cmocka_unit_test_setup(a_scan_finds_the_storage_that_no_tool_reports, set_up),
 		cmocka_unit_test_setup(names_stay_text_in_a_spreadsheet, set_up),
 		cmocka_unit_test_setup(a_period_counts_only_what_is_inside, set_up),
