@@ -10,7 +10,7 @@ enum {
 	SEARCHED_LINES = 400,
 	/* A program that wrote more lines than this after a message has outlived it. */
 	LINES_AFTER_CAUSE = 12,
-	LINES_BEFORE_ECHO = 40, /* torchrun's own traceback comes between */
+	LINES_BEFORE_ECHO = 40, /* after an exception, while the other ranks are stopped */
 	LAST_LINES = 3,
 	LONGEST_LINE = 300,
 	EXIT_SIGNAL_BASE = 128
@@ -100,7 +100,9 @@ static struct clue read_traceback(struct words lines, size_t first)
 		if (text_after(text, "  File \"")) {
 			frame = frame && is_library(text) && !is_library(frame) ? frame : text;
 		} else if (frame && is_exception(text)) {
-			return (struct clue){i, text, failure_sign_in(text), frame};
+			const struct failure_sign *sign = failure_sign_in(text);
+
+			return (struct clue){i, text, sign && !sign->is_weak ? sign : NULL, frame};
 		}
 	}
 	return (struct clue){0};
@@ -119,29 +121,11 @@ static struct clues find_clues(struct words lines, struct arena *arena)
 			i = clue.text ? clue.line : i;
 		}
 		if ((clue.sign || clue.frame) && !failure_is_echo(clue.text) &&
-		    !(clue.frame && is_ignored)) {
+		    !(clue.frame ? is_ignored : failure_is_aside(clue.text))) {
 			*ARENA_PUSH(arena, clues.items, clues.count) = clue;
 		}
 	}
 	return clues;
-}
-
-/* Whether the job ended on CLUE, rather than went on after it. */
-static bool is_final(const struct clue *clue, struct words lines, int64_t exit_code)
-{
-	size_t after = lines.count - 1 - clue->line;
-	bool is_shells = clue->sign && clue->sign->exit_code;
-
-	if (is_shells && clue->sign->exit_code != exit_code) {
-		return !after ||
-		       (after <= LAST_LINES && failure_is_echo(lines.items[clue->line + 1]));
-	}
-	for (size_t i = 1; i <= after && i <= LINES_BEFORE_ECHO; i++) {
-		if (failure_is_echo(lines.items[clue->line + i])) {
-			return true;
-		}
-	}
-	return is_shells || after <= LINES_AFTER_CAUSE;
 }
 
 static bool has_cause(const struct clue *clue, const char *name)
@@ -149,14 +133,88 @@ static bool has_cause(const struct clue *clue, const char *name)
 	return clue->sign && text_equal(clue->sign->cause->name, name);
 }
 
+static bool is_shells_code(int64_t exit_code)
+{
+	return exit_code == EXIT_NOT_FOUND || exit_code == EXIT_CANNOT_EXECUTE;
+}
+
 /* What a shell's own exit codes mean is certain, so a clue must agree with them. */
 static bool fits_exit(const struct clue *clue, int64_t exit_code)
 {
-	if (exit_code != EXIT_NOT_FOUND && exit_code != EXIT_CANNOT_EXECUTE) {
-		return true;
-	}
-	return (clue->sign && clue->sign->exit_code) ||
+	return !is_shells_code(exit_code) || (clue->sign && clue->sign->exit_code) ||
 	       has_cause(clue, exit_code == EXIT_NOT_FOUND ? "missing-file" : "permission-denied");
+}
+
+/* That ended the job or, by its exit code, the script's last command; else no signal's number. */
+static int64_t signal_of(const struct job_detail *detail)
+{
+	return detail->end == END_SIGNAL ? detail->signal
+					 : amount_subtract(detail->exit_code, EXIT_SIGNAL_BASE);
+}
+
+/* A program that reports an error exits, or aborts. It does not wait to be killed. */
+static bool fits_signal(const struct clue *clue, int64_t number)
+{
+	if (number == SIGSEGV) {
+		return has_cause(clue, cause_crash.name);
+	}
+	return number == SIGKILL ? has_cause(clue, cause_memory.name) : number != SIGTERM;
+}
+
+/* Whether a launcher reports a failure within MOST lines of CLUE, not counting its traceback. */
+static bool is_echoed(const struct clue *clue, struct words lines, size_t most)
+{
+	size_t between = 0;
+
+	for (size_t i = clue->line + 1; i < lines.count && between <= most; i++) {
+		if (failure_is_echo(lines.items[i])) {
+			return true;
+		}
+		between += lines.items[i][0] != ' ';
+	}
+	return false;
+}
+
+/* Whether the job ended on CLUE, rather than went on after it. */
+static bool is_final(const struct clue *clue, struct words lines, const struct job_detail *detail)
+{
+	size_t after = lines.count - 1 - clue->line;
+	int shells_code = clue->sign ? clue->sign->exit_code : 0;
+	bool is_weak = clue->sign && clue->sign->is_weak && !is_shells_code(detail->exit_code);
+	bool is_last = !after || failure_is_echo(lines.items[clue->line + 1]);
+
+	if (shells_code) {
+		return shells_code == detail->exit_code ||
+		       (!is_weak && is_last && after <= LAST_LINES);
+	}
+	if (is_weak) {
+		return is_last && fits_signal(clue, signal_of(detail));
+	}
+	return is_echoed(clue, lines, clue->frame ? LINES_BEFORE_ECHO : LINES_AFTER_CAUSE) ||
+	       (after <= LINES_AFTER_CAUSE && fits_signal(clue, signal_of(detail)));
+}
+
+/*
+ * The last clue that fits the exit code, or NULL. A weak one yields to an error just before it: the
+ * rest of a script misses the files that a failed program did not write.
+ */
+static const struct clue *best_clue(struct clues clues, struct words lines,
+				    const struct job_detail *detail)
+{
+	const struct clue *last = NULL;
+
+	for (size_t i = clues.count; i-- > 0;) {
+		const struct clue *clue = &clues.items[i];
+
+		if (!fits_exit(clue, detail->exit_code)) {
+			continue;
+		}
+		if (!clue->sign || !clue->sign->is_weak || is_shells_code(detail->exit_code)) {
+			return !last || is_final(clue, lines, detail) ? clue : last;
+		}
+		last = last ? last : clue;
+	}
+	return last;
 }
 
 static void quote(struct failure *failure, const char *line, struct arena *arena)
@@ -231,23 +289,20 @@ static void blame_exit(struct failure *failure, const struct job *job, struct ar
 		{SIGTERM, {"killed", "It was told to stop (SIGTERM)", NULL}},
 	};
 	const struct job_detail *detail = job_detail_of(job);
-	int64_t number = detail->end == END_SIGNAL
-				 ? detail->signal
-				 : amount_subtract(detail->exit_code, EXIT_SIGNAL_BASE);
 
 	failure->summary =
 		detail->end == END_EXIT_CODE
 			? arena_printf(arena, "Its script ended with an error: %s.",
 				       job_outcome(job).text)
 			: arena_printf(arena, "It did not complete: %s.", job_outcome(job).text);
-	if (detail->exit_code == EXIT_NOT_FOUND || detail->exit_code == EXIT_CANNOT_EXECUTE) {
+	if (is_shells_code(detail->exit_code)) {
 		blame(failure,
 		      detail->exit_code == EXIT_NOT_FOUND ? &cause_not_found
 							  : &cause_cannot_execute,
 		      NULL, arena);
 	}
 	for (size_t i = 0; i < COUNT_OF(by_signal); i++) {
-		if (by_signal[i].signal == number) {
+		if (by_signal[i].signal == signal_of(detail)) {
 			blame(failure, &by_signal[i].cause, NULL, arena);
 		}
 	}
@@ -298,22 +353,18 @@ static void quote_failed_setup(struct failure *failure, struct clues clues,
 
 struct failure failure_explain(const struct job *job, struct log_lines log, struct arena *arena)
 {
-	int64_t exit_code = job_detail_of(job)->exit_code;
+	const struct job_detail *detail = job_detail_of(job);
 	struct arena scratch = {0};
 	struct words lines = last_written(log, &scratch);
 	struct clues clues = find_clues(lines, &scratch);
+	const struct clue *last = best_clue(clues, lines, detail);
 	struct failure failure = {0};
-
-	while (clues.count && !fits_exit(&clues.items[clues.count - 1], exit_code)) {
-		clues.count--;
-	}
-	const struct clue *last = clues.count ? &clues.items[clues.count - 1] : NULL;
 
 	if (blame_scheduler(&failure, job, arena)) {
 		quote_last(&failure, lines, arena);
-	} else if (last && is_final(last, lines, exit_code)) {
+	} else if (last && is_final(last, lines, detail)) {
 		quote_failed_setup(&failure, clues, last, arena);
-		blame_clue(&failure, last, exit_code, arena);
+		blame_clue(&failure, last, detail->exit_code, arena);
 		if (!last->frame && !failure_is_echo(lines.items[lines.count - 1]) &&
 		    lines.count - last->line <= LINES_AFTER_CAUSE) {
 			quote(&failure, lines.items[lines.count - 1], arena);

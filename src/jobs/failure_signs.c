@@ -13,6 +13,7 @@ const struct failure_cause
 				"Make the file executable with chmod +x, and check its #! line."},
 	cause_memory = {"out-of-memory", "It ran out of memory",
 			"Ask for more memory, or work on less data at a time."},
+	cause_crash = {"crash", "The program crashed with a segmentation fault", NULL},
 	cause_python = {"python-exception", "Python stopped with an error", NULL};
 
 static const struct failure_cause
@@ -30,6 +31,8 @@ static const struct failure_cause
 		     "Free some space or write elsewhere. It may be the node's own /tmp."},
 	library = {"missing-library", "A shared library was not found",
 		   "Load the modules that the program was built with."},
+	symbol = {"wrong-library", "A shared library lacks a symbol that the program needs",
+		  "Load the same versions of the modules that the program was built with."},
 	python_module = {"missing-python-module", "Python did not find a module",
 			 "Activate the environment that has it, or install it there."},
 	module = {"missing-module", "A module could not be loaded",
@@ -40,11 +43,10 @@ static const struct failure_cause
 			     "'conda env list' lists the environments."},
 	missing_file = {"missing-file", "A file or directory was not found",
 			"Check the path. A relative one starts from the job's work directory."},
-	permission = {"permission-denied", "It had no permission to use a file", NULL},
+	permission = {"permission-denied", "Permission was denied", NULL},
 	syntax = {"syntax-error", "A script has a syntax error", NULL},
 	step = {"step-refused", "srun could not start a step",
-		"Check that srun asks for no more than the job has."},
-	crash = {"crash", "The program crashed with a segmentation fault", NULL};
+		"Check that srun asks for no more than the job has."};
 
 /* The first that fits a line counts, so the particular come before the general. */
 static const struct failure_sign signs[] = {
@@ -76,14 +78,23 @@ static const struct failure_sign signs[] = {
 	{.text = "cannot allocate memory", &cause_memory},
 	{.text = "can't allocate memory", &cause_memory},
 	{.text = "cannot allocate vector of size", &cause_memory},
+	{.text = "out of memory", &cause_memory, .also = "srun: "}, /* its node may be "cuda1" */
+	{.text = "out of memory", &gpu_memory, .also = "cuda"},
+	{.text = "out of memory", &gpu_memory, .also = "HIP error"},
 	{.text = "out of memory", &cause_memory},
 	{.text = "No module named ", &python_module, NAMES_AFTER},
-	{"error while loading shared libraries: ", &library, NAMES_AFTER, EXIT_NOT_FOUND},
-	{"command not found: ", &cause_not_found, NAMES_AFTER, EXIT_NOT_FOUND},
-	{": command not found", &cause_not_found, NAMES_BEFORE, EXIT_NOT_FOUND},
-	{": not found", &cause_not_found, NAMES_BEFORE, EXIT_NOT_FOUND},
-	{": bad interpreter", &cause_cannot_execute, NAMES_NOTHING, EXIT_CANNOT_EXECUTE},
-	{": cannot execute", &cause_cannot_execute, NAMES_BEFORE, EXIT_CANNOT_EXECUTE},
+	{.text = "error while loading shared libraries: ", &library, NAMES_AFTER, EXIT_NOT_FOUND},
+	{.text = ": cannot open shared object file", &library, NAMES_BEFORE},
+	{.text = "symbol lookup error: ", &symbol, NAMES_NOTHING, EXIT_NOT_FOUND},
+	{.text = "command not found: ", &cause_not_found, NAMES_AFTER, EXIT_NOT_FOUND},
+	{.text = ": command not found", &cause_not_found, NAMES_BEFORE, EXIT_NOT_FOUND},
+	{.text = ": not found", &cause_not_found, NAMES_BEFORE, EXIT_NOT_FOUND, .is_weak = true},
+	{.text = ": bad interpreter", &cause_cannot_execute, NAMES_NOTHING, EXIT_CANNOT_EXECUTE},
+	{.text = ": cannot execute",
+	 &cause_cannot_execute,
+	 NAMES_BEFORE,
+	 EXIT_CANNOT_EXECUTE,
+	 .is_weak = true},
 	{.text = "Unable to locate a modulefile for ", &module, NAMES_AFTER},
 	{.text = "The following module(s) are unknown: ", &module, NAMES_AFTER},
 	{.text = "Run 'conda init' before", &conda_setup},
@@ -92,20 +103,28 @@ static const struct failure_sign signs[] = {
 	{.text = "Not a conda environment: ", &conda_environment, NAMES_AFTER},
 	{.text = "Unable to create step for job", &step},
 	{.text = "can't open file ", &missing_file, NAMES_AFTER},
-	{.text = "No such file or directory: ", &missing_file, NAMES_AFTER},
-	{.text = ": No such file or directory", &missing_file, NAMES_BEFORE},
-	{.text = "Permission denied", &permission},
-	{.text = ": syntax error", &syntax},
+	{.text = "No such file or directory: ",
+	 &missing_file,
+	 NAMES_AFTER,
+	 .also = "FileNotFoundError"},
+	{.text = "No such file or directory: ", &missing_file, NAMES_AFTER, .is_weak = true},
+	{.text = ": No such file or directory", &missing_file, NAMES_BEFORE, .is_weak = true},
+	{.text = "PermissionError: ", &permission},
+	{.text = "Permission denied", &permission, .is_weak = true},
+	{.text = "syntax error near unexpected token", &syntax},
+	{.text = "syntax error: unexpected end of file", &syntax},
+	{.text = ": syntax error", &syntax, .is_weak = true},
 	{.text = "unexpected EOF while looking for", &syntax},
 	{.text = "SyntaxError: ", &syntax},
 	{.text = "IndentationError: ", &syntax},
-	{.text = "Segmentation fault", &crash},
+	{.text = "Segmentation fault", &cause_crash},
 };
 
 const struct failure_sign *failure_sign_in(const char *line)
 {
 	for (size_t i = 0; i < COUNT_OF(signs); i++) {
-		if (text_contains_nocase(line, signs[i].text)) {
+		if (text_contains_nocase(line, signs[i].text) &&
+		    (!signs[i].also || text_contains_nocase(line, signs[i].also))) {
 			return &signs[i];
 		}
 	}
@@ -138,6 +157,7 @@ bool failure_is_echo(const char *line)
 		"ChildFailedError",   "CalledProcessError",	   "ProcessExitedException",
 		": Exited with exit", "Primary job  terminated",   "BAD TERMINATION",
 		"Error in rule ",     "detected that one or more", "MPI_ABORT was invoked",
+		"Execution halted",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(echoes); i++) {
@@ -146,4 +166,11 @@ bool failure_is_echo(const char *line)
 		}
 	}
 	return false;
+}
+
+/* TensorFlow marks its warnings with a W alone. */
+bool failure_is_aside(const char *line)
+{
+	return text_contains_nocase(line, "warning") || strstr(line, ": W ") ||
+	       (*line == '+' && line[strspn(line, "+")] == ' ');
 }

@@ -137,6 +137,80 @@ static void an_error_that_the_job_outlived_is_not_blamed(void **state)
 			    "It ran out of memory: it had 4G.");
 }
 
+static void words_that_only_look_like_a_cause_are_not_blamed(void **state)
+{
+	static const struct {
+		int exit_code;
+		const char *log, *cause;
+	} cases[] = {
+		{1, TRACEBACK "urllib.error.HTTPError: HTTP Error 404: Not Found\n",
+		 "python-exception"},
+		{8, "2026-01-02 10:00:00 ERROR 404: Not Found.\n", "none"},
+		{1, TRACEBACK "sqlite3.OperationalError: near \"x\": syntax error\n",
+		 "python-exception"},
+		{1,
+		 "rm: cannot remove 'old': No such file or directory\n"
+		 "Error: object 'x' not found\nExecution halted\n",
+		 "none"},
+		{1, "  cannot open file 'a.csv': No such file or directory\nExecution halted\n",
+		 "missing-file"},
+		{1, TRACEBACK "KeyError: 1\ncp: cannot stat 'out': No such file or directory\n",
+		 "python-exception"},
+		{1, TRACEBACK "KeyError: 1\n" EPOCHS "cat: b: No such file or directory\n",
+		 "missing-file"},
+		{1, TRACEBACK "FileNotFoundError: [Errno 2] No such file or directory: 'a'\n",
+		 "missing-file"},
+		{1, TRACEBACK "PermissionError: [Errno 13] Permission denied: '/a'\n",
+		 "permission-denied"},
+		{1,
+		 "10:00:00.1: W dso_loader.cc:64] dlerror: libnvinfer.so.7: cannot open shared "
+		 "object file: No such file or directory\n",
+		 "none"},
+		{1, "a.py:3: UserWarning: the cache is off: Disk quota exceeded\n", "none"},
+		{1, "+ grep 'out of memory' train.log\n", "none"},
+		{1,
+		 TRACEBACK "ImportError: libcudnn.so.8: cannot open shared object file: No such "
+			   "file or directory\n",
+		 "missing-library"},
+		{127, "./a: symbol lookup error: ./a: undefined symbol: ompi_mpi_int\n",
+		 "wrong-library"},
+		{1, "cudaMalloc failed: out of memory\n", "gpu-out-of-memory"},
+		{1, "srun: error: cuda1: task 0: Out Of Memory\n", "out-of-memory"},
+		{1,
+		 "CUDA out of memory; halving the batch\n" EPOCHS
+		 "srun: error: cn1: task 0: Exited with exit code 1\n",
+		 "none"},
+		{137, TRACEBACK "OSError: retrying\n" SCRIPT "line 5: 77 Killed python a.py\n",
+		 "killed"},
+		{137,
+		 TRACEBACK "KeyError: 1\nsrun: error: cn1: task 0: Exited with exit code 1\n"
+			   "srun: error: cn2: task 1: Killed\n",
+		 "python-exception"},
+		{2,
+		 SCRIPT "line 4: syntax error near unexpected token `fi'\n" SCRIPT "line 4: `fi'\n",
+		 "syntax-error"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct failure failure = explain(END_EXIT_CODE, cases[i].exit_code, cases[i].log);
+
+		if (!text_equal(text_or(failure.cause, "none"), cases[i].cause)) {
+			test_fail("\"%s\" was said of:\n%s", failure.summary, cases[i].log);
+		}
+	}
+}
+
+static void colours_and_progress_bars_hide_nothing(void **state)
+{
+	struct failure failure = explain(
+		END_EXIT_CODE, 1,
+		"\r 10%|#  | 1/9\r 20%|## | 2/9 [00:01<00:04]Traceback (most recent call last):\r\n"
+		"  File \033[35m\"/w/t.py\"\033[0m, line \033[35m7\033[0m, in f\r\n"
+		"\033[1;35mKeyError\033[0m: \033[35m'a'\033[0m\r\n\r 20%|## | 2/9");
+
+	assert_string_equal(quoted(failure), "File \"/w/t.py\", line 7, in f\nKeyError: 'a'");
+}
+
 static void a_failed_setup_is_quoted_with_its_result(void **state)
 {
 	assert_contains(quoted(explain(END_EXIT_CODE, 1,
@@ -165,6 +239,8 @@ int main(void)
 		cmocka_unit_test(a_log_names_the_cause),
 		cmocka_unit_test(a_launcher_does_not_hide_its_workers_error),
 		cmocka_unit_test(an_error_that_the_job_outlived_is_not_blamed),
+		cmocka_unit_test(words_that_only_look_like_a_cause_are_not_blamed),
+		cmocka_unit_test(colours_and_progress_bars_hide_nothing),
 		cmocka_unit_test(a_failed_setup_is_quoted_with_its_result),
 		cmocka_unit_test(a_long_line_is_cut_between_characters),
 	};
