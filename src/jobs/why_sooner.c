@@ -35,6 +35,7 @@ void why_find_sooner(struct why *why, const struct cluster *cluster, const struc
 				      .queued = why->job,
 				      .is_brief = true};
 	size_t before = why->fix_count;
+	struct words offered = {0};
 	bool is_shortened = false;
 
 	if (why->verdict != VERDICT_RUNS || why->job->state != JOB_PENDING) {
@@ -64,6 +65,13 @@ void why_find_sooner(struct why *why, const struct cluster *cluster, const struc
 		const char *summary = arena_printf(
 			checker->arena, "%s (%s)", start_option_summary(&options, option, checker),
 			start_option_price(&options, option, checker->arena));
+
+		/* A routing queue reads the same as the queue that it leads to. */
+		if (words_contain(offered, summary)) {
+			continue;
+		}
+		words_add(&offered, checker->arena, summary);
+
 		struct job_fix *fix =
 			why_add_change(why, cluster, summary, &search.own.request,
 				       &(struct review){.request = option->run.request,
