@@ -4,17 +4,45 @@
 #include "cli/output.h"
 #include "jobs/resubmit.h"
 #include "run/signals.h"
+#include "session/polling_floor.h"
 
 #include <string.h>
 
-bool job_can_be_replaced(const struct facts *facts, const struct job *job)
+/* Under singleton, a job waits for every earlier one of its user and name. */
+static bool waits_for(const struct job *other, const struct job *job, struct arena *arena)
 {
-	for (size_t i = 0; facts->my_jobs && i < facts->my_jobs->count; i++) {
-		if (strstr(text_or(facts->my_jobs->items[i]->dependency, ""), job->id)) {
-			return false;
+	struct words needs = words_split(arena, text_or(other->dependency, ""), ",?:+@.( ");
+
+	return words_contain(needs, job_id_number(job->id, arena)) ||
+	       (words_contain(needs, "singleton") && text_equal(other->name, job->name) &&
+		text_equal(other->user, job->user));
+}
+
+static const struct job *find_dependant(const struct job_list *list, const struct job *job,
+					struct arena *arena)
+{
+	for (size_t i = 0; list && i < list->count; i++) {
+		if (list->items[i]->dependency && waits_for(list->items[i], job, arena)) {
+			return list->items[i];
 		}
 	}
-	return facts->my_jobs && !job->group && !job_detail_of(job)->interactive;
+	return NULL;
+}
+
+const char *replace_obstacle(const struct facts *facts, const struct job *job, struct arena *arena)
+{
+	const struct job *dependant = find_dependant(facts->my_jobs, job, arena);
+
+	if (!dependant) {
+		dependant = find_dependant(facts->all_jobs, job, arena);
+	}
+	if (dependant) {
+		return arena_printf(arena, "job %s depends on it", dependant->id);
+	}
+	if (job->group || strchr(job->id, '+')) {
+		return "it is one of several that were submitted together";
+	}
+	return job_detail_of(job)->interactive ? "it is interactive" : NULL;
 }
 
 /* A job that has started meanwhile is left alone. */
@@ -35,17 +63,35 @@ static enum exit_code cancel_waiting(struct invocation *call, const struct job *
 	return code;
 }
 
+/* The job as the queue now has it; or NULL, with an error printed, if it is no longer to go. */
+static const struct job *read_again(struct invocation *call, const char *id)
+{
+	cluster_read_fresh(call->cluster, WANT(SOURCE_MY_JOBS));
+	fetch_sources(call, WANT(SOURCE_MY_JOBS));
+
+	struct facts facts = cluster_facts(call->cluster);
+	struct job_set found = lookup_in(facts.my_jobs, id, &call->arena);
+	const char *obstacle = cluster_source_status(call->cluster, SOURCE_MY_JOBS).error;
+
+	if (!obstacle) {
+		obstacle = found.count && found.items[0]->state == JOB_PENDING
+				   ? replace_obstacle(&facts, found.items[0], &call->arena)
+				   : "it is no longer pending";
+	}
+	if (obstacle) {
+		output_error("job %s was not submitted again: %s", id, obstacle);
+		return NULL;
+	}
+	return found.items[0];
+}
+
 enum exit_code replace_job(struct invocation *call, const struct resubmit *resubmit)
 {
 	const char *id = resubmit->order.id;
-	struct job_set found = lookup_in(cluster_facts(call->cluster).my_jobs, id, &call->arena);
 
-	if (!found.count || !job_is_waiting(found.items[0])) {
-		output_error("job %s is no longer waiting; nothing was changed", id);
-		return EXIT_PROBLEM;
-	}
-	struct job old = job_copy(found.items[0], &call->arena);
-
+	/* The options follow the cluster, so a number may not mean what it did a minute ago. */
+	output_wrapped(stderr, TONE_STRONG, 0,
+		       arena_printf(&call->arena, "%s.", resubmit->order.fix_summary));
 	for (size_t i = 0; i < resubmit->rerun.notes.count; i++) {
 		output_wrapped(stderr, TONE_WARNING, 0, resubmit->rerun.notes.items[i]);
 	}
@@ -55,6 +101,13 @@ enum exit_code replace_job(struct invocation *call, const struct resubmit *resub
 		output_error("nothing was changed");
 		return EXIT_PROBLEM;
 	}
+	const struct job *waiting = read_again(call, id);
+
+	if (!waiting) {
+		return EXIT_PROBLEM;
+	}
+	struct job old = job_copy(waiting, &call->arena);
+
 	signals_catch();
 
 	struct submission *submission = resubmit_send(resubmit, call->cluster);

@@ -4,8 +4,8 @@
 
 #include "cli/job_command.h"
 
-/* Whether nothing is lost with JOB but its place in line: it is no array, and none waits for it. */
-bool job_can_be_replaced(const struct facts *facts, const struct job *job);
+/* Why more would be lost with JOB than its place in line, as "job 7 depends on it"; or NULL. */
+const char *replace_obstacle(const struct facts *facts, const struct job *job, struct arena *arena);
 /* RESUBMIT is of the waiting job, with the change, and can be sent. In JSON, it adds members. */
 enum exit_code replace_job(struct invocation *call, const struct resubmit *resubmit);
 

@@ -202,10 +202,12 @@ static enum exit_code fix_anew(struct invocation *call, const struct why *why,
 	struct resubmit resubmit = {0};
 	const struct rerun *rerun = &resubmit.rerun;
 	struct facts facts = cluster_facts(call->cluster);
-	bool replaces = fix->is_sooner && job_can_be_replaced(&facts, why->job);
+	const char *obstacle = replace_obstacle(&facts, why->job, &call->arena);
+	bool replaces = fix->is_sooner && !obstacle;
 	struct rerun_order order = {.id = arena_strdup(&call->arena, why->job->id),
 				    .change = action_copy(&fix->action, &call->arena).change,
 				    .fix_summary = fix->summary,
+				    .in_parts = fix->in_parts,
 				    .named = call->operands.items[0],
 				    .only_prints = !replaces};
 
@@ -226,6 +228,8 @@ static enum exit_code fix_anew(struct invocation *call, const struct why *why,
 		     rerun->script ? ": submit this script instead, and cancel the job" : "");
 	if (!rerun->script) {
 		output_error("%s", resubmit.trouble);
+	} else if (obstacle) {
+		output_error("take care before you cancel it: %s", obstacle);
 	}
 	for (size_t i = 0; rerun->script && i < rerun->notes.count; i++) {
 		output_error("%s", rerun->notes.items[i]);

@@ -1,5 +1,6 @@
 #include "jobs/rerun.h"
 
+#include "advice/parts.h"
 #include "base/text.h"
 #include "compose/draft_yaml.h"
 #include "jobs/rerun_script.h"
@@ -464,12 +465,13 @@ static bool would_be_stuck(const struct check_result *result)
 }
 
 /* A change only sets members, and a fix may take a line away. The same fault is never printed. */
-static void mend(struct rerun_builder *builder, const char *summary)
+static void mend(struct rerun_builder *builder, const struct rerun_order *order)
 {
 	struct rerun *rerun = &builder->rerun;
-	struct fix fix = rerun_mend(&builder->checker, rerun->outgoing.job.script, summary);
+	struct fix fix =
+		rerun_mend(&builder->checker, rerun->outgoing.job.script, order->fix_summary);
 
-	if (!fix.script) {
+	if (!fix.script || (order->in_parts && !parts_of_script(fix.script))) {
 		rerun->script = NULL;
 		rerun->notes = (struct words){0};
 		note(builder,
@@ -503,9 +505,11 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 	sent->variables = without_old_places(sent->variables, job, change, arena);
 	builder.checker = outgoing_checker(cluster, &rerun->outgoing, arena);
 	choose_tasks(&builder, tasks, job->id);
-	overlay(&builder.request, change);
-	if (rewrite(&builder) && would_be_stuck(&rerun->review.result)) {
-		mend(&builder, order->fix_summary);
+	if (!order->in_parts) {
+		overlay(&builder.request, change);
+	}
+	if (rewrite(&builder) && (order->in_parts || would_be_stuck(&rerun->review.result))) {
+		mend(&builder, order);
 	}
 	return finish(&builder);
 }

@@ -29,7 +29,8 @@ struct rerun_order {
 	struct words arguments;	      /* to settle how the script's were quoted; or none */
 	const struct request *change; /* for a waiting job, what to give the new one; else NULL */
 	const char *fix_summary; /* of that change, which may do more than CHANGE says; or NULL */
-	const char *named;	 /* the id of its cluster, to take the like jobs too; or NULL */
+	bool in_parts;	   /* that fix is to run in parts; CHANGE alone would cut the work short */
+	const char *named; /* the id of its cluster, to take the like jobs too; or NULL */
 };
 
 /* The task of JOBS that started last. Its script is used for them all. */

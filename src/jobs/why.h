@@ -12,6 +12,7 @@ struct job_fix {
 	struct cost cost;    /* of one task afterwards */
 	bool in_place;	     /* ACTION applies it; otherwise it needs a new job */
 	bool needs_choice;   /* for another account, a higher price, or the risk of preemption */
+	bool in_parts;	     /* it also changes the commands, to run in parts */
 	bool is_sooner;	     /* the job can start as it is; the summary then has both prices */
 	struct start_forecast start; /* if so */
 	struct action action;

@@ -200,7 +200,7 @@ static void take_fix(struct app *app, struct acting *self)
 		bulk_add_jobs(&self->bulk, &facts, jobs);
 		start_sending(app, self);
 	} else {
-		resubmit_begin(app, self, fix->action.change);
+		resubmit_begin(app, self, fix);
 	}
 }
 

@@ -59,8 +59,8 @@ void acting_fini(struct app *app, struct acting *self);
 
 /* For acting.c and resubmit.c. */
 bool acting_reset(struct app *app, struct acting *self, enum acting_stage stage);
-/* CHANGE is for a waiting job, and lasts as long as SELF's arena; else it is NULL. */
-void resubmit_begin(struct app *app, struct acting *self, const struct request *change);
+/* FIX is for a waiting job, and lasts as long as SELF's arena; else it is NULL. */
+void resubmit_begin(struct app *app, struct acting *self, const struct job_fix *fix);
 void resubmit_tick(struct app *app, struct acting *self);
 void resubmit_handle(struct app *app, struct acting *self, enum key_action action);
 

@@ -4,17 +4,22 @@
 #include "ui/view/job_list.h"
 #include "ui/view/jobs/acting.h"
 
-void resubmit_begin(struct app *app, struct acting *self, const struct request *change)
+void resubmit_begin(struct app *app, struct acting *self, const struct job_fix *fix)
 {
+	struct rerun_order order = {.id = self->id,
+				    .resize = true,
+				    .repoints = true,
+				    .only_prints = self->opens_composer};
+
+	if (fix) {
+		order.change = fix->action.change;
+		order.fix_summary = fix->summary;
+		order.in_parts = fix->in_parts;
+	}
 	self->stage = ACTING_FINDING_SCRIPT;
 	sheet_add(&self->sheet, NULL, TONE_MUTED, "Reading its script and the cluster's limits%s",
 		  glyph(GLYPH_ELLIPSIS));
-	resubmit_start(&self->resubmit, app->cluster,
-		       &(struct rerun_order){.id = self->id,
-					     .resize = true,
-					     .repoints = true,
-					     .only_prints = self->opens_composer,
-					     .change = change});
+	resubmit_start(&self->resubmit, app->cluster, &order);
 	resubmit_tick(app, self);
 }
 
