@@ -295,6 +295,26 @@ static void a_heavy_process_is_found_with_its_command(void **state)
 			"/home\tyes 'a b'\n");
 }
 
+/* Home comes first, so scratch gets its turn only if home is not walked for ever. */
+static void a_scan_that_cannot_be_kept_is_not_repeated(void **state)
+{
+	const char *fake = fake_new();
+
+	quotas(fake,
+	       "storage: [{name: home, soft: 10G}, {name: scratch, path: $FAKE/scratch, soft: 7G}]",
+	       ".name");
+	assert_int_equal(fake_shell(fake, "set -e; tally=$(ls ../cache/*.tally-scan); rm $tally; "
+					  "mkdir $tally ../scratch; rm ../cache/*.storage-*; "
+					  "head -c 3M /dev/urandom >../scratch/data")
+				 .status,
+			 0);
+	struct screen *screen =
+		screen_start(80, 24, fake_command(fake, "exec berth --site ../site.yaml"));
+
+	screen_play(screen, "see Overview\nkeys 6\nsee M of 7G");
+	screen_quit(screen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -316,6 +336,7 @@ int main(void)
 		cmocka_unit_test(a_scan_agrees_with_du_and_can_be_browsed),
 		cmocka_unit_test(a_job_that_writes_into_a_full_home_is_warned_of),
 		cmocka_unit_test(a_heavy_process_is_found_with_its_command),
+		cmocka_unit_test(a_scan_that_cannot_be_kept_is_not_repeated),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

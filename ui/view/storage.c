@@ -309,7 +309,7 @@ static void fini(struct app *app, void *state)
 
 	(void)app;
 	scan_free(self->scan);
-	scan_free(self->auto_scan.scan);
+	auto_scan_fini(&self->auto_scan);
 	caches_dialog_close(&self->dialog);
 	buf_fini(&self->scanned_path);
 	list_fini(&self->list);
