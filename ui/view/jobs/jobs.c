@@ -3,19 +3,14 @@
 #include "base/text.h"
 #include "jobs/lately.h"
 #include "jobs/repoint.h"
-#include "jobs/watch.h"
 #include "session/multi_cluster.h"
 #include "ui/view/jobs/acting.h"
 #include "ui/view/jobs/browser.h"
-
-#include <curses.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "ui/view/jobs/marks.h"
+#include "ui/view/jobs/news.h"
 
 /* How long the effects of an action may take to show in the queue. */
 enum { AFTERMATH_MS = 120000 };
-/* On a screen that does not list the jobs, they are asked for no more often than this. */
-enum { QUEUE_AGE_S = 60, HISTORY_AGE_S = 60 };
 
 struct jobs {
 	struct browser browser;
@@ -24,8 +19,7 @@ struct jobs {
 	struct lately lately;
 	struct repoint repoint;
 	int64_t acted_ms;
-	struct arena mark_arena;
-	struct map marks; /* by the row's key; an unmarked one has a NULL value */
+	struct marks marks;
 
 	/* Of the waiting job at the cursor. */
 	struct arena priority_arena;
@@ -90,7 +84,7 @@ static unsigned update(struct app *app, void *state)
 		browser_shows_details(browser) ? waiting_job(browser_row(browser)) : NULL;
 	unsigned listed = jobs_sources(browser->choice.whose), others = 0;
 
-	browser->rows.marks = &self->marks;
+	browser->rows.marks = &self->marks.keys;
 	browser->rows.starts_on = app->cluster;
 	app->quiet = browser->rows.counts.waiting ? WANT_STARTS : 0;
 	/* The user's own jobs are marked as stuck in every list. */
@@ -127,25 +121,6 @@ static void add_why(struct sheet *sheet, struct app *app, const struct jobs *sel
 	}
 	why_add_priority(&why, &self->priority, app->cluster, &app->frame);
 	job_add_why(sheet, &why);
-}
-
-static bool is_marked(const struct jobs *self, const struct job *job)
-{
-	return map_find(&self->marks, job->id) ||
-	       (job->group && map_find(&self->marks, job->group));
-}
-
-/* Only those that are listed: a mark that the filter hides does not count. */
-static struct job_set marked_jobs(const struct jobs *self, struct arena *arena)
-{
-	struct job_set listed = self->browser.rows.jobs, marked = {0};
-
-	for (size_t i = 0; self->marks.count && i < listed.count; i++) {
-		if (is_marked(self, listed.items[i])) {
-			job_set_add(&marked, arena, listed.items[i]);
-		}
-	}
-	return marked;
 }
 
 static void add_hints(const struct jobs *self, struct hints *hints)
@@ -204,7 +179,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	struct jobs *self = state;
 	struct browser *browser = &self->browser;
 	struct rect whole = rect;
-	size_t marked = marked_jobs(self, &app->frame).count;
+	size_t marked = marks_listed(&self->marks, &self->browser.rows, &app->frame).count;
 
 	if (!browser_draw_around(app, browser, &rect, hints)) {
 		return;
@@ -232,79 +207,11 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	acting_draw(&self->acting, whole, hints);
 }
 
-static void clear_marks(struct jobs *self)
-{
-	arena_fini(&self->mark_arena);
-	self->marks = (struct map){0};
-}
-
-static void set_mark(struct jobs *self, const char *key, bool marked)
-{
-	map_enter(&self->marks, &self->mark_arena, key)->value = marked ? self : NULL;
-}
-
-/* The list for name:exp1 has exp10 too, but an action on all of it should not. */
-static void mark_all(struct app *app, struct jobs *self)
-{
-	const struct job_rows *rows = &self->browser.rows;
-	struct filter filter =
-		job_filter_parse(&app->frame, buf_text(&self->browser.filter.text), FILTER_TO_MARK);
-	int64_t in_doubt = 0;
-
-	for (size_t i = 0; i < rows->count; i++) {
-		struct job_set jobs = rows->items[i].jobs;
-		size_t sure = 0;
-
-		if (job_has_ended(rows->items[i].job)) {
-			continue;
-		}
-		for (size_t k = 0; k < jobs.count; k++) {
-			sure += job_filter_fit(&filter, jobs.items[k], FILTER_TO_MARK) == FIT_SURE;
-		}
-		if (sure == jobs.count) {
-			set_mark(self, job_row_key(&rows->items[i]), true);
-			continue;
-		}
-		in_doubt++;
-		for (size_t k = 0; sure && k < jobs.count; k++) {
-			set_mark(self, jobs.items[k]->id,
-				 job_filter_fit(&filter, jobs.items[k], FILTER_TO_MARK) ==
-					 FIT_SURE);
-		}
-	}
-	if (in_doubt) {
-		app_notify(app, TONE_WARNING,
-			   "Not marked: %s that the filter matches only in part. Try a * in it.",
-			   format_counted(in_doubt, "row").text);
-	}
-}
-
-static bool handle_marks(struct app *app, struct jobs *self, enum key_action action)
-{
-	struct browser *browser = &self->browser;
-	const struct job_row *row = browser_row(browser);
-	bool any = marked_jobs(self, &app->frame).count > 0;
-
-	if (any && (action == DO_MARK_ALL || action == DO_BACK)) {
-		clear_marks(self);
-	} else if (action == DO_MARK_ALL) {
-		mark_all(app, self);
-	} else if (row && action == DO_MARK) {
-		set_mark(self, job_row_key(row),
-			 !job_has_ended(row->job) && !map_find(&self->marks, job_row_key(row)));
-		job_list_handle(&browser->list, &browser->rows,
-				&(struct event){.action = DO_DOWN, .text = ""});
-	} else {
-		return false;
-	}
-	return true;
-}
-
 /* On the marked jobs, or else on ROW. An array's row stands for its tasks that fit the filter. */
 static void begin_action(struct app *app, struct jobs *self, enum action_kind kind,
 			 const struct job_row *row)
 {
-	struct job_set marked = marked_jobs(self, &app->frame);
+	struct job_set marked = marks_listed(&self->marks, &self->browser.rows, &app->frame);
 	struct job_selection selection = {.filter = buf_text(&self->browser.filter.text),
 					  .use = FILTER_TO_LOOK,
 					  .any_user = self->browser.choice.whose != WHOSE_MINE};
@@ -312,8 +219,8 @@ static void begin_action(struct app *app, struct jobs *self, enum action_kind ki
 
 	for (size_t i = 0; i < marked.count; i++) {
 		const struct job *job = marked.items[i];
-		const char *key =
-			job->group && map_find(&self->marks, job->group) ? job->group : job->id;
+		const char *key = job->group && map_find(&self->marks.keys, job->group) ? job->group
+											: job->id;
 
 		if (!map_find(&added, key)) {
 			map_enter(&added, &app->frame, key)->value = self;
@@ -382,8 +289,8 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	if (event->action == DO_REFRESH) {
 		pane_measure_now(&browser->pane, false);
 	}
-	return !browser->fills_screen &&
-	       (handle_marks(app, self, event->action) || handle_action(app, self, event->action));
+	return !browser->fills_screen && (marks_handle(app, &self->marks, browser, event->action) ||
+					  handle_action(app, self, event->action));
 }
 
 void jobs_show(struct app *app, const char *key, bool details)
@@ -410,59 +317,6 @@ static bool typing(const void *state)
 	const struct jobs *self = state;
 
 	return browser_typing(&self->browser) || self->acting.stage == ACTING_ASKING_TIME;
-}
-
-static void ring(const char *news)
-{
-	const char *how = text_or(getenv("BERTH_NOTIFY"), "bell");
-	struct buf clean = {0};
-
-	if (text_equal(how, "desktop")) {
-		text_clean(&clean, news);
-		printf("\033]9;berth: %s\a", buf_text(&clean));
-		fflush(stdout);
-		buf_fini(&clean);
-	}
-	if (!text_equal(how, "off")) {
-		beep();
-	}
-}
-
-/* Tells the user, on any screen, that a job has started or ended. */
-static void tell_news(struct app *app, struct watch *watch)
-{
-	struct cluster *cluster = app->cluster;
-	const struct job_list *mine = cluster_facts(cluster).my_jobs;
-
-	if (cluster_mode(cluster) != CLUSTER_LIVE) {
-		return;
-	}
-	if (mine && mine->count) {
-		cluster_poll(cluster,
-			     cluster_older_than(cluster, WANT(SOURCE_MY_JOBS), QUEUE_AGE_S));
-	}
-	watch_update(watch, cluster);
-	if (watch->awaits_history) {
-		struct source_status history = cluster_source_status(cluster, SOURCE_HISTORY);
-
-		if (!history.loading && !history.error && history.age_s >= HISTORY_AGE_S) {
-			cluster_expire(cluster, WANT(SOURCE_HISTORY));
-		}
-		cluster_poll(cluster, WANT(SOURCE_HISTORY));
-	}
-	if (clock_steady_ms() < app->notice_until_ms) { /* what is there is left to be read */
-		return;
-	}
-	enum tone tone = watch->failed ? TONE_BAD : TONE_GOOD;
-	const char *news = watch_take(watch, &app->frame);
-
-	if (news) {
-		app_notify(app, tone, "%s%s", news,
-			   tone == TONE_BAD
-				   ? keymap_fill(&app->frame, " {open} on it in 2 Jobs shows why.")
-				   : "");
-		ring(news);
-	}
 }
 
 void jobs_repoint(struct app *app, const char *old_id, const char *new_id)
@@ -502,7 +356,7 @@ static void tick(struct app *app, void *state)
 	acting_tick(app, &self->acting);
 	advance_repoint(app, &self->repoint);
 	lately_update(&self->lately, app->cluster);
-	tell_news(app, &self->watch);
+	news_tell(app, &self->watch);
 }
 
 static void fini(struct app *app, void *state)
@@ -520,7 +374,7 @@ static void fini(struct app *app, void *state)
 	}
 	repoint_fini(&self->repoint);
 	lately_fini(&self->lately);
-	clear_marks(self);
+	marks_clear(&self->marks);
 	capture_fini(&self->priority);
 	arena_fini(&self->priority_arena);
 	buf_fini(&self->why_id);
