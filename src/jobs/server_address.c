@@ -3,6 +3,7 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 
+#include <arpa/inet.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
@@ -40,46 +41,9 @@ struct server_address server_address_parse(const char *text, struct arena *arena
 
 bool server_is_on_loopback(struct server_address address)
 {
-	return text_equal(address.host, "localhost") || text_after(address.host, "127.");
-}
-
-struct server_address server_address_in_log(const char *log, const struct job *job,
-					    struct arena *arena)
-{
-	struct server_address on_node = {0}, on_loopback = {0};
-
-	for (const char *at = log; (at = strstr(at, "http")); at++) {
-		struct server_address found = server_address_parse(at, arena);
-
-		if (!found.host) {
-			continue;
-		}
-		if (text_equal(found.host, "0.0.0.0") && hostlist_count(job->nodes) == 1) {
-			found.host = hostlist_expand(arena, job->nodes).items[0];
-		}
-		if (server_is_on_loopback(found)) {
-			on_loopback = found;
-		} else if (strstr(found.path, "token=") ||
-			   hostlist_contains(job->nodes, found.host) ||
-			   hostlist_contains(job->nodes, arena_strndup(arena, found.host,
-								       strcspn(found.host, ".")))) {
-			on_node = found;
-		}
-	}
-	return on_node.host ? on_node : on_loopback;
-}
-
-int64_t server_local_port(struct server_address address)
-{
-	int64_t port = FIRST_LOCAL_PORT + address.port % LOCAL_PORTS;
-
-	return port == address.port ? port + 1 : port;
-}
-
-const char *server_local_url(struct server_address address, int64_t local_port, struct arena *arena)
-{
-	return arena_printf(arena, "%s://127.0.0.1:%" PRId64 "%s", address.scheme, local_port,
-			    text_or(address.path, "/"));
+	return text_equal(address.host, "localhost") ||
+	       (text_after(address.host, "127.") &&
+		!address.host[strspn(address.host, "0123456789.")]);
 }
 
 /* Many clusters give their nodes names that mean nothing outside. */
@@ -95,6 +59,66 @@ static bool is_public_name(const char *name)
 		}
 	}
 	return strchr(name, '.') != NULL;
+}
+
+static bool is_job_node(const char *host, const struct job *job, struct arena *arena)
+{
+	return hostlist_contains(job->nodes, host) ||
+	       hostlist_contains(job->nodes, arena_strndup(arena, host, strcspn(host, ".")));
+}
+
+/* A node may have a second name or an address on the cluster's own network. */
+static bool may_be_node(const char *host)
+{
+	struct in_addr address;
+
+	if (inet_pton(AF_INET, host, &address) != 1) {
+		return !is_public_name(host);
+	}
+	uint32_t bits = ntohl(address.s_addr);
+
+	return bits >> 24 == 10 || bits >> 20 == (172 << 4 | 1) || bits >> 16 == (192 << 8 | 168);
+}
+
+struct server_address server_address_in_log(const char *log, const struct job *job,
+					    struct arena *arena)
+{
+	struct server_address on_node = {0}, nearby = {0}, on_loopback = {0};
+
+	for (const char *at = log; (at = strstr(at, "http")); at++) {
+		struct server_address found = server_address_parse(at, arena);
+
+		if (!found.host) {
+			continue;
+		}
+		if (text_equal(found.host, "0.0.0.0") && hostlist_count(job->nodes) == 1) {
+			found.host = hostlist_expand(arena, job->nodes).items[0];
+		}
+		if (server_is_on_loopback(found)) {
+			on_loopback = found;
+		} else if (is_job_node(found.host, job, arena)) {
+			on_node = found;
+		} else if (strstr(found.path, "token=") && may_be_node(found.host)) {
+			nearby = found;
+		}
+	}
+	if (on_node.host) {
+		return on_node;
+	}
+	return nearby.host ? nearby : on_loopback;
+}
+
+int64_t server_local_port(struct server_address address)
+{
+	int64_t port = FIRST_LOCAL_PORT + address.port % LOCAL_PORTS;
+
+	return port == address.port ? port + 1 : port;
+}
+
+const char *server_local_url(struct server_address address, int64_t local_port, struct arena *arena)
+{
+	return arena_printf(arena, "%s://127.0.0.1:%" PRId64 "%s", address.scheme, local_port,
+			    text_or(address.path, "/"));
 }
 
 struct ssh_login server_login(const char *user, const char *published, const char *name,

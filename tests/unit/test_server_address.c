@@ -22,6 +22,16 @@ static void the_log_gives_the_server_on_the_jobs_node(void **state)
 			    "none");
 }
 
+static void another_hosts_url_is_not_the_jobs_server(void **state)
+{
+	assert_string_equal(url_in("GET https://data.example.org:8443/a?token=1"), "none");
+	assert_string_equal(url_in("http://192.0.2.7:80/?token=1 http://127.example.org:80/"),
+			    "none");
+	assert_string_equal(url_in("http://cn07:8888/ http://db:5000/?token=1"), "cn07:8888/");
+	assert_string_equal(url_in("http://cn07-ib:8888/?token=1"), "cn07-ib:8888/?token=1");
+	assert_string_equal(url_in("http://172.20.0.7:8888/?token=1"), "172.20.0.7:8888/?token=1");
+}
+
 static void a_url_brings_nothing_into_a_command(void **state)
 {
 	static const char *const bad[] = {"",
@@ -74,6 +84,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_log_gives_the_server_on_the_jobs_node),
+		cmocka_unit_test(another_hosts_url_is_not_the_jobs_server),
 		cmocka_unit_test(a_url_brings_nothing_into_a_command),
 		cmocka_unit_test(the_login_host_is_one_that_works_from_outside),
 	};
