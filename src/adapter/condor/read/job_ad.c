@@ -75,7 +75,10 @@ static void read_names(const struct job_ad *in)
 		job->group = arena_printf(in->arena, "%" PRId64,
 					  known(dag) ? dag : amount_of(in, "ClusterId"));
 	}
-	job->name = text_or(text_of(in, "JobBatchName"), slash ? slash + 1 : command);
+	job->name = text_of(in, "JobBatchName");
+	if (!job->name && !is_manager) { /* condor_submit_dag always gives a batch name */
+		job->name = slash ? slash + 1 : command;
+	}
 	if (node) {
 		job->name = arena_printf(in->arena, "%s/%s", text_or(job->name, "DAG"), node);
 	}
