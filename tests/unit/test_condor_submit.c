@@ -344,6 +344,56 @@ static void no_member_becomes_a_line_of_its_own(void **state)
 	}
 }
 
+static void only_a_directory_that_the_job_makes_is_left_to_it(void **state)
+{
+	struct checker checker = condor_checker(NULL);
+	const struct request request = {
+		.body = "mkdir src {ui,data}; date >src/cli/a >ui/a >man/a"};
+
+	assert_contains(written(&checker, &request, NULL), " .tmp man; ");
+}
+
+static void tasks_that_append_to_one_file_are_warned_of(void **state)
+{
+	static const char *const rows[][2] = {{"date >>all.csv", "runs not-sent"},
+					      {"date 2>> all.csv", "runs not-sent"},
+					      {"date | tee -a all.csv", "runs not-sent"},
+					      {"date >>all.$TASK_ID", "runs"},
+					      {"date >>/dev/null", "runs"}};
+	struct checker checker = condor_checker(NULL);
+
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		struct request request = {.body = rows[i][0], .array = "1-3"};
+		struct check_result array = result_of(&checker, written(&checker, &request, NULL));
+
+		request.array = NULL;
+		struct check_result one = result_of(&checker, written(&checker, &request, NULL));
+
+		assert_string_equal(check_result_outline(&array), rows[i][1]);
+		assert_string_equal(check_result_outline(&one), "runs");
+	}
+}
+
+/* The wrapper is run as the starter would run it, in a directory that holds what was sent. */
+static void a_sent_file_comes_back_if_it_is_replaced_by_an_older_one(void **state)
+{
+	struct checker checker = condor_checker(NULL);
+	const struct request request = {.body = "touch -d 2001-01-01 replaced; touch new"};
+	const char *file = written(&checker, &request, NULL), *directory = test_directory();
+	const char *start = strstr(file, "wrapper = '") + strlen("wrapper = '");
+	static const char *const plain[][2] = {{"\"\"", "\""}, {"''", "'"}, {"\\\n", ""}};
+
+	test_write(text("%s/.wrapper", directory),
+		   replace_each(arena_strndup(&test_arena, start,
+					      (size_t)(strstr(start, "'\n") - start)),
+				plain, COUNT_OF(plain), &test_arena));
+	assert_string_equal(test_shell("cd %s && touch -d '1 minute ago' kept replaced && "
+				       "_CONDOR_SCRATCH_DIR=$PWD bash .wrapper '%s' && ls .outputs",
+				       directory, request.body)
+				    .out,
+			    "new\nreplaced\n");
+}
+
 /* The two jobs are the worked examples on PATh's page of charges. */
 static void credits_are_estimated_from_the_profile(void **state)
 {
@@ -375,6 +425,9 @@ int main(void)
 		cmocka_unit_test(gpu_needs_take_the_form_of_the_release),
 		cmocka_unit_test(writing_then_reading_gives_the_same_request),
 		cmocka_unit_test(no_member_becomes_a_line_of_its_own),
+		cmocka_unit_test(only_a_directory_that_the_job_makes_is_left_to_it),
+		cmocka_unit_test(tasks_that_append_to_one_file_are_warned_of),
+		cmocka_unit_test(a_sent_file_comes_back_if_it_is_replaced_by_an_older_one),
 		cmocka_unit_test(credits_are_estimated_from_the_profile),
 	};
 

@@ -229,6 +229,41 @@ static void check_home_paths(struct submit *submit, struct words named)
 	}
 }
 
+/* The file here, of a fixed name, that NAMED's word at INDEX appends to; or NULL. */
+static const char *appended_file(struct words named, size_t index)
+{
+	const char *word = named.items[index], *sign = strstr(word, ">>");
+	const char *next = index + 1 < named.count ? named.items[index + 1] : NULL;
+	bool is_tee = index && text_equal(named.items[index - 1], "tee") && text_equal(word, "-a");
+	const char *file = sign && sign[2] ? sign + 2 : next;
+
+	return (sign || is_tee) && file && !strchr("/~", *file) && !strpbrk(file, "$`") ? file
+											: NULL;
+}
+
+/* On a shared filesystem the tasks of an array would all add to the one file. */
+static void check_shared_appends(struct submit *submit, struct words named)
+{
+	if (!strstr(submit->input->text, TASK_ENVIRONMENT) ||
+	    !text_equal(submit_value(submit, submit_keys(FIELD_OUTPUTS)), GATHERED_OUTPUTS "/")) {
+		return;
+	}
+	for (size_t i = 0; i < named.count; i++) {
+		const char *file = appended_file(named, i);
+
+		if (file && shares_no_filesystem(submit)) {
+			submit_report(submit, RULE_NOT_SENT,
+				      submit_setting(submit, submit_keys(FIELD_BODY)),
+				      "Each task appends to its own copy of %s, and only that of "
+				      "the last to end is kept.",
+				      file)
+				->fix = "Put {task}, or $" TASK_VARIABLE
+					", in the file's name, and join the files afterwards.";
+			return;
+		}
+	}
+}
+
 /* A job starts in an empty directory, with only the files that were sent. */
 static void check_sent(struct submit *submit)
 {
@@ -249,6 +284,7 @@ static void check_sent(struct submit *submit)
 			words_add_unique(&unsent, arena, name);
 		}
 	}
+	check_shared_appends(submit, named);
 	if (!unsent.count) {
 		check_home_paths(submit, named);
 	}

@@ -19,6 +19,7 @@ struct file_search {
 	struct arena *arena;
 	struct needed_files found;
 	struct map seen;
+	struct map made; /* by mkdir, which fails on a directory that is there */
 	size_t names_seen;
 };
 
@@ -69,6 +70,19 @@ static void note_parent(struct file_search *search, const char *path)
 	    search->files->kind(from_here(search, parent)) == PATH_DIRECTORY) {
 		words_add_unique(&search->found.directories, search->arena, parent);
 	}
+}
+
+/* WORD is given to mkdir, and may be a list in braces. */
+static void note_made(struct file_search *search, const char *word)
+{
+	struct arena *arena = search->arena;
+	struct words names = words_split(arena, word, "{,}");
+
+	for (size_t i = 0; i < names.count; i++) {
+		map_enter(&search->made, arena, text_or(listable(names.items[i], arena), ""))
+			->value = search;
+	}
+	note_parent(search, text_or(listable(word, arena), ""));
 }
 
 static void take_path(struct file_search *search, const char *word);
@@ -228,13 +242,18 @@ static void scan_commands(struct file_search *search, const char *text)
 	struct arena *arena = search->arena;
 	struct shell_scan scan = shell_scan(text, arena);
 	const char *program = NULL, *before = "";
+	bool is_in_mkdir = false;
 
 	for (size_t i = 0; i < scan.token_count; i++) {
 		const char *word = unquoted(&scan, scan.tokens[i].span, arena);
 		bool only_names = text_equal(program, "mkdir") || text_equal(program, "echo");
 
+		if (is_in_mkdir && scan.tokens[i].kind == SHELL_WORD) {
+			note_made(search, word);
+		}
 		if (scan.tokens[i].kind != SHELL_WORD) {
 			program = scan.tokens[i].kind == SHELL_REDIRECTION ? program : NULL;
+			is_in_mkdir = is_in_mkdir && program;
 		} else if (fnmatch("*>", before, 0) == 0 && !strstr(before, ">>")) {
 			note_parent(search, text_or(listable(word, arena), ""));
 		} else if (text_equal(before, "-m")) {
@@ -243,7 +262,7 @@ static void scan_commands(struct file_search *search, const char *text)
 			struct words parts = words_split(arena, word, " \t\n=,()<`");
 
 			program = program ? program : word;
-			search->found.makes_directories |= text_equal(word, "mkdir");
+			is_in_mkdir |= text_equal(word, "mkdir");
 			take_path(search, word);
 			for (size_t k = 0; k < parts.count; k++) {
 				take_path(search, parts.items[k]);
@@ -261,6 +280,21 @@ static bool is_within(const char *path, const struct map *others, struct arena *
 		}
 	}
 	return false;
+}
+
+static struct words not_made(const struct file_search *search)
+{
+	struct words rest = {0};
+
+	for (size_t i = 0; i < search->found.directories.count; i++) {
+		const char *path = search->found.directories.items[i];
+
+		if (!map_find(&search->made, path) &&
+		    !is_within(path, &search->made, search->arena)) {
+			words_add(&rest, search->arena, path);
+		}
+	}
+	return rest;
 }
 
 struct needed_files submit_needed_files(const struct check_input *input,
@@ -289,5 +323,6 @@ struct needed_files submit_needed_files(const struct check_input *input,
 			words_add(&search.found.inputs, arena, inputs.items[i]);
 		}
 	}
+	search.found.directories = not_made(&search);
 	return search.found;
 }

@@ -170,8 +170,7 @@ void submit_add_tested_attributes(struct submit *submit, struct job_class *job_c
 /* sent_files.c */
 struct needed_files {
 	struct words inputs;	  /* as transfer_input_files lists them */
-	struct words directories; /* that it only writes into */
-	bool makes_directories;	  /* by itself */
+	struct words directories; /* that it only writes into, and does not make */
 };
 
 /* What REQUEST's commands name below the present directory, or import. */

@@ -31,14 +31,18 @@ static struct words wrapper_parts(struct words directories, bool gathers, struct
 	words_add(&parts, arena, "[[ tmp -ef /tmp ]] && GLOBIGNORE+=:tmp:var; sent=(**); ");
 	words_printf(&parts, arena, "mkdir -p " GATHERED_OUTPUTS " .tmp%s%s; : >.started; ",
 		     *made ? " " : "", made);
+	/* Older than all that was sent is what the job put there itself, as tar and wget do. */
+	words_add(&parts, arena,
+		  "first=.started; for f in \"${sent[@]}\"; do [[ $f -ot $first ]] && first=$f; "
+		  "done; ");
+	words_add(&parts, arena, "touch -r ./\"$first\" .arrived; ");
 	words_add(&parts, arena, "TMPDIR=$PWD/.tmp " RUN "; status=$?; ");
 	words_add(&parts, arena,
 		  "set -- *; (($#)) && cp -al -- \"$@\" " GATHERED_OUTPUTS "; cd " GATHERED_OUTPUTS
 		  " || exit; ");
-	words_add(
-		&parts, arena,
-		"for f in \"${sent[@]}\"; do [[ -f $f && $f -ot ../.started ]] && rm -f ./\"$f\"; "
-		"done; ");
+	words_add(&parts, arena,
+		  "for f in \"${sent[@]}\"; do [[ $f -ot ../.arrived ]] && continue; ");
+	words_add(&parts, arena, "[[ -f $f && $f -ot ../.started ]] && rm -f ./\"$f\"; done; ");
 	/* HTCondor holds a job whose output has a link to a directory, or to nothing. */
 	words_add(&parts, arena,
 		  "for f in **; do [[ -L $f && ! -f $f ]] && rm ./\"$f\"; done; exit $status");

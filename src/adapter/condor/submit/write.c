@@ -341,10 +341,7 @@ static void write_transfer(const struct submit_writer *writer, struct needed_fil
 		buf_add(out, "preserve_relative_paths = true\n");
 		buf_add(out, gathers ? "transfer_output_remaps = " OUTPUTS_REMAP "\n" : "");
 	}
-	buf_printf(out, "\n%s",
-		   submit_wrapper_lines(needed.makes_directories ? (struct words){0}
-								 : needed.directories,
-					gathers, writer->arena));
+	buf_printf(out, "\n%s", submit_wrapper_lines(needed.directories, gathers, writer->arena));
 }
 
 static const char *write_new(struct submit_writer *writer, const struct check_input *place)
