@@ -1,4 +1,5 @@
 /* What would let a queued job start: the checker's fixes, as changes to the job. */
+#include "advice/parts.h"
 #include "advice/review.h"
 #include "base/text.h"
 #include "jobs/repoint.h"
@@ -140,6 +141,7 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 			why_add_change(why, cluster, summary, &request, fixed, checker->arena);
 
 		fix->needs_choice = needs_choice(&asked, &fixes.items[i]);
+		fix->in_parts = parts_of_script(fixes.items[i].script) > 0;
 		if (fixes.items[i].is_automatic) {
 			struct job_fix first = *fix;
 
