@@ -88,12 +88,13 @@ static bool holds_back(struct invocation *call, struct checked *checked, const s
 }
 
 /* Some workflow engines read both streams as one, and take all of it for the job's id. */
-static bool streams_are_merged(void)
+static bool must_be_silent(const struct typed_command *command)
 {
 	struct stat out, err;
 
-	return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
-	       S_ISFIFO(out.st_mode) && out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+	return command->is_parsable && fstat(STDOUT_FILENO, &out) == 0 &&
+	       fstat(STDERR_FILENO, &err) == 0 && S_ISFIFO(out.st_mode) &&
+	       out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
 static bool check_job(struct invocation *call, struct words argv, const struct buf *input)
@@ -124,7 +125,7 @@ static bool check_job(struct invocation *call, struct words argv, const struct b
 		output_error("not submitted; with " FORCE_VARIABLE "=1 it is sent anyway");
 		return true;
 	}
-	if (!command.is_quiet && !(command.is_parsable && streams_are_merged())) {
+	if (!command.is_quiet && !must_be_silent(&command)) {
 		checked_print_findings(call, &checked, SEVERITY_WARNING, stderr);
 	}
 	return false;
@@ -139,8 +140,7 @@ static _Noreturn void check_and_exit(struct words argv, const struct buf *input)
 
 	bool is_held_back = check_job(&call, argv, input);
 
-	/* A person's next list should show the job. A workflow's next check should use the cache.
-	 */
+	/* A person's next list should show the job; a workflow's next check may use the cache. */
 	if (call.cluster && !is_held_back && isatty(STDERR_FILENO)) {
 		cluster_note_action(call.cluster);
 	}
@@ -149,7 +149,8 @@ static _Noreturn void check_and_exit(struct words argv, const struct buf *input)
 	_exit(is_held_back ? STATUS_HELD_BACK : 0);
 }
 
-static bool is_held_back(struct words argv, const struct buf *input)
+static bool is_held_back(const struct typed_command *command, struct words argv,
+			 const struct buf *input)
 {
 	signal(SIGCHLD, SIG_DFL);
 
@@ -161,7 +162,7 @@ static bool is_held_back(struct words argv, const struct buf *input)
 	}
 	while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
 	}
-	if (WIFSIGNALED(status)) {
+	if (WIFSIGNALED(status) && !must_be_silent(command)) {
 		output_error("the check did not finish, so the job is sent unchecked");
 	}
 	return WIFEXITED(status) && WEXITSTATUS(status) == STATUS_HELD_BACK;
@@ -203,7 +204,7 @@ static int submit(struct invocation *call, struct words argv, struct buf *input)
 		output_error("%s", err.text);
 		return EXIT_PROBLEM;
 	}
-	if (checks && is_held_back(argv, input)) {
+	if (checks && is_held_back(&command, argv, input)) {
 		return EXIT_PROBLEM;
 	}
 	drop_in_become(real, (struct words){argv.items + 1, argv.count - 1}, &call->arena, &err);
@@ -242,10 +243,8 @@ const struct command sbatch_command = {
 	.operands = "[ARGUMENT]...",
 	.summary = "check a job, then run the real sbatch",
 	.about = "Takes exactly sbatch's arguments, and none of berth's options. Standard output "
-		 "and "
-		 "the exit status are sbatch's; warnings go to standard error. A job that is "
-		 "certain "
-		 "not to run, or to fail, is not sent, and the status is 1. " FORCE_VARIABLE
+		 "and the exit status are sbatch's; warnings go to standard error. A job that is "
+		 "certain not to run, or to fail, is not sent, and the status is 1. " FORCE_VARIABLE
 		 "=1 sends it anyway.",
 	.examples = "berth sbatch -p gpu train.sh\tas with sbatch\n"
 		    "berth sbatch <train.sh\tthe script on standard input",
