@@ -21,6 +21,7 @@ struct command_reader {
 	struct shell_command command;
 	enum shell_join join; /* since the last command */
 	bool awaits_function_body, is_negated;
+	bool follows_function_body; /* so a redirection is the function's */
 };
 
 static const struct {
@@ -59,6 +60,9 @@ static enum shell_nesting deeper(enum shell_nesting a, enum shell_nesting b)
 
 static enum shell_nesting present_nesting(const struct command_reader *reader)
 {
+	if (reader->follows_function_body) {
+		return NESTED_IN_FUNCTION;
+	}
 	return reader->depth ? reader->open[reader->depth - 1].nesting : NESTED_NOWHERE;
 }
 
@@ -120,6 +124,7 @@ static void end_command(struct command_reader *reader, enum shell_join join)
 		reader->join = join;
 	}
 	reader->command = (struct shell_command){0};
+	reader->follows_function_body = false;
 }
 
 static void skip_past(struct command_reader *reader, const char *closer)
@@ -144,6 +149,7 @@ static bool take_reserved_word(struct command_reader *reader, const char *word)
 	static const char *const plain[] = {"then", "else", "elif", "do", "!"};
 
 	if (is_closer(reader, word)) {
+		reader->follows_function_body = present_nesting(reader) == NESTED_IN_FUNCTION;
 		reader->depth--;
 		return true;
 	}

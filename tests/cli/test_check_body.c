@@ -72,6 +72,50 @@ static void what_another_job_or_node_may_have_stops_nothing(void **state)
 			    "true 1\nfalse 1\nfalse 1\nfalse 1\nfalse 0\nfalse 0\nfalse 0\n");
 }
 
+static void unusual_scripts_that_work_are_not_stopped(void **state)
+{
+	static const char *const scripts[] = {
+		"[ -f next.sh ] || exit 0\nbash next.sh",
+		"[[ -s extra ]] && { cat; } <extra",
+		"grep -q more /dev/null || exit 0\nnotes (old)",
+		"until ls late.sh; do sleep 60; done\nbash late.sh",
+		"for i in 1 2; do echo $i >in$i.txt; done\ncat <in1.txt",
+		"n=$(ls | tee files | wc -l)\ncat <files",
+		"n=$(ls >files)\ncat <files",
+		"set -e\nlog() { echo \"$@\"; } >>logs/all\nmkdir logs\nlog started",
+		"cd link\ncd ..\nbash step1.sh",
+		"name=\n: \"${name:=step1}\"\nbash $name.sh",
+		"i=0\necho $((i += 1))\nbash step$i.sh",
+		"declare -i i\ni=0+1\nbash step$i.sh",
+		"apptainer run --nv \"$image\" new.img",
+		"#SBATCH -n 1\nunset ${!SLURM_@}\nsrun -n 8 true",
+		"#SBATCH -p gpu --gres=gpu:a100:1,gpu:h100:1\nsrun --gres=gpu:2 true",
+		"\"exec\" true \"$0\"\ndef main():",
+		"''''exec true \"$0\" #'''\nprint(1)",
+	};
+	const char *fake = fake_new();
+
+	for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+		test_write(text("%s/home/%zu.job", fake, i), text("#!/bin/bash\n%s\n", scripts[i]));
+	}
+	assert_string_equal(fake_shell(fake,
+				       "touch step1.sh; mkdir -p far/away; ln -s far/away link\n"
+				       "berth check --json *.job | jq -c '[.files[] | "
+				       "select(.fails_at_once != false) | .path]'")
+				    .out,
+			    "[]\n");
+}
+
+static void the_directory_that_slurm_makes_for_the_log_can_be_used(void **state)
+{
+	const char *fake = fake_with("#!/bin/bash\n#SBATCH -o logs/%j.out\ndate >logs/started\n");
+	struct ran ran =
+		fake_shell(fake, "sed -i '/^SLURM_VERSION/s/=.*/= 24.05.4/' ../demo/settings.txt\n"
+				 "berth check --json job.sh | jq '.files[0].fails_at_once'");
+
+	assert_string_equal(ran.out, "false\n");
+}
+
 static void nothing_of_a_script_is_run(void **state)
 {
 	const char *fake = fake_with("#!./bash\ntouch ran; x=$(touch ran) `touch ran`\nif\n");
@@ -196,6 +240,19 @@ static void berth_sbatch_holds_back_only_what_is_certain(void **state)
 			 9);
 }
 
+static void a_check_that_dies_spoils_no_job_id(void **state)
+{
+	const char *fake = fake_with_plain_sbatch();
+
+	fake_instead(fake, "scontrol", "kill -KILL $PPID");
+	assert_contains(fake_shell(fake, "berth sbatch job.sh </dev/null").err, "sent unchecked");
+	assert_string_equal(
+		fake_shell(fake,
+			   "rm -rf ../cache; berth sbatch --parsable job.sh </dev/null 2>&1 | cat")
+			.out,
+		"[--parsable][job.sh]said\n");
+}
+
 static void berth_can_be_named_sbatch_in_any_way(void **state)
 {
 	static const char *const ways[] = {
@@ -226,6 +283,8 @@ int main(void)
 		cmocka_unit_test(each_case_gets_its_findings),
 		cmocka_unit_test(a_job_that_would_fail_is_sent_only_by_force),
 		cmocka_unit_test(what_another_job_or_node_may_have_stops_nothing),
+		cmocka_unit_test(unusual_scripts_that_work_are_not_stopped),
+		cmocka_unit_test(the_directory_that_slurm_makes_for_the_log_can_be_used),
 		cmocka_unit_test(nothing_of_a_script_is_run),
 		cmocka_unit_test(a_warning_exits_1_only_when_strict),
 		cmocka_unit_test(the_blank_after_a_backslash_can_be_fixed),
@@ -233,6 +292,7 @@ int main(void)
 		cmocka_unit_test(interactive_commands_are_checked_as_typed),
 		cmocka_unit_test(berth_sbatch_passes_everything_through),
 		cmocka_unit_test(berth_sbatch_holds_back_only_what_is_certain),
+		cmocka_unit_test(a_check_that_dies_spoils_no_job_id),
 		cmocka_unit_test(berth_can_be_named_sbatch_in_any_way),
 	};
 

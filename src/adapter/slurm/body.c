@@ -256,6 +256,16 @@ static const char *start_directory(const struct check_input *input, const char *
 	return input->files->kind(path) == PATH_DIRECTORY ? path : NULL;
 }
 
+/* As gpu:a100:1,gpu:h100:1, of which a request holds only one. */
+static bool lists_several_gpus(const struct part *part)
+{
+	const char *first = strstr(text_or(part_text(part, OPT_GRES), ""), RESOURCE_GPU);
+
+	return (first && strstr(first, "," RESOURCE_GPU)) ||
+	       strchr(text_or(part_text(part, OPT_GPUS), ""), ',') ||
+	       strchr(text_or(part_text(part, OPT_GPUS_PER_NODE), ""), ',');
+}
+
 /* With an unknown count of NODES, the most that one can have. */
 static int64_t gpus_on_each_node(const struct request *request, int64_t nodes)
 {
@@ -318,7 +328,8 @@ void slurm_describe_job(const struct check_input *input, struct report *report,
 		job->nodes = request->nodes || room.tasks != 1 ? request->nodes : 1;
 		/* With fewer tasks than nodes, Slurm gives fewer nodes. */
 		job->nodes = request->tasks ? min64(job->nodes, request->tasks) : job->nodes;
-		job->gpus_per_node = gpus_on_each_node(request, job->nodes);
+		job->gpus_per_node =
+			lists_several_gpus(part) ? 0 : gpus_on_each_node(request, job->nodes);
 	}
 	job->may_have_more_gpus =
 		request->whole_nodes || (partition_of(input->facts, report) &&
@@ -329,7 +340,9 @@ void slurm_describe_job(const struct check_input *input, struct report *report,
 			? "SLURM_ARRAY_TASK_ID"
 			: NULL;
 	/* A script can change what srun inherits, or have it make a job of its own. */
-	if (strstr(input->text, "OVERCOMMIT") || strstr(input->text, "unset SLURM")) {
+	if (strstr(input->text, "OVERCOMMIT") || strstr(input->text, "unset SLURM") ||
+	    (strstr(input->text, "unset") &&
+	     (strstr(input->text, "!SLURM") || strstr(input->text, "^SLURM")))) {
 		room = (struct step_room){input->facts, .may_have_more = true};
 	}
 	job->read_step = read_step;

@@ -11,6 +11,7 @@ enum { MAX_LOOKUPS = 1000 };
 #define NODE_LOCAL \
 	"/tmp /var/tmp /dev /proc /sys /run /local /localscratch /lscratch /scratch/local " \
 	"/scratch_local /scratch-local /mnt/local /raid /nvme"
+#define TEXT_FILES ".log .out .err .txt"
 #define NODE_PROGRAMS \
 	"aprun ibrun jsrun nvcc nvidia-cuda-mps-control dcgmi rocminfo amd-smi " \
 	"ibstat ibv_devinfo numactl sbcast"
@@ -110,6 +111,7 @@ static bool may_be_made(const struct walk *walk, const char *path, enum file_use
 {
 	return walk->may_have_made_files || walk->job->follows_jobs ||
 	       (use == USE_DIRECTORY && walk->may_have_made_directories) ||
+	       (walk->may_have_made_text && has_suffix(path, TEXT_FILES)) ||
 	       words_contain(walk->made, basename(path));
 }
 
@@ -258,9 +260,26 @@ void check_redirections(struct walk *walk, const struct run_command *command)
 		}
 		if (target) {
 			words_add(&walk->made, walk->arena, basename(target));
-		} else if (!has_suffix(redirection->target,
-				       ".log .out .err .txt .log\" .out\" .err\" .txt\"")) {
+		} else if (has_suffix(redirection->target,
+				      TEXT_FILES " .log\" .out\" .err\" .txt\"")) {
+			walk->may_have_made_text = true;
+		} else {
 			walk->may_have_made_files = true;
+		}
+	}
+}
+
+void follow_test(struct walk *walk, const struct shell_command *command)
+{
+	struct words words = words_split(walk->arena, written_text(walk, command), " \t\n");
+
+	for (size_t i = 1; i < words.count; i++) {
+		const char *path = listed("-d -e -f -r -s -x", words.items[i - 1])
+					   ? walk_expand(walk, words.items[i])
+					   : NULL;
+
+		if (path) {
+			words_add(&walk->made, walk->arena, last_name(walk, path));
 		}
 	}
 }
@@ -304,6 +323,8 @@ static void check_log(struct walk *walk, const struct job_log *log)
 			  !walk->job->follows_jobs;
 	struct finding *finding;
 
+	walk->may_have_made_directories |= rights.lacks_parent && walk->job->makes_log_directories;
+	words_add(&walk->made, walk->arena, basename(path));
 	if (rights.lacks_parent && !walk->job->makes_log_directories && !is_vague) {
 		finding = report_missing_log_directory(walk, log);
 		is_certain = is_certain && is_shared(walk, path);

@@ -9,6 +9,7 @@ enum { MAX_WRAPPERS = 8 };
 
 #define SCRIPTS ".py .sh .bash .R .r .jl .pl .m .rb .js .slurm .sbatch"
 #define IMAGES ".sif .simg .img .sqsh"
+#define CONTAINER_FLAGS "--nv --rocm --cleanenv --contain --containall --no-home --fakeroot"
 #define SHELL_BUILTINS "break continue kill disown bg fg dirs caller compgen complete help history"
 /* Signs, in a script or in one that it runs, that it reaches other nodes or tells tasks apart. */
 #define LAUNCH_SIGNS \
@@ -135,12 +136,13 @@ static struct words unwrap(struct walk *walk, const struct run_command *command)
 	return (struct words){0};
 }
 
-/* The first operand of WORDS, if it has one of SUFFIXES. Any option may have a value. */
+/* The first operand of WORDS, if it has one of SUFFIXES. Most options may have a value. */
 static const char *first_with_suffix(struct words words, const char *suffixes)
 {
 	for (size_t i = 1; i < words.count; i++) {
 		const char *word = words.items[i], *before = text_or(words.items[i - 1], "");
-		bool may_be_value = *before == '-' && !strchr(before, '=');
+		bool may_be_value =
+			*before == '-' && !strchr(before, '=') && !listed(CONTAINER_FLAGS, before);
 
 		if (has_suffix(word, suffixes) && !strpbrk(word, ":=")) {
 			return word;

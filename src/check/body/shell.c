@@ -169,8 +169,7 @@ static enum early_exit exit_before(const struct walk *walk, size_t line)
 		    command->before == JOIN_SEQUENCE) {
 			return EXIT_ALWAYS;
 		}
-		if (leaves_script(command) && command->before != JOIN_OR &&
-		    amount_parse(written_word(command, 1)) <= 0) {
+		if (leaves_script(command) && may_succeed(command)) {
 			found = EXIT_PERHAPS;
 		}
 	}

@@ -150,6 +150,28 @@ void walk_assign(struct walk *walk, const char *written, bool is_sure)
 	}
 }
 
+void forget_variables(struct walk *walk)
+{
+	walk->variables = (struct map){0};
+	walk->is_lost = true;
+}
+
+void follow_expansion(struct walk *walk, const char *text)
+{
+	const char *name = text_after(text, "${"), *sum = text_after(text, "$((");
+
+	if (name) {
+		size_t length = strspn(name, SHELL_NAME_CHARACTERS);
+
+		if (text_after(name + length, ":=") || name[length] == '=') {
+			walk_assign(walk, arena_strndup(walk->arena, name, length), false);
+		}
+	} else if (sum && mentions(arena_strndup(walk->arena, sum, strcspn(sum, "$)")), "= ++ --",
+				   walk->arena)) {
+		forget_variables(walk);
+	}
+}
+
 /* Whether COMMAND expands NAME with no default. */
 static bool uses(const struct walk *walk, const struct shell_command *command, const char *name)
 {
@@ -200,8 +222,7 @@ void forget_tested_variables(struct walk *walk)
 /* Under "set -u", an unset variable in a substitution or a pipeline ends only a subshell. */
 static bool expands_in_main_shell(const struct walk *walk, const struct shell_command *command)
 {
-	const char *text = arena_strndup(walk->arena, walk->code + command->span.start,
-					 command->span.end - command->span.start);
+	const char *text = written_text(walk, command);
 
 	return !command->nesting && command->before != JOIN_PIPE &&
 	       command->after == JOIN_SEQUENCE && !mentions(text, "$( ` :- :+", walk->arena);

@@ -4,14 +4,13 @@
 
 #include <string.h>
 
-enum { MAX_COMMANDS = 2000, MAX_NAME_BYTES = 32 };
+enum { MAX_COMMANDS = 2000, MAX_INNER_BYTES = 200 };
 
 /* These make no file but by a redirection, and start nothing. */
 #define REPORTING \
 	"echo printf date pwd ls cat printenv which type whoami id uname lscpu free df du " \
 	"nproc head tail grep wc cut tr seq basename dirname realpath readlink scontrol squeue " \
-	"sinfo " \
-	"nvidia-smi rocm-smi ulimit umask test [ [[ false case shift shopt hash jobs times expr"
+	"sinfo nvidia-smi rocm-smi ulimit umask false case shift shopt hash jobs times expr"
 #define DECLARING "export declare typeset local readonly"
 #define READING "read mapfile readarray getopts let for unset"
 #define UNFOLLOWED "alias builtin enable coproc popd"
@@ -85,6 +84,12 @@ void walk_forget(struct walk *walk)
 	walk->path_has_changed = walk->may_have_conda = walk->hides_environments = true;
 }
 
+const char *written_text(const struct walk *walk, const struct shell_command *command)
+{
+	return arena_strndup(walk->arena, walk->code + command->span.start,
+			     command->span.end - command->span.start);
+}
+
 const char *written_word(const struct shell_command *command, size_t index)
 {
 	return index < command->words.count ? command->words.items[index] : "";
@@ -92,8 +97,19 @@ const char *written_word(const struct shell_command *command, size_t index)
 
 bool leaves_script(const struct shell_command *command)
 {
-	return text_equal(written_word(command, 0), "exit") ||
-	       (text_equal(written_word(command, 0), "exec") && command->words.count > 1);
+	const char *first = written_word(command, 0);
+	/* A script in Python that starts itself again quotes the word, to hide it from Python. */
+	const char *after_exec = text_after(first + strspn(first, "'\""), "exec");
+
+	return text_equal(first, "exit") ||
+	       (after_exec && !after_exec[strspn(after_exec, "'\"")] && command->words.count > 1);
+}
+
+bool may_succeed(const struct shell_command *command)
+{
+	int64_t status = amount_parse(written_word(command, 1));
+
+	return status == 0 || (!known(status) && command->before != JOIN_OR);
 }
 
 /* Whether COMMAND ends the script with a failure, if the one before it failed. */
@@ -164,18 +180,19 @@ static void follow_substitutions(struct walk *walk, const struct shell_command *
 		if (*text == '`' && (in_backquotes = !in_backquotes)) {
 			inner = text + 1;
 		}
+		follow_expansion(walk, text);
 		if (!inner || *inner == '(') {
 			continue;
 		}
 		inner += strspn(inner, " ");
 
-		char *name = arena_strndup(walk->arena, inner, strnlen(inner, MAX_NAME_BYTES));
+		char *name = arena_strndup(walk->arena, inner, strnlen(inner, MAX_INNER_BYTES));
 
-		name[strcspn(name, " \t\n)`")] = '\0';
-
-		if (!listed(REPORTING " hostname sed awk shuf conda mamba micromamba", name)) {
-			walk->may_have_made_files = true;
-		}
+		name[strcspn(name, ")`")] = '\0';
+		walk->may_have_made_files |= strstr(name, " >") || strstr(name, "tee ");
+		name[strcspn(name, " \t\n")] = '\0';
+		walk->may_have_made_files |= !listed(
+			REPORTING " test [ [[ hostname sed awk shuf conda mamba micromamba", name);
 	}
 }
 
@@ -212,6 +229,11 @@ static void follow_cd(struct walk *walk, const struct run_command *command, bool
 	if (target && (*target == '-' || (*target != '/' && walk_inherited(walk, "CDPATH")))) {
 		target = NULL;
 	}
+	/* For cd, ".." undoes the way that the shell came, which may have been through a link. */
+	if (target && strstr(target, "..") &&
+	    !text_equal(walk->directory, walk_inherited(walk, "PWD"))) {
+		target = NULL;
+	}
 	bool is_there = check_file(walk, command, target, USE_DIRECTORY);
 	const char *path = walk_path(walk, target);
 
@@ -225,14 +247,14 @@ static bool follow_builtin(struct walk *walk, const struct run_command *command,
 {
 	const char *name = command->name;
 	struct words written = command->written->words;
-
 	const char *second = written_word(command->written, 1);
 
 	if (text_after(written_word(command->written, 0), "((") ||
 	    (text_equal(name, "printf") && text_equal(second, "-v"))) {
-		walk->variables = (struct map){0};
-		walk->is_lost = true;
+		forget_variables(walk);
 	} else if (listed(DECLARING " " READING, name)) {
+		/* These change what later assignments do. */
+		walk->is_unsure |= listed("declare typeset", name) && listed("-i -l -n -u", second);
 		for (size_t i = 1; i < written.count; i++) {
 			if (!listed(DECLARING, name) || strchr(written.items[i], '=')) {
 				walk_assign(walk, written.items[i],
@@ -244,8 +266,9 @@ static bool follow_builtin(struct walk *walk, const struct run_command *command,
 	} else if (listed("cd pushd", name)) {
 		follow_cd(walk, command, is_sure);
 	} else if (listed("exit return logout", name)) {
-		walk->may_have_exited |=
-			amount_parse(second) <= 0 && command->written->before != JOIN_OR;
+		walk->may_have_exited |= may_succeed(command->written);
+	} else if (text_equal(name, "test")) {
+		follow_test(walk, command->written);
 	} else if (text_equal(name, "trap")) {
 		walk->may_have_exited |= strstr(second, "exit") != NULL;
 	} else if (listed("source .", name)) {
@@ -276,6 +299,8 @@ static void follow(struct walk *walk, const struct run_command *command, bool is
 		follow_conda(walk, command);
 	} else if (text_equal(name, "mkdir")) {
 		walk->may_have_made_directories = true;
+	} else if (text_equal(name, "sleep") && written->nesting) {
+		walk->may_have_made_files = true; /* it may wait for another job's */
 	} else if (follow_builtin(walk, command, is_sure)) {
 		return;
 	} else if (listed(REPORTING, name) ||

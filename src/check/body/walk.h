@@ -43,7 +43,8 @@ struct walk {
 
 	/* The disks. */
 	bool may_have_made_files, may_have_made_directories;
-	struct words made; /* the names of the files that earlier commands write */
+	bool may_have_made_text; /* a log or a list, whose name is unknown */
+	struct words made; /* the names of the files that earlier commands write or test for */
 
 	/* The software. */
 	bool path_has_changed;
@@ -81,6 +82,9 @@ void walk_assign(struct walk *walk, const char *written, bool is_sure);
 const char *walk_inherited(const struct walk *walk, const char *name);
 /* A script that tests for a variable knows that it may be unset, so its value is unknown. */
 void forget_tested_variables(struct walk *walk);
+void forget_variables(struct walk *walk);
+/* Takes in what an expansion at TEXT assigns, as ${NAME:=value} and $((NAME++)) do. */
+void follow_expansion(struct walk *walk, const char *text);
 void check_unset_variables(struct walk *walk, const struct run_command *command);
 
 /* shell.c */
@@ -109,6 +113,8 @@ bool check_file(struct walk *walk, const struct run_command *command, const char
 		enum file_use use);
 bool check_program(struct walk *walk, const struct run_command *command, const char *program);
 void check_redirections(struct walk *walk, const struct run_command *command);
+/* A script that tests for a file knows that it may be missing, or waits for it. */
+void follow_test(struct walk *walk, const struct shell_command *command);
 void check_logs(struct walk *walk);
 
 /* modules.c. This and the others that follow a command also take in what it changes. */
@@ -127,10 +133,13 @@ void follow_source(struct walk *walk, const struct run_command *command);
 void follow_eval(struct walk *walk, const struct run_command *command);
 
 /* walk.c */
+const char *written_text(const struct walk *walk, const struct shell_command *command);
 /* Empty if COMMAND has no such word. */
 const char *written_word(const struct shell_command *command, size_t index);
 /* Whether it is an exit, or an exec of a program. */
 bool leaves_script(const struct shell_command *command);
+/* Whether COMMAND, which leaves the script, may do so with success. */
+bool may_succeed(const struct shell_command *command);
 /* After code that could have done anything. */
 void walk_forget(struct walk *walk);
 
