@@ -17,7 +17,8 @@ static const struct {
 	{ROLE_USER, {"users"}},
 	{ROLE_GROUP, {"groups"}},
 	{ROLE_ACCOUNT, {"accounts"}},
-	{ROLE_HOST, {"host", "hosts", "addr", "domain", "machine", "allocnodes", "controller"}},
+	{ROLE_HOST,
+	 {"host", "hosts", "addr", "domain", "machine", "allocnodes", "controller", "flock_to"}},
 	{ROLE_PROSE,
 	 {"user", "owner", "group", "project", "managers", "operators", "roots", "address",
 	  "comment", "from", "pass", "password", "info", "loc"}},
@@ -101,6 +102,9 @@ enum role role_of_key(const char *key)
 {
 	size_t length = strcspn(key, "[");
 
+	if (text_equal(key, "Args") || text_equal(key, "Arguments")) { /* of an HTCondor job */
+		return ROLE_PROSE;
+	}
 	for (size_t i = 0; i < COUNT_OF(private_keys); i++) {
 		for (const char *const *ending = private_keys[i].endings; *ending; ending++) {
 			size_t size = strlen(*ending);
@@ -115,13 +119,37 @@ enum role role_of_key(const char *key)
 	return ROLE_PUBLIC;
 }
 
+/* HTCondor's submit requirements and transforms name people and projects in their strings. */
+static bool is_site_rule(const char *key)
+{
+	return text_contains_nocase(key, "SUBMIT_REQUIREMENT_") ||
+	       text_contains_nocase(key, "JOB_TRANSFORM_");
+}
+
+static void visit_site_rule(struct visitor *visitor, const char *text)
+{
+	for (bool is_quoted = false; text && *text; is_quoted = !is_quoted) {
+		size_t length = 0;
+
+		while (text[length] && text[length] != '"') {
+			length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+		}
+		visit_part(visitor, is_quoted ? ROLE_PROSE : ROLE_PUBLIC, text, length);
+		text += length + (text[length] == '"');
+	}
+}
+
 static void visit_native(struct visitor *visitor, struct native native)
 {
 	for (size_t i = 0; i < native.count; i++) {
 		const char *key = native.items[i].key;
 
 		visit_text(visitor, strchr(key, '@') ? ROLE_PROSE : ROLE_PUBLIC, key);
-		visit_wording(visitor, role_of_key(key), native.items[i].value);
+		if (is_site_rule(key)) {
+			visit_site_rule(visitor, native.items[i].value);
+		} else {
+			visit_wording(visitor, role_of_key(key), native.items[i].value);
+		}
 	}
 }
 
