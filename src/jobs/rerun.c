@@ -102,6 +102,7 @@ struct rerun_builder {
 	const struct job *job; /* the lead */
 	struct job_set tasks;  /* to run again */
 	int64_t total;	       /* of the first script's tasks, where keep_tasks has chosen; or 0 */
+	bool has_new_commands; /* which the job's old form lacks */
 	struct checker checker;
 	struct request request;
 	struct arena *arena;
@@ -375,7 +376,7 @@ static struct rerun finish(struct rerun_builder *builder)
 				  format_counted((int64_t)arguments.count, "argument").text,
 				  words_quote_shell(builder->arena, arguments)));
 	}
-	if (rerun->script) {
+	if (rerun->script && !builder->has_new_commands) {
 		carry_form(builder);
 	}
 	return *rerun;
@@ -479,6 +480,7 @@ static void mend(struct rerun_builder *builder, const struct rerun_order *order)
 		return;
 	}
 	rerun->outgoing.job.script = fix.script;
+	builder->has_new_commands = order->in_parts;
 	builder->request = advice_read(&builder->checker, fix.script, strlen(fix.script));
 	note(builder, arena_printf(builder->arena, "In the script: %s.", fix.summary));
 	rewrite(builder);
