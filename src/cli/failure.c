@@ -5,6 +5,7 @@
 #include "jobs/diagnosis.h"
 #include "jobs/list.h"
 #include "run/signals.h"
+#include "session/job_ops.h"
 #include "session/multi_cluster.h"
 
 static bool diagnose(struct invocation *call, const struct job *job, struct diagnosis *diagnosis)
@@ -21,6 +22,22 @@ static bool diagnose(struct invocation *call, const struct job *job, struct diag
 	signals_release();
 	signals_die_if_asked();
 	return true;
+}
+
+/* The manager of a workflow, as DAGMan, is not resubmitted. Its scheduler says what to do. */
+static const char *rerun_advice(struct invocation *call, const struct job *job, const char *id)
+{
+	const struct job_ops *ops = cluster_job_ops(call->cluster);
+	struct facts facts = cluster_facts(call->cluster);
+	const char *own = NULL;
+
+	if (ops->reach && ops->restate &&
+	    ops->reach(&(struct action){.kind = ACTION_CANCEL}, job) == REACH_WHOLE_GROUP) {
+		own = ops->restate(&facts, job, &(struct job_origin){0}, NULL, &call->arena).doubt;
+	}
+	return text_or(own, arena_printf(&call->arena,
+					 "To fix it and run it again: berth resubmit %s --edit",
+					 job_id_to_type(call->cluster, id, &call->arena)));
 }
 
 void print_failure(struct invocation *call, struct job_set jobs)
@@ -50,10 +67,7 @@ void print_failure(struct invocation *call, struct job_set jobs)
 	}
 	output_wrapped(
 		stdout, TONE_MUTED, 2,
-		arena_printf(arena, "To fix it and run it again: berth resubmit %s --edit",
-			     job_id_to_type(call->cluster,
-					    jobs.count > 1 ? text_or(job->group, job->id) : job->id,
-					    arena)));
+		rerun_advice(call, job, jobs.count > 1 ? text_or(job->group, job->id) : job->id));
 	diagnosis_fini(&diagnosis);
 }
 
