@@ -58,12 +58,21 @@ static void a_job_that_another_waits_for_is_kept(void **state)
 	assert_int_equal(fake_calls(fake, "sbatch") + fake_calls(fake, "scancel"), 0);
 }
 
+static void a_job_that_is_split_is_not_just_shortened(void **state)
+{
+	const char *script = test_shell("berth --demo why 50 --choose 2").out;
+
+	assert_contains(script, "--time=3-00:00:00\n");
+	assert_contains(script, "max_parts=2 ");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_sooner_start_replaces_the_job_and_says_with_what),
 		cmocka_unit_test(a_job_that_starts_meanwhile_is_not_run_twice),
 		cmocka_unit_test(a_job_that_another_waits_for_is_kept),
+		cmocka_unit_test(a_job_that_is_split_is_not_just_shortened),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
