@@ -75,6 +75,31 @@ static void other_schedulers_do_too(void **state)
 	assert_anonymous("tests/fixtures/rest-22.05", "", "bob|okafor|hunter2|login1");
 }
 
+/* A DAG that DAGMan could not read has no counts of nodes, so only its program marks it. */
+static void htcondors_rules_arguments_and_dags_lose_their_names(void **state)
+{
+	const char *recording = test_directory();
+
+	test_write(
+		text("%s/edit", recording),
+		"s/^SUBMIT_REQUIREMENT_NAMES = $/&Project\\n"
+		"SUBMIT_REQUIREMENT_Project = RequestCpus < 9 \\&\\& Owner != \"mallory\"\\n"
+		"FLOCK_TO = faraway.example.org/\n"
+		"s|^  \"ClusterId\": 91,|  \"ClusterId\": 90, \"ProcId\": 0, \"JobStatus\": 4,\\n"
+		"  \"Owner\": \"alice\", \"JobBatchName\": \"thesis.dag+90\",\\n"
+		"  \"Cmd\": \"/usr/bin/condor_dagman\", \"Arguments\": \"-key hunter2\"\\n"
+		"},\\n{\\n&|\n");
+	assert_int_equal(test_shell("cp tests/fixtures/condor/pool/* %s && cd %s && "
+				    "sed -i -f edit settings.txt history.txt && rm edit && "
+				    "grep -q mallory settings.txt && grep -q hunter2 history.txt",
+				    recording, recording)
+				 .status,
+			 0);
+	const char *copy = assert_anonymous(recording, "", "mallory|faraway|thesis|hunter2");
+
+	assert_contains(test_read(text("%s/settings.txt", copy)), "RequestCpus < 9 && Owner != \"");
+}
+
 static void a_user_may_be_called_like_a_queue_a_resource_or_a_state(void **state)
 {
 	static const char *const names[] = {"gpu", "normal", "running", "billing", "bo"};
@@ -156,6 +181,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_demo_keeps_its_figures_and_loses_its_names),
 		cmocka_unit_test(other_schedulers_do_too),
+		cmocka_unit_test(htcondors_rules_arguments_and_dags_lose_their_names),
 		cmocka_unit_test(a_user_may_be_called_like_a_queue_a_resource_or_a_state),
 		cmocka_unit_test(a_name_that_stays_as_a_queues_is_reported),
 		cmocka_unit_test(a_team_is_renamed_with_its_members),
