@@ -71,6 +71,7 @@ static void the_first_job_runs_again_after_the_controller_has_forgotten_it(void 
 		"type echo $SLURM_JOB_ID $SLURM_JOB_PARTITION $SLURM_GPUS_ON_NODE >>first-runs\n"
 		"see Would run\nkeys Enter Enter\nsee Submitted job");
 	lab_await(lab, "test -s %s && [[ -z $(squeue -h) ]]", runs);
+	screen_quit(screen);
 	lab_forget_ended_jobs(lab);
 
 	const char *id = lab_shell(lab, "alice", "cut -d ' ' -f 1 first-runs | tr -d '\\n'").out;
@@ -78,11 +79,16 @@ static void the_first_job_runs_again_after_the_controller_has_forgotten_it(void 
 	lab_await(lab, "sacct -nPX -j %s -o State | grep -qx COMPLETED", id);
 	assert_contains(lab_shell(lab, "alice", "scontrol show job %s", id).err, "Invalid job id");
 	assert_contains(lab_shell(lab, "alice", "berth script %s", id).out, ">>first-runs\n");
-	screen_play(screen, text("keys 7 r /\ntype id:%s state:completed\nkeys Enter\nsee /id:%s "
-				 "state:completed\n"
-				 "see : 1 completed\nsee R run again\nkeys R\nsee y submit\nkeys "
-				 "y\nsee Submitted job",
-				 id, id));
+
+	/* With the old list of the queue, the job's row would vanish between two readings. */
+	lab_empty(lab);
+	screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
+	screen_play(screen,
+		    text("see a100\nkeys 7 /\ntype id:%s state:completed\nkeys Enter\nsee /id:%s "
+			 "state:completed\n"
+			 "see : 1 completed\nsee R run again\nkeys R\nsee y submit\nkeys "
+			 "y\nsee Submitted job",
+			 id, id));
 	lab_await(lab, "[[ $(wc -l <%s) == 2 ]]", runs);
 	assert_string_equal(test_shell("cut -d ' ' -f 2- %s", runs).out, "gpu 1\ngpu 1\n");
 	screen_play(screen,
