@@ -156,6 +156,8 @@ void meter_ask(struct meter *meter, struct cluster *cluster, const struct job *j
 	meter->query = SAMPLE_RUNNING_STEPS;
 	if (cluster_mode(cluster) == CLUSTER_DEMO) {
 		make_up_sample(meter);
+	} else if (!meter_asks_scheduler(cluster) && cluster_job_ops(cluster)->plan_sample) {
+		error_format(&meter->trouble, "a recording does not hold what jobs use");
 	} else if (!meter_asks_scheduler(cluster)) {
 		take_listed(meter);
 	} else if (cluster_is_reached_by_flag(cluster)) {

@@ -18,7 +18,8 @@ static const struct {
 	{ROLE_GROUP, {"groups"}},
 	{ROLE_ACCOUNT, {"accounts"}},
 	{ROLE_HOST,
-	 {"host", "hosts", "addr", "domain", "machine", "allocnodes", "controller", "flock_to"}},
+	 {"host", "hosts", "addr", "domain", "machine", "allocnodes", "controller", "flock_to",
+	  "alias"}},
 	{ROLE_PROSE,
 	 {"user", "owner", "group", "project", "managers", "operators", "roots", "address",
 	  "comment", "from", "pass", "password", "info", "loc"}},
@@ -104,6 +105,9 @@ enum role role_of_key(const char *key)
 
 	if (text_equal(key, "Args") || text_equal(key, "Arguments")) { /* of an HTCondor job */
 		return ROLE_PROSE;
+	}
+	if (text_equal(key, "default_qsub_arguments")) { /* which may hold a mail address */
+		return ROLE_REMARK;
 	}
 	for (size_t i = 0; i < COUNT_OF(private_keys); i++) {
 		for (const char *const *ending = private_keys[i].endings; *ending; ending++) {

@@ -65,8 +65,14 @@ static void other_schedulers_do_too(void **state)
 	assert_int_equal(
 		test_shell("tests/support/record-fakes $(command -v berth) %s", directory).status,
 		0);
+	assert_int_equal(test_shell("cd %s/openpbs && sed -i 's/^ *server_state = .*/&\\n    "
+				    "default_qsub_arguments = -M desk@faraway.example/' "
+				    "settings.txt && grep -q faraway settings.txt",
+				    directory)
+				 .status,
+			 0);
 	assert_anonymous(text("%s/openpbs", directory), "tests/fixtures/pbs/scripts/*.pbs",
-			 "alice|bob|carol|/bin/bash");
+			 "alice|bob|carol|/bin/bash|faraway");
 	assert_anonymous(text("%s/torque", directory), "tests/fixtures/pbs/scripts/*.pbs",
 			 "alice|bob|carol|/bin/bash");
 	assert_anonymous("tests/fixtures/condor/pool",
@@ -85,17 +91,21 @@ static void htcondors_rules_arguments_and_dags_lose_their_names(void **state)
 		"s/^SUBMIT_REQUIREMENT_NAMES = $/&Project\\n"
 		"SUBMIT_REQUIREMENT_Project = RequestCpus < 9 \\&\\& Owner != \"mallory\"\\n"
 		"FLOCK_TO = faraway.example.org/\n"
+		"s|^  \"MyType\": \"Machine\",|&\\n  \"AddressV1\": \"{[ "
+		"alias=gateway.example.org; ]}\",|\n"
 		"s|^  \"ClusterId\": 91,|  \"ClusterId\": 90, \"ProcId\": 0, \"JobStatus\": 4,\\n"
 		"  \"Owner\": \"alice\", \"JobBatchName\": \"thesis.dag+90\",\\n"
 		"  \"Cmd\": \"/usr/bin/condor_dagman\", \"Arguments\": \"-key hunter2\"\\n"
 		"},\\n{\\n&|\n");
 	assert_int_equal(test_shell("cp tests/fixtures/condor/pool/* %s && cd %s && "
-				    "sed -i -f edit settings.txt history.txt && rm edit && "
+				    "sed -i -f edit settings.txt history.txt nodes.txt && rm edit "
+				    "&& grep -q gateway nodes.txt && "
 				    "grep -q mallory settings.txt && grep -q hunter2 history.txt",
 				    recording, recording)
 				 .status,
 			 0);
-	const char *copy = assert_anonymous(recording, "", "mallory|faraway|thesis|hunter2");
+	const char *copy =
+		assert_anonymous(recording, "", "mallory|faraway|thesis|hunter2|gateway");
 
 	assert_contains(test_read(text("%s/settings.txt", copy)), "RequestCpus < 9 && Owner != \"");
 }

@@ -85,6 +85,7 @@ static void unusual_scripts_that_work_are_not_stopped(void **state)
 		"set -e\nlog() { echo \"$@\"; } >>logs/all\nmkdir logs\nlog started",
 		"cd link\ncd ..\nbash step1.sh",
 		"name=\n: \"${name:=step1}\"\nbash $name.sh",
+		"#SBATCH --export=ALL,HOME=/elsewhere\nbash $HOME/there.sh",
 		"i=0\necho $((i += 1))\nbash step$i.sh",
 		"declare -i i\ni=0+1\nbash step$i.sh",
 		"apptainer run --nv \"$image\" new.img",

@@ -28,7 +28,7 @@ static void assert_teams_match(const char *since)
 {
 	const char *expected =
 		lab_shell(lab, "carol",
-			  "TZ=UTC sacct -aT -A class -S %s -E now " ADD_UP(TEAM_OF_USER), since)
+			  "TZ=UTC sacct -aT -A term -S %s -E now " ADD_UP(TEAM_OF_USER), since)
 			.out;
 
 	assert_contains(expected, "t40 ");
@@ -55,10 +55,12 @@ static void the_totals_are_those_of_sacct(void **state)
 	const char *teams = text("%s/home/carol/.config/berth/teams", lab);
 
 	lab_shell(lab, "carol", "mkdir -p %s", teams);
-	assert_int_equal(test_shell("tests/lab/load-term %s %s %s", lab,
-				    text_or(getenv("BERTH_TERM_JOBS"), "2000"), teams)
-				 .status,
-			 0);
+	struct ran loaded = test_shell("tests/lab/load-term %s %s %s", lab,
+				       text_or(getenv("BERTH_TERM_JOBS"), "2000"), teams);
+
+	if (loaded.status != 0) {
+		test_fail("%s", loaded.err);
+	}
 	const char *since =
 		text_trim(test_shell("grep -oPm1 'since: \\K[^,]*' %s/zaratan_t1.yaml", teams).out);
 	const char *from = day(70), *to = day(33);
@@ -72,7 +74,7 @@ static void the_totals_are_those_of_sacct(void **state)
 				      from, to)
 				    .out,
 			    lab_shell(lab, "carol",
-				      "TZ=UTC sacct -aT -A class -S %s -E %s " ADD_UP(
+				      "TZ=UTC sacct -aT -A term -S %s -E %s " ADD_UP(
 					      TEAM_OF_USER "; if (key) key = $1"),
 				      from, to)
 				    .out);

@@ -296,12 +296,13 @@ void slurm_describe_job(const struct check_input *input, struct report *report,
 	const char *export = text_or(text_variable(input->environment, "SBATCH_EXPORT"),
 				     part_text(part, OPT_EXPORT));
 
-	/* The files and programs are those of another cluster, or of a container. */
+	/* The files and programs are those of another cluster, home or container. */
 	if (part->given[OPT_CLUSTERS] &&
 	    (!input->facts->settings ||
 	     !text_equal(part_text(part, OPT_CLUSTERS), input->facts->settings->cluster))) {
 		job->has_other_files = true;
 	}
+	job->has_other_files |= export && strstr(export, "HOME=");
 	job->inherits_environment = !export || text_equal_nocase(export, "ALL") ||
 				    (text_after_nocase(export, "ALL,") && !strstr(export, "PATH="));
 	for (size_t i = 0; i < script.count; i++) {
