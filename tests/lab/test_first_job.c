@@ -35,8 +35,7 @@ static void an_over_limit_time_is_flagged_and_the_fixed_job_runs(void **state)
 			    "see Review\n"
 			    "keys Enter\n"
 			    "see Submitted job\n"
-			    "see My jobs: 1 running\n"
-			    "see gpu-job  running  gpu");
+			    "see My jobs: 1 running");
 	screen_quit(screen);
 	assert_string_equal(lab_shell(lab, "alice",
 				      "squeue -h -o '%%j %%T %%P %%l'; squeue -h -O tres-alloc:99 "

@@ -87,6 +87,8 @@ static void a_failed_job_is_explained_fixed_and_rerun_in_few_keys(void **state)
 	const char *lab = lab_open("zaratan");
 
 	lab_empty(lab);
+	/* So that it ends in a later second than any other job, and is listed first. */
+	lab_await(lab, "(($(date +%%s) > %s))", test_shell("date +%%s | tr -d '\\n'").out);
 	const char *id =
 		lab_shell(lab, "alice",
 			  "rm -rf .local; berth new -J typo --submit --force --json -- tuoch "
