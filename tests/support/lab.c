@@ -1,5 +1,6 @@
 #include "tests/support/lab.h"
 
+#include "base/amount.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -16,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TIMEOUT_MS = 120000 };
+enum { TIMEOUT_MS = 300000, MESSAGE_TIMEOUT_S = 30 /* as in slurm-lab */ };
 
 void lab_require(void)
 {
@@ -123,18 +124,46 @@ struct ran lab_run(const char *lab, const char *user, const char *command)
 
 void lab_await(const char *lab, const char *format, ...)
 {
-	int64_t until_ms = clock_steady_ms() + TIMEOUT_MS;
+	int64_t since_ms = clock_steady_ms();
 	va_list args;
 
 	va_start(args, format);
 	const char *command = arena_vprintf(&test_arena, format, args);
 	va_end(args);
-	while (lab_shell(lab, "root", "%s", command).status != 0) {
-		if (clock_steady_ms() > until_ms) {
-			test_fail("this never came true: %s", command);
+	for (struct ran ran; (ran = lab_shell(lab, "root", "%s", command)).status != 0;) {
+		int64_t waited_ms = clock_steady_ms() - since_ms;
+
+		if (waited_ms > TIMEOUT_MS) {
+			test_fail("this never came true: %s\n%s%s%s", command, ran.out, ran.err,
+				  lab_shell(lab, "root", "squeue -al | head -n 20; sinfo -R").out);
 		}
-		usleep(100000);
+		/* A long wait would otherwise take a good part of a core. */
+		usleep((useconds_t)min64(100 + waited_ms / 10, 900) * 1000);
 	}
+}
+
+void lab_await_no_jobs(const char *lab, const char *options)
+{
+	lab_await(lab, "jobs=$(squeue -ah %s) && ! grep -v '^CLUSTER: \\|^$' <<<\"$jobs\"",
+		  options);
+}
+
+/*
+ * 22.05 reports new jobs every five seconds (_set_db_inx_thread). Until then, one that has ended is
+ * a row called "allocation", with no user.
+ */
+void lab_await_record(const char *lab, const char *id)
+{
+	lab_await(lab,
+		  "rows=$(sacct -nP -j %s -o JobName,End) && [[ $rows ]] && "
+		  "! grep '^allocation|\\||Unknown$' <<<\"$rows\"",
+		  id);
+}
+
+void lab_set_timeout(const char *lab, int seconds)
+{
+	lab_await(lab, "sed -i 's/^MessageTimeout=.*/MessageTimeout=%d/' $SLURM_CONF",
+		  seconds ? seconds : MESSAGE_TIMEOUT_S);
 }
 
 void lab_empty(const char *lab)

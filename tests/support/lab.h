@@ -23,6 +23,13 @@ struct ran lab_shell(const char *lab, const char *user, const char *format, ...)
 struct ran lab_run(const char *lab, const char *user, const char *command);
 /* Repeats the command, as root, until it succeeds; fails the test if it never does. */
 void lab_await(const char *lab, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Waits until squeue, given OPTIONS such as "-u alice" or "", answers and lists no job. */
+void lab_await_no_jobs(const char *lab, const char *options);
+/* Waits until accounting has the whole of job ID: its name and user, its end, and its steps' ends.
+ */
+void lab_await_record(const char *lab, const char *id);
+/* How long Slurm's commands wait for a controller that is down or frozen; 0 puts the lab's back. */
+void lab_set_timeout(const char *lab, int seconds);
 /* Cancels every job, waits for the queue to empty, and clears the users' caches. */
 void lab_empty(const char *lab);
 /*
