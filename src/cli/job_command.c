@@ -1,6 +1,7 @@
 #include "cli/job_command.h"
 
 #include "base/clock.h"
+#include "base/patience.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "run/signals.h"
@@ -73,7 +74,7 @@ void fetch_my_jobs(struct invocation *call)
 
 void fetch_quietly(struct invocation *call, unsigned sources)
 {
-	cluster_fetch(call->cluster, sources, QUIET_PATIENCE_MS);
+	cluster_fetch(call->cluster, sources, patience_scale(QUIET_PATIENCE_MS));
 	signals_die_if_asked();
 }
 

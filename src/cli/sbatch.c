@@ -5,6 +5,7 @@
 #include "cli/sbatch.h"
 
 #include "base/file.h"
+#include "base/patience.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/review.h"
@@ -106,7 +107,7 @@ static bool check_job(struct invocation *call, struct words argv, const struct b
 	if (!call->cluster || !cluster_is_here(call->cluster)) {
 		return false;
 	}
-	fetch_within(call, WANT_RULES, FETCH_PATIENCE_MS);
+	fetch_within(call, WANT_RULES, patience_scale(FETCH_PATIENCE_MS));
 
 	struct facts facts = cluster_facts(call->cluster);
 	struct typed_command command = read_command(&facts, argv, &call->arena);
@@ -136,7 +137,7 @@ static _Noreturn void check_and_exit(struct words argv, const struct buf *input)
 	struct invocation call = {.command = &sbatch_command};
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	alarm(DEADLINE_S);
+	alarm((unsigned)patience_scale(DEADLINE_S));
 
 	bool is_held_back = check_job(&call, argv, input);
 

@@ -1,6 +1,7 @@
 #include "run/path_probe.h"
 
 #include "base/clock.h"
+#include "base/patience.h"
 #include "run/child.h"
 #include "run/path_lookup.h"
 #include "run/paths.h"
@@ -321,8 +322,8 @@ bool path_probe_wait(void)
 	if (!probe.wanted_count) {
 		return false;
 	}
-	int64_t patience_ms = min64(max64(WAIT_MS - probe.waited_ms, SHORT_WAIT_MS),
-				    TOTAL_WAIT_MS - probe.waited_ms);
+	int64_t patience_ms = min64(max64(patience_scale(WAIT_MS) - probe.waited_ms, SHORT_WAIT_MS),
+				    patience_scale(TOTAL_WAIT_MS) - probe.waited_ms);
 
 	signals_catch();
 	struct lookup_batch *batch = start_batch();

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/patience.h"
 #include "run/signals.h"
 
 #include <string.h>
@@ -27,8 +28,8 @@ static void run_work(const void *context)
 void task_start(struct task *task, task_work *work, const void *argument, int64_t deadline_ms)
 {
 	task_fini(task);
-	task->child = child_fork(run_work, &(struct task_call){work, argument}, deadline_ms,
-				 child_collect, &task->output);
+	task->child = child_fork(run_work, &(struct task_call){work, argument},
+				 patience_scale(deadline_ms), child_collect, &task->output);
 }
 
 bool task_has_ended(const struct task *task)
@@ -38,7 +39,7 @@ bool task_has_ended(const struct task *task)
 
 bool task_wait(const struct task *task, int64_t patience_ms)
 {
-	int64_t until_ms = clock_steady_ms() + patience_ms;
+	int64_t until_ms = clock_steady_ms() + patience_scale(patience_ms);
 	int earlier_signal = signals_quit();
 
 	while (task->child && !task->child->ended && clock_steady_ms() < until_ms &&

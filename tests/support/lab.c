@@ -17,6 +17,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Or, on a busy machine, berth would go on without some of what it asked for. */
+#define PATIENCE "BERTH_PATIENCE=20"
+
 enum { TIMEOUT_MS = 300000, MESSAGE_TIMEOUT_S = 30 /* as in slurm-lab */ };
 
 void lab_require(void)
@@ -64,7 +67,8 @@ const char *lab_command(const char *lab, const char *user, const char *command)
 	}
 	return text("exec tests/lab/slurm-lab as %s %s env -i PATH=%s/bin:/usr/bin:/bin "
 		    "HOME=%s/home/%s SLURM_CONF=%s/etc/slurm.conf "
-		    "BERTH_CACHE_DIR=%s/home/%s/.cache LANG=C.UTF-8 TERM=xterm-256color "
+		    "BERTH_CACHE_DIR=%s/home/%s/.cache LANG=C.UTF-8 TERM=xterm-256color " PATIENCE
+		    " "
 		    "ASAN_OPTIONS=$ASAN_OPTIONS UBSAN_OPTIONS=$UBSAN_OPTIONS bash -c %s",
 		    lab, user, test_root(), lab, user, lab, lab, user, test_quote(command));
 }
@@ -94,6 +98,7 @@ struct ran lab_run(const char *lab, const char *user, const char *command)
 				     text("SLURM_CONF=%s/etc/slurm.conf", lab),
 				     text("BERTH_CACHE_DIR=%s/.cache", home),
 				     text("LANG=C.UTF-8"),
+				     text(PATIENCE),
 				     text("ASAN_OPTIONS=%s", text_or(getenv("ASAN_OPTIONS"), "")),
 				     text("UBSAN_OPTIONS=%s", text_or(getenv("UBSAN_OPTIONS"), "")),
 				     NULL};

@@ -2,6 +2,7 @@
 
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/sbatch/options.h"
+#include "base/patience.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -19,7 +20,7 @@ bool site_options_plan(struct query *query, struct command_spec *command)
 	slurm_plan(query, command, "sbatch --help");
 	/* spank_print_options cuts a name to fit this. */
 	words_add(&command->set_variables, &query->scratch, "COLUMNS=80");
-	command->deadline_ms = DEADLINE_MS;
+	command->deadline_ms = patience_scale(DEADLINE_MS);
 	return true;
 }
 
