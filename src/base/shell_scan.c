@@ -47,15 +47,23 @@ static void scan_substitution(struct scanner *scanner, size_t opener_length, cha
 	pass_closer(scanner, QUOTING_NONE);
 }
 
-/* From the first bracket of "((", in which "<<" and "#" are operators. */
+/* From the first bracket of "((" or of the older "$[", in which "<<" and "#" are operators. */
 static void scan_arithmetic(struct scanner *scanner)
 {
+	const char opener = *remaining(scanner), closer = opener == '(' ? ')' : ']';
 	size_t open = 0;
 
 	do {
-		open += (size_t)(*remaining(scanner) == '(') - (size_t)(*remaining(scanner) == ')');
+		open += (size_t)(*remaining(scanner) == opener) -
+			(size_t)(*remaining(scanner) == closer);
 		pass_closer(scanner, QUOTING_DOUBLE);
 	} while (open && !scanner->out.is_unclosed);
+}
+
+/* Other shells than bash leave "$[" alone, so only one that is closed on its line counts. */
+static bool starts_old_arithmetic(const char *text)
+{
+	return text_after(text, "$[") && text[2 + strcspn(text + 2, "]\n\"'[")] == ']';
 }
 
 /* One byte, or one of the things that are special both in double quotes and outside them. */
@@ -65,7 +73,7 @@ static void scan_expanding(struct scanner *scanner, enum quoting quoting)
 
 	if (*at == '\\') {
 		pass(scanner, 2, QUOTING_ESCAPED);
-	} else if (text_after(at, "$((")) {
+	} else if (text_after(at, "$((") || starts_old_arithmetic(at)) {
 		pass(scanner, 1, quoting);
 		scan_arithmetic(scanner);
 	} else if (text_after(at, "$(")) {

@@ -16,9 +16,10 @@ struct step_room {
 	const struct facts *facts;
 	int64_t tasks, cpus_per_task, nodes;
 	int64_t threads_per_core;
-	bool names_tasks;   /* so its author did not count on whole nodes */
-	bool may_have_more; /* CPUs or GPUs than it asks for, as with whole nodes */
-	bool is_exact;	    /* nothing that berth cannot see changes its size */
+	bool names_tasks;    /* so its author did not count on whole nodes */
+	bool may_have_more;  /* CPUs or GPUs than it asks for, as with whole nodes */
+	bool is_exact;	     /* nothing that berth cannot see changes its size */
+	bool hides_programs; /* a variable has srun look for them somewhere else */
 };
 
 static const struct queue *partition_of(const struct facts *facts, const struct report *report)
@@ -169,7 +170,7 @@ static struct job_step read_step(const struct body_job *job, struct words words,
 						(tasks && !known(sbatch_count(tasks)))};
 
 	/* With these, the program is looked for somewhere else. */
-	if (!arguments.doubt && !arguments.has_unknown_option &&
+	if (!arguments.doubt && !arguments.has_unknown_option && !room->hides_programs &&
 	    !slurm_arguments_have(&arguments,
 				  "chdir,container,export,multi-prog,prolog,task-prolog")) {
 		step.program = arguments.first_operand;
@@ -285,6 +286,43 @@ static int64_t gpus_on_each_node(const struct request *request, int64_t nodes)
 	return 0;
 }
 
+/* Whether TEXT has ASSIGNMENT, other than to print the variable after its name. */
+static bool assigns(const char *text, const char *assignment)
+{
+	while ((text = strstr(text, assignment))) {
+		text += strlen(assignment);
+		if (!text_after(text + strspn(text, "\"${"), "SLURM_JOB")) {
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A script can change what srun inherits, or have it use another job, or make one of its own. */
+static bool may_free_steps(const char *text)
+{
+	return strstr(text, "OVERCOMMIT") || strstr(text, "unset SLURM") ||
+	       strstr(text, "unset -v SLURM") || strstr(text, "export -n SLURM") ||
+	       assigns(text, "SLURM_JOB_ID=") || assigns(text, "SLURM_JOBID=") ||
+	       (strstr(text, "unset") && (strstr(text, "!SLURM") || strstr(text, "^SLURM")));
+}
+
+/* These stand for the options of srun, and of Pyxis, that read_step() cannot see past. */
+static bool may_hide_programs(const struct check_input *input)
+{
+	static const char *const names[] = {"SLURM_CONTAINER",	     "SRUN_CONTAINER",
+					    "PYXIS_CONTAINER_IMAGE", "SLURM_WORKING_DIR",
+					    "SLURM_REMOTE_CWD",	     "SLURM_TASK_PROLOG",
+					    "SLURM_PROLOG"};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (strstr(input->text, names[i]) || text_variable(input->environment, names[i])) {
+			return true;
+		}
+	}
+	return false;
+}
+
 void slurm_describe_job(const struct check_input *input, struct report *report,
 			struct body_job *job)
 {
@@ -340,12 +378,10 @@ void slurm_describe_job(const struct check_input *input, struct report *report,
 		request->array && !script_find(&script, 0, sbatch_option_exactly("input"))
 			? "SLURM_ARRAY_TASK_ID"
 			: NULL;
-	/* A script can change what srun inherits, or have it make a job of its own. */
-	if (strstr(input->text, "OVERCOMMIT") || strstr(input->text, "unset SLURM") ||
-	    (strstr(input->text, "unset") &&
-	     (strstr(input->text, "!SLURM") || strstr(input->text, "^SLURM")))) {
+	if (may_free_steps(input->text)) {
 		room = (struct step_room){input->facts, .may_have_more = true};
 	}
+	room.hides_programs = may_hide_programs(input);
 	job->read_step = read_step;
 	job->own = arena_copy(arena, &room, sizeof room);
 }

@@ -299,8 +299,9 @@ static void follow(struct walk *walk, const struct run_command *command, bool is
 		follow_conda(walk, command);
 	} else if (text_equal(name, "mkdir")) {
 		walk->may_have_made_directories = true;
-	} else if (text_equal(name, "sleep") && written->nesting) {
-		walk->may_have_made_files = true; /* it may wait for another job's */
+	} else if ((text_equal(name, "sleep") && written->nesting) ||
+		   (text_equal(name, "scontrol") && words_contain(written->words, "write"))) {
+		walk->may_have_made_files = true; /* a sleep may wait for another job's */
 	} else if (follow_builtin(walk, command, is_sure)) {
 		return;
 	} else if (listed(REPORTING, name) ||
