@@ -248,6 +248,14 @@ static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 	if (!fix->in_place) {
 		return fix_anew(call, why, fix);
 	}
+	const char *objection = why_confirm_fix(why, fix, call->cluster, &call->arena);
+
+	signals_die_if_asked();
+	if (objection) {
+		output_error("a dry run refused the job with that fix, so nothing was changed: %s",
+			     objection);
+		return EXIT_PROBLEM;
+	}
 	bulk_init(&bulk, &fix->action);
 	bulk_add_jobs(&bulk, &facts,
 		      siblings_alike(call->cluster, job, call->operands.items[0], &call->arena));

@@ -16,6 +16,7 @@ struct job_fix {
 	bool is_sooner;	     /* the job can start as it is; the summary then has both prices */
 	struct start_forecast start; /* if so */
 	struct action action;
+	const char *guess; /* the changed job as a script, if only a dry run can confirm it */
 };
 
 struct why {
@@ -28,6 +29,7 @@ struct why {
 	size_t finding_count;
 	struct job_fix *fixes; /* the best first */
 	size_t fix_count;
+	const char *script; /* the job as it is, if a fix has a GUESS */
 	/* Waiting jobs that go first; UNKNOWN if it is not in line, or they are hidden. */
 	int64_t ahead;
 	struct start_forecast start;
@@ -43,6 +45,10 @@ void why_ask_priority(struct capture *capture, struct cluster *cluster, const st
 /* Adds the answer, if there is one by now. */
 void why_add_priority(struct why *why, const struct capture *capture, const struct cluster *cluster,
 		      struct arena *arena);
+
+/* The scheduler's objection to FIX in a dry run, which this waits for; or NULL. */
+const char *why_confirm_fix(const struct why *why, const struct job_fix *fix,
+			    struct cluster *cluster, struct arena *arena);
 
 /* What FINDING advises; NULL where the numbered fixes say it better. */
 const char *why_advice(const struct why *why, const struct finding *finding);

@@ -6,6 +6,7 @@
 #include "jobs/siblings.h"
 #include "jobs/why.h"
 #include "session/job_ops.h"
+#include "submit/confirm.h"
 
 #include <string.h>
 
@@ -125,6 +126,7 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 		script ? advice_fixes(checker, script, strlen(script)) : (struct fix_list){0};
 	struct check_result asked = review_request(checker, &request, true);
 
+	why->script = script;
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct review *fixed = &fixes.items[i].review;
 
@@ -141,6 +143,7 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 			why_add_change(why, cluster, summary, &request, fixed, checker->arena);
 
 		fix->needs_choice = needs_choice(&asked, &fixes.items[i]);
+		fix->guess = fixed->result.needs_dry_run ? fixes.items[i].script : NULL;
 		fix->in_parts = parts_of_script(fixes.items[i].script) > 0;
 		if (fixes.items[i].is_automatic) {
 			struct job_fix first = *fix;
@@ -288,6 +291,42 @@ void why_find_fixes(struct why *why, const struct cluster *cluster, struct arena
 	if (job_awaits_release(why->job)) {
 		add_releases(why, &checker, cluster);
 	}
+}
+
+/* *ANSWER is left alone if the scheduler could not be asked. */
+static struct review dry_run_of(struct confirming *confirming, const char *script,
+				struct dry_run *answer)
+{
+	struct outgoing job = {.job = {.script = script}, .is_rerun = true};
+	struct review review = confirm_review(confirming, &job,
+					      (struct review){.result = {.needs_dry_run = true}});
+	const struct dry_run *found = dry_runs_find(confirming->cluster, &job, confirming->arena);
+
+	if (found) {
+		*answer = *found;
+	}
+	return review;
+}
+
+const char *why_confirm_fix(const struct why *why, const struct job_fix *fix,
+			    struct cluster *cluster, struct arena *arena)
+{
+	struct confirming confirming = {.cluster = cluster, .arena = arena};
+	struct dry_run after = {0}, before = {0};
+
+	if (!fix->guess || !fix->in_place) {
+		return NULL; /* a new job is confirmed as it is made */
+	}
+	struct review review = dry_run_of(&confirming, fix->guess, &after);
+
+	if (after.outcome == DRY_RUN_ACCEPTED || !check_result_cannot_run(&review.result)) {
+		return NULL;
+	}
+	/* A copy of the job may be refused whatever the fix, as for being one job too many. */
+	if (after.outcome == DRY_RUN_REFUSED) {
+		dry_run_of(&confirming, why->script, &before);
+	}
+	return before.outcome == DRY_RUN_REFUSED ? NULL : after.message;
 }
 
 const char *why_advice(const struct why *why, const struct finding *finding)

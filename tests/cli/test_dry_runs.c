@@ -1,6 +1,7 @@
 /* When check, new and submit ask sbatch --test-only, and what they make of its answer. */
 #include "submit/confirm.h"
 #include "tests/support/fake_filter.h"
+#include "tests/support/fake_queue.h"
 
 #define ROUTES_GPUS "[[ $job != *gpu:a100* ]] || take gpu gpu1 1"
 #define WANTS_QOS "[[ $job == *--qos* ]] || refuse 'Name a QOS.'"
@@ -253,6 +254,31 @@ static void zaratans_rules_hold_offline(void **state)
 	assert_contains(ran.out, "only for jobs that use no GPU");
 }
 
+static void the_fix_of_a_queued_job_is_confirmed(void **state)
+{
+	const char *fake = fake_queue_new("7 PENDING long QOSMaxWallDurationPerJobLimit\n");
+	const char *refuse = "{ echo 'sbatch: error: Not so.' >&2; exit 1; }";
+
+	fake_shell(fake, "sed -i 's/=30:00 /=5-00:00:00 /' ../squeue.instead; "
+			 "sed -i '/^JobSubmitPlugins/s/(null)/lua/' ../demo/settings.txt");
+	fake_instead(fake, "dry-run", text("grep -q time=5- || %s", refuse));
+	fake_shell(fake, "berth why 7");
+	assert_int_equal(fake_calls(fake, "dry-run"), 0);
+
+	struct ran ran = fake_shell(fake, "berth why 7 --choose 1");
+
+	assert_int_equal(ran.status, 1);
+	assert_contains(ran.err, "nothing was changed: Not so.");
+	assert_string_equal(fake_queue_actions(fake), "");
+	/* A site that refuses the job as it is, too, says nothing of the fix. */
+	fake_instead(fake, "dry-run", refuse);
+	fake_shell(fake, "berth why 7 --choose 1");
+	assert_contains(fake_queue_actions(fake), "update");
+	fake_instead(fake, "dry-run", NULL);
+	fake_shell(fake, "berth why 7 --choose 1");
+	assert_contains(fake_queue_actions(fake), "update");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -274,6 +300,7 @@ int main(void)
 		cmocka_unit_test(rules_for_a_misspelt_partition_are_not_trusted),
 		cmocka_unit_test(a_wrong_rule_is_named_with_its_line),
 		cmocka_unit_test(zaratans_rules_hold_offline),
+		cmocka_unit_test(the_fix_of_a_queued_job_is_confirmed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
