@@ -67,14 +67,19 @@ static struct review leave_open(struct review review, const char *why, struct ar
 }
 
 /* The deadline by which a second dry run can show what a filter does to the job's time; else 0. */
-static int64_t deadline_to_try(const struct review *review)
+static int64_t deadline_to_try(const struct facts *facts, const struct review *review)
 {
 	const struct finding *too_long = check_result_find(&review->result, RULE_TIME_LIMIT);
 
-	if (!review->request.wall_s) {
-		return review->result.verdict == VERDICT_UNKNOWN ? MINUTE_S : 0;
+	if (!review->request.wall_s && review->result.verdict == VERDICT_UNKNOWN) {
+		const struct queue *queue =
+			facts->queues ? queue_find(facts->queues, review->result.queue) : NULL;
+
+		return queue && queue->default_wall_s.kind == LIMIT_SET
+			       ? queue->default_wall_s.value
+			       : MINUTE_S;
 	}
-	return too_long && review->result.verdict != VERDICT_RUNS
+	return review->request.wall_s && too_long && review->result.verdict != VERDICT_RUNS
 		       ? max64(too_long->overage.allowed, 0)
 		       : 0;
 }
@@ -82,12 +87,12 @@ static int64_t deadline_to_try(const struct review *review)
 static struct review confirm_time(struct confirming *self, const struct outgoing *job,
 				  struct dry_run answer, struct review review)
 {
-	const struct settings *settings = cluster_facts(self->cluster).settings;
+	struct facts facts = cluster_facts(self->cluster);
 	struct outgoing probe = *job;
 
-	probe.within_s = deadline_to_try(&review);
-	if (answer.outcome != DRY_RUN_ACCEPTED || !probe.within_s || !settings ||
-	    !settings->submit_filter) {
+	probe.within_s = deadline_to_try(&facts, &review);
+	if (answer.outcome != DRY_RUN_ACCEPTED || !probe.within_s || !facts.settings ||
+	    !facts.settings->submit_filter) {
 		return review;
 	}
 	self->dry_runs++;

@@ -63,7 +63,7 @@ static void only_a_job_as_long_rules_out_a_qos_for_long_jobs(void **state)
 	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
 	add_earlier_job(&checker, "normal", 2 * HOUR_S);
 	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_RUNS);
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 4; i++) {
 		assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
 		add_earlier_job(&checker, "normal", 2 * HOUR_S);
 	}
@@ -84,9 +84,13 @@ static void an_earlier_job_in_another_qos_does_not_show_that_the_default_is_kept
 {
 	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
 
-	add_earlier_job(&checker, "long", HOUR_S);
+	add_earlier_job(&checker, "long", 2 * HOUR_S);
+	assert_int_equal(
+		accepted_in(&checker, "standard", "-t 120 -n 300 --mem-per-cpu=1G").verdict,
+		VERDICT_UNKNOWN);
+	/* No site counts an hour as long. */
 	assert_int_equal(accepted_in(&checker, "standard", "-t 60 -n 300 --mem-per-cpu=1G").verdict,
-			 VERDICT_UNKNOWN);
+			 VERDICT_RUNS);
 }
 
 static void a_qos_that_does_not_exist_and_is_not_enforced_is_charged_in_full(void **state)
@@ -254,9 +258,10 @@ static void a_qos_that_earlier_jobs_often_got_is_not_ruled_out(void **state)
 	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_UNKNOWN);
 	add_earlier_job(&checker, "normal", HOUR_S);
 	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_RUNS);
-	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 to 2 SU");
-	add_earlier_job(&checker, "normal", HOUR_S);
-	add_earlier_job(&checker, "normal", HOUR_S);
+	for (int i = 0; i < 6; i++) {
+		assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 to 2 SU");
+		add_earlier_job(&checker, "normal", HOUR_S);
+	}
 	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 SU");
 }
 
@@ -283,7 +288,7 @@ static void a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price(void **
 {
 	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
 
-	for (int i = 0; i < 4; i++) {
+	for (int i = 0; i < 9; i++) {
 		add_earlier_job(&checker, "normal", 3 * HOUR_S);
 	}
 	add_earlier_job(&checker, "long", 90 * MINUTE_S);
@@ -520,6 +525,62 @@ static void whole_nodes_in_the_dry_run_of_a_list_may_not_be_the_filters(void **s
 	assert_int_equal(cost.max_msu, 464000);
 }
 
+static void a_free_qos_is_priced_unless_it_is_for_spare_cycles(void **state)
+{
+	struct checker checker =
+		changed("zaratan", LUA " && sed -i 's/scavenger/gift/g' limits.txt");
+
+	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "0 to 2 SU");
+}
+
+/* QOS high allows one day. */
+static void a_qos_that_most_jobs_got_may_be_given_even_if_it_is_too_short(void **state)
+{
+	struct checker checker =
+		changed("zaratan", LUA " && sed -i 's/|DenyOnLimit|2/||2/' limits.txt");
+
+	assert_int_equal(accepted_in(&checker, "standard", "-t 2-0").verdict, VERDICT_RUNS);
+	add_earlier_job(&checker, "high", HOUR_S);
+	assert_int_equal(accepted_in(&checker, "standard", "-t 2-0").verdict, VERDICT_UNKNOWN);
+}
+
+static void the_tasks_of_an_array_count_as_one_earlier_job(void **state)
+{
+	struct checker checker = changed("zaratan", LUA);
+
+	for (size_t i = 0; i < 9; i++) {
+		add_earlier_job(&checker, "normal", HOUR_S);
+		checker.facts.recent_jobs->items[i]->group = "7";
+	}
+	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 to 2 SU");
+}
+
+/* The account may run 1,000 CPU-minutes at a time, and DefaultTime is an hour. */
+static void a_filter_may_give_a_longer_time_than_the_partitions_default(void **state)
+{
+	struct checker checker = changed("quirks", LUA " && " NEWEST);
+	const char *options = "-A side -q wider -c 4";
+
+	assert_int_equal(accepted_in(&checker, "plain", options).verdict, VERDICT_UNKNOWN);
+	checker.dry_run =
+		&(struct dry_run){DRY_RUN_ACCEPTED, .queue = "plain", .ends_within_s = HOUR_S};
+	assert_int_equal(result_of(&checker, script_with(options)).verdict, VERDICT_RUNS);
+}
+
+/* On 26.05.5 such a job ran, under a limit of one node. */
+static void one_whole_node_may_do_for_tasks_that_ask_for_two(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	const char *options = "-q lone -w a1 -n 2 --ntasks-per-node=1";
+	struct check_result whole =
+		result_of(&checker, script_with(text("%s --exclusive", options)));
+	struct check_result shared = result_of(&checker, script_with(options));
+
+	assert_int_equal(whole.verdict, VERDICT_RUNS);
+	assert_false(whole.needs_dry_run); /* which finds no nodes for it */
+	assert_true(check_result_cannot_run(&shared));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -566,6 +627,11 @@ int main(void)
 		cmocka_unit_test(a_fix_does_not_keep_zero_nodes),
 		cmocka_unit_test(a_list_is_priced_with_the_gpu_defaults_of_each_partition),
 		cmocka_unit_test(a_price_of_nothing_in_another_unit_is_still_quoted),
+		cmocka_unit_test(a_free_qos_is_priced_unless_it_is_for_spare_cycles),
+		cmocka_unit_test(a_qos_that_most_jobs_got_may_be_given_even_if_it_is_too_short),
+		cmocka_unit_test(the_tasks_of_an_array_count_as_one_earlier_job),
+		cmocka_unit_test(a_filter_may_give_a_longer_time_than_the_partitions_default),
+		cmocka_unit_test(one_whole_node_may_do_for_tasks_that_ask_for_two),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

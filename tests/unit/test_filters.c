@@ -152,8 +152,11 @@ static void the_price_allows_for_a_qos_that_the_filter_may_give(void **state)
 	const char *script = script_with("-t 60 --mem=1G");
 
 	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "standard", NULL, 1};
-	assert_string_equal(cost_format(result_of(&checker, script).cost).text, "1 to 2 SU");
-	remember(&checker, "normal", HOUR_S);
+	for (int i = 0; i < 5; i++) { /* fewer may all have named it */
+		assert_string_equal(cost_format(result_of(&checker, script).cost).text,
+				    "1 to 2 SU");
+		remember(&checker, "normal", HOUR_S);
+	}
 	assert_string_equal(cost_format(result_of(&checker, script).cost).text, "1 SU");
 }
 

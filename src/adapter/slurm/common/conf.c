@@ -15,6 +15,11 @@ bool slurm_setting_has(const struct facts *facts, const char *key, const char *w
 	return slurm_list_has(slurm_setting(facts, key), word);
 }
 
+bool slurm_has_blocks(const struct facts *facts)
+{
+	return text_contains_nocase(slurm_setting(facts, "TopologyPlugin"), "block");
+}
+
 bool slurm_since(const struct facts *facts, int release)
 {
 	const char *at = facts->settings ? facts->settings->version : NULL;
@@ -55,6 +60,29 @@ const char *slurm_select_parameters(const struct facts *facts, const struct queu
 
 	return text_contains_nocase(own, "CR_") ? own
 						: slurm_setting(facts, "SelectTypeParameters");
+}
+
+bool slurm_allocates_cores(const struct facts *facts, const struct queue *partition)
+{
+	const char *parameters = slurm_select_parameters(facts, partition);
+
+	return slurm_list_has(parameters, "CR_CORE") ||
+	       slurm_list_has(parameters, "CR_CORE_MEMORY");
+}
+
+bool slurm_allocates_memory(const struct facts *facts, const struct queue *partition)
+{
+	return text_contains_nocase(slurm_select_parameters(facts, partition), "MEMORY");
+}
+
+struct billing_weights slurm_billing_weights(const struct facts *facts,
+					     const struct queue *partition)
+{
+	bool adds_gres = slurm_setting_has(facts, "PriorityFlags", "MAX_TRES_GRES");
+
+	return (struct billing_weights){
+		partition->weights, partition->weight_count,
+		adds_gres || slurm_setting_has(facts, "PriorityFlags", "MAX_TRES"), adds_gres};
 }
 
 struct memory slurm_default_memory(const struct facts *facts, const struct queue *partition)

@@ -17,6 +17,22 @@ static void add_allocation(struct allocation *sum, const struct allocation *more
 	}
 }
 
+void hetjob_add_component(struct hetjob *hetjob, struct job_test *tests, size_t count)
+{
+	const struct job_test *lead = NULL;
+
+	for (struct job_test *test = tests; !lead && test < tests + count; test++) {
+		struct job_test_input input = test->in;
+
+		if (!input.hetjob) {
+			input.hetjob = hetjob;
+			job_test_run(test, input);
+		}
+		lead = job_test_fails(test) ? NULL : test;
+	}
+	*ARENA_PUSH(tests->report.arena, hetjob->components, hetjob->count) = lead ? lead : tests;
+}
+
 void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *report)
 {
 	if (hetjob->count &&

@@ -11,6 +11,8 @@ struct hetjob {
 	int64_t *nodes; /* that they hold, by the index of a kind */
 };
 
+/* A component joins the earlier ones by the first of its TESTS that has room for it. */
+void hetjob_add_component(struct hetjob *hetjob, struct job_test *tests, size_t count);
 /* Reports what Slurm refuses of the components that share an account, taken as one job. */
 void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *report);
 

@@ -408,23 +408,6 @@ static void spread_whole_nodes(const struct attempts *all)
 	}
 }
 
-/* A part joins the earlier ones in the first of its partitions that has room for it. */
-static const struct job_test *place_in_hetjob(const struct attempts *all, struct hetjob *hetjob)
-{
-	const struct job_test *lead = NULL;
-
-	for (struct job_test *test = all->tests; !lead && test < all->tests + all->count; test++) {
-		struct job_test_input input = test->in;
-
-		if (!input.hetjob) {
-			input.hetjob = hetjob;
-			job_test_run(test, input);
-		}
-		lead = job_test_fails(test) ? NULL : test;
-	}
-	return lead ? lead : all->tests;
-}
-
 /* A filter may give the job another account or QOS, whose limits then cannot be checked. */
 static bool check_identity(const struct sbatch_job *job, const struct job_assoc *assoc)
 {
@@ -497,13 +480,12 @@ struct check_result slurm_job_allocate(const struct sbatch_job *job, struct word
 	if (slurm_does(job->facts, WHOLE_NODES_CARRY_OVER_A_LIST)) {
 		spread_whole_nodes(&all);
 	}
-	const struct job_test *part = hetjob ? place_in_hetjob(&all, hetjob) : NULL;
+	if (hetjob) {
+		hetjob_add_component(hetjob, all.tests, all.count);
+	}
 	struct check_result result = combine_tests(&all);
 	struct check_result before;
 
-	if (part) {
-		*ARENA_PUSH(job->arena, hetjob->components, hetjob->count) = part;
-	}
 	doubt_listed_time(&all, &result);
 	check_listed_associations(&all);
 	check_list_head(&all, &result);

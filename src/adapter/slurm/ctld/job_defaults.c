@@ -40,14 +40,12 @@ static void apply_select_plugin(struct job_test *test)
 	const char *shared = slurm_setting(facts, "SelectTypeParameters");
 	const char *parameters = slurm_select_parameters(facts, queue);
 	struct job_resources *resources = &test->resources;
-	bool by_core = slurm_list_has(parameters, "CR_CORE") ||
-		       slurm_list_has(parameters, "CR_CORE_MEMORY");
 
-	resources->cr_type = by_core ? CR_CORE : CR_CPU;
+	resources->cr_type = slurm_allocates_cores(facts, queue) ? CR_CORE : CR_CPU;
 	if (text_contains_nocase(parameters, "CR_SOCKET")) {
 		resources->cr_type = CR_SOCKET;
 	}
-	resources->counts_memory = text_contains_nocase(parameters, "MEMORY");
+	resources->counts_memory = slurm_allocates_memory(facts, queue);
 	resources->spreads_sockets = !text_contains_nocase(shared, "DIST_BLOCK");
 	resources->whole_nodes = resources->whole_nodes ||
 				 text_contains_nocase(slurm_setting(facts, "SelectType"), "linear");
@@ -226,12 +224,8 @@ void slurm_apply_defaults(struct job_test *test)
 {
 	const struct facts *facts = test->in.job->facts;
 	const struct queue *queue = test->in.assoc.queue;
-	bool max_tres_gres = slurm_setting_has(facts, "PriorityFlags", "MAX_TRES_GRES");
 
-	test->billing_weights = (struct billing_weights){
-		queue->weights, queue->weight_count,
-		max_tres_gres || slurm_setting_has(facts, "PriorityFlags", "MAX_TRES"),
-		max_tres_gres};
+	test->billing_weights = slurm_billing_weights(facts, queue);
 	test->first_kind = first_kind(test);
 	test->resources = test->in.job->resources;
 	apply_select_plugin(test);

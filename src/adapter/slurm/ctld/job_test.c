@@ -34,6 +34,18 @@ bool job_test_fails(const struct job_test *test)
 	return job_test_failure(test) < STAGE_COUNT;
 }
 
+int64_t job_test_threads(const struct job_test *test)
+{
+	int64_t threads = 1;
+
+	for (size_t i = 0; i < test->candidates.sets.count; i++) {
+		const struct node_avail *avail = &test->candidates.sets.items[i].avail;
+
+		threads = max64(threads, avail->cpus ? kind_threads(avail->kind) : 1);
+	}
+	return threads;
+}
+
 const char *job_test_partition(const struct job_test *test)
 {
 	const char *name = test->in.assoc.queue->name;
@@ -137,18 +149,17 @@ static void check_start(struct job_test *test)
 	}
 }
 
-/* LIMITS_CHOOSE if only some of its placements are within the limits. */
-static void check_certainty(struct job_test *test, bool limits_choose)
+static void check_certainty(struct job_test *test)
 {
 	struct check_result *result = &test->report.result;
 	bool placed = test->placements.count > 0;
 
 	result->beyond_dry_run = slurm_dry_run_misjudges(test);
-	result->needs_dry_run |= slurm_needs_dry_run(test, limits_choose);
-	result->hits_known_bug |= placed && (limits_choose || slurm_hits_known_bug(test) ||
+	result->needs_dry_run |= slurm_needs_dry_run(test);
+	result->hits_known_bug |= placed && (test->limits_choose || slurm_hits_known_bug(test) ||
 					     (test->in.hetjob && hetjob_components_compete(test)));
 	if (placed && result->hits_known_bug && !job_test_fails(test)) {
-		slurm_doubt_known_bug(test, limits_choose);
+		slurm_doubt_known_bug(test);
 	}
 }
 
@@ -174,11 +185,8 @@ static void cover_even_nodes(const struct job_test *test, struct placements *pla
 {
 	const struct job_resources *resources = &test->resources;
 	size_t count = placements->count;
-	int64_t threads = 1;
+	int64_t threads = resources->cr_type == CR_CPU ? 1 : job_test_threads(test);
 
-	for (size_t i = 0; resources->cr_type != CR_CPU && i < test->candidates.sets.count; i++) {
-		threads = max64(threads, kind_threads(test->candidates.sets.items[i].avail.kind));
-	}
 	for (size_t i = 0; i < count; i++) {
 		struct allocation placed = placements->items[i];
 
@@ -204,7 +212,8 @@ static void conclude(struct job_test *test)
 	struct placements placements = startable(test);
 
 	if (!facts_published(test->in.job->facts) && test->candidates.job) {
-		check_certainty(test, placements.count < test->placements.count);
+		test->limits_choose = placements.count < test->placements.count;
+		check_certainty(test);
 	}
 	if (test->in.hetjob && test->placements.count) {
 		hetjob_add_billings(test, &placements);

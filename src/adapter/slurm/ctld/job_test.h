@@ -43,6 +43,7 @@ struct job_test {
 	struct allocation given;     /* on an idle cluster */
 	struct allocation dry_given; /* where a dry run picked other nodes than that; else zeroed */
 	bool only_dry_run_fits; /* the model finds no room, so its placements are the dry run's */
+	bool limits_choose;	/* only some of its placements are within the limits */
 	bool usage_hidden;	/* so whether it must wait for other jobs is unknown */
 };
 
@@ -51,6 +52,8 @@ void job_test_run(struct job_test *test, struct job_test_input input);
 /* The first stage that keeps the job from ever starting; STAGE_COUNT if there is none. */
 enum ctld_stage job_test_failure(const struct job_test *test);
 bool job_test_fails(const struct job_test *test);
+/* The most threads to a core among the nodes that it can use. */
+int64_t job_test_threads(const struct job_test *test);
 /* As "partition gpu". */
 const char *job_test_partition(const struct job_test *test);
 
@@ -100,7 +103,7 @@ struct stage_result slurm_pick_nodes(struct job_test *test);
 /* known_bugs.c. Whether Slurm sometimes fails to start a job of this shape that fits. */
 bool slurm_hits_known_bug(const struct job_test *test);
 /* Reports that the outcome is unknown, if a dry run would not show such a failure either. */
-void slurm_doubt_known_bug(struct job_test *test, bool limits_choose);
+void slurm_doubt_known_bug(struct job_test *test);
 /* warnings.c. Warns of what the author of a job that is placed would not expect. */
 void slurm_warn(struct job_test *test);
 

@@ -13,14 +13,8 @@
 static bool mixes_gpus_and_threads(const struct job_test *test)
 {
 	const struct job_resources *resources = &test->resources;
-	bool has_threads = false;
 
-	for (size_t i = 0; i < test->candidates.sets.count; i++) {
-		const struct node_avail *avail = &test->candidates.sets.items[i].avail;
-
-		has_threads = has_threads || (avail->cpus && kind_threads(avail->kind) > 1);
-	}
-	if (!has_threads || !resources->gres_count) {
+	if (!resources->gres_count || job_test_threads(test) == 1) {
 		return false;
 	}
 	if (resources->threads_per_core || resources->tasks_per_core) {
@@ -108,38 +102,54 @@ static bool is_hetjob_with_qos_list(const struct job_test *test)
 	return test->in.hetjob && strchr(text_or(test->in.job->request->qos, ""), ',');
 }
 
-static bool has_blocks(const struct job_test *test)
+static bool is_hetjob_with_partition_list(const struct job_test *test)
 {
-	return text_contains_nocase(slurm_setting(test->in.job->facts, "TopologyPlugin"), "block");
+	return test->in.hetjob && test->in.is_listed;
 }
 
-bool slurm_hits_known_bug(const struct job_test *test)
+/* The nodes that fit may not be in blocks that go together. */
+static bool spans_blocks(const struct job_test *test)
+{
+	return test->given.nodes > 2 && slurm_has_blocks(test->in.job->facts);
+}
+
+static bool limits_choose_blocks(const struct job_test *test)
+{
+	return test->limits_choose && test->given.nodes > 1 &&
+	       slurm_has_blocks(test->in.job->facts);
+}
+
+static bool spreads_gpus_and_memory(const struct job_test *test)
+{
+	return test->resources.gres->per_job && !test->resources.gres->per_node &&
+	       test->given.nodes > 1 && (test->adds_cpus || test->resources.mem_per_gpu_bytes);
+}
+
+static bool gpu_poor_nodes_go_unseen(const struct job_test *test)
+{
+	return has_gpu_poor_nodes(test) && (slurm_dry_run_misjudges(test) ||
+					    (test->resources.tasks_per_node &&
+					     slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP)));
+}
+
+static bool adds_cpus_to_tasks_per_gpu(const struct job_test *test)
+{
+	return test->adds_cpus && test->in.job->part->given[OPT_NTASKS_PER_GPU];
+}
+
+static bool adds_cpus_to_gpus_and_threads(const struct job_test *test)
+{
+	return test->adds_cpus && mixes_gpus_and_threads(test) &&
+	       slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP);
+}
+
+static bool has_odd_gres_shape(const struct job_test *test)
 {
 	const struct job_resources *resources = &test->resources;
+	const struct directive *const *given = test->in.job->part->given;
 
-	if (!test->placements.count) {
-		return false;
-	}
-	for (size_t i = 0; i < test->placements.count; i++) {
-		if (test->placements.items[i].exceeds_node_memory) {
-			return true;
-		}
-	}
-	if (resources->tasks && resources->tasks < test->given.nodes) {
-		return true; /* MinNodes leaves a node without a task */
-	}
-	if (is_hetjob_with_qos_list(test)) {
-		return true;
-	}
-	if (test->given.nodes > 2 && has_blocks(test)) {
-		return true; /* the nodes that fit may not be in blocks that go together */
-	}
-	if (widens_uneven_tasks(test) || widens_tasks_with_gpus(test) || cap_splits_a_task(test) ||
-	    cap_hides_gpus(test) || widens_tasks_under_cap(test)) {
-		return true;
-	}
 	if (!resources->gres_count) {
-		return test->in.job->part->given[OPT_CPUS_PER_GPU] != NULL;
+		return given[OPT_CPUS_PER_GPU] != NULL;
 	}
 	if (resources->gres->per_job &&
 	    ((widens_tasks(test) && test->given.nodes > 1) ||
@@ -147,66 +157,91 @@ bool slurm_hits_known_bug(const struct job_test *test)
 	      resources->tasks != test->given.nodes * resources->tasks_per_node))) {
 		return true;
 	}
-	return test->in.job->part->given[OPT_NTASKS_PER_GPU] ||
-	       test->in.job->part->given[OPT_MINCPUS] || resources_exceed_gpu_cpus(resources) ||
-	       has_gpu_poor_nodes(test) || mixes_gpus_and_threads(test) ||
+	return given[OPT_NTASKS_PER_GPU] || given[OPT_MINCPUS] ||
+	       resources_exceed_gpu_cpus(resources) || has_gpu_poor_nodes(test) ||
+	       mixes_gpus_and_threads(test) ||
 	       (test->given.nodes > 1 && slurm_needs_second_try(&test->candidates));
 }
 
-static void doubt(struct job_test *test, enum field field, const char *cause, const char *fix)
+/* As under MinNodes. */
+static bool has_node_without_task(const struct job_test *test)
 {
-	report_add(&test->report, RULE_UNREADABLE, field,
-		   "The job fits, but with %s Slurm may not find nodes for it, and a dry run does "
-		   "not show that.",
-		   cause)
-		->fix = fix;
-	report_raise(&test->report, VERDICT_UNKNOWN);
-	test->report.result.beyond_dry_run |= test->adds_cpus;
+	return test->resources.tasks && test->resources.tasks < test->given.nodes;
 }
 
-void slurm_doubt_known_bug(struct job_test *test, bool limits_choose)
+static bool may_exceed_node_memory(const struct job_test *test)
 {
-	const struct job_resources *resources = &test->resources;
-	bool has_total = resources->gres->per_job && !resources->gres->per_node;
-	bool gives_up = slurm_does(test->in.job->facts, GPU_SEARCH_GIVES_UP);
+	for (size_t i = 0; i < test->placements.count; i++) {
+		if (test->placements.items[i].exceeds_node_memory) {
+			return true;
+		}
+	}
+	return false;
+}
 
-	if (test->in.hetjob && test->in.is_listed) {
-		doubt(test, FIELD_QUEUE, "several components and a list of partitions",
-		      "Name one partition for each component.");
-	} else if (is_hetjob_with_qos_list(test)) {
-		doubt(test, FIELD_QOS, "several components and a list of QOS", "Name one QOS.");
-	} else if (has_total && test->given.nodes > 1 &&
-		   (test->adds_cpus || resources->mem_per_gpu_bytes)) {
-		doubt(test, FIELD_GPUS, "--gpus and this much memory",
-		      "Give --nodes and --gpus-per-node.");
-	} else if (limits_choose && test->given.nodes > 1 && has_blocks(test)) {
-		doubt(test, FIELD_FEATURES, "blocks of nodes, some of which are over its limits,",
-		      "Name a feature of the nodes that are within them.");
-	} else if (widens_tasks_with_gpus(test)) {
-		doubt(test, FIELD_CPUS, "CPUs both for its GPUs and for its memory",
-		      "Ask for the CPUs with --cpus-per-task.");
-	} else if (widens_uneven_tasks(test)) {
-		doubt(test, FIELD_TASKS, "uneven tasks and extra CPUs for its memory",
-		      "Give --ntasks-per-node.");
-	} else if (cap_splits_a_task(test)) {
-		doubt(test, FIELD_TASKS,
-		      "a MaxCPUsPerNode that is not a multiple of --cpus-per-task",
-		      "Give --ntasks-per-node.");
-	} else if (widens_tasks_under_cap(test)) {
-		doubt(test, FIELD_TASKS, "a MaxCPUsPerNode and extra CPUs for its memory",
-		      "Give --ntasks-per-node.");
-	} else if (cap_hides_gpus(test)) {
-		doubt(test, FIELD_GPUS, "--gpus and a MaxCPUsPerNode",
-		      "Give --nodes and --gpus-per-node.");
-	} else if (has_total && has_gpu_poor_nodes(test) &&
-		   ((gives_up && resources->tasks_per_node) || slurm_dry_run_misjudges(test))) {
-		doubt(test, FIELD_GPUS, "--gpus on different kinds of node",
-		      "Give --nodes and --gpus-per-node.");
-	} else if (test->adds_cpus && test->in.job->part->given[OPT_NTASKS_PER_GPU]) {
-		doubt(test, FIELD_CPUS, "--ntasks-per-gpu and extra CPUs for its memory",
-		      "Ask for those CPUs with --cpus-per-task.");
-	} else if (gives_up && test->adds_cpus && mixes_gpus_and_threads(test)) {
-		doubt(test, FIELD_CPUS, "GPUs, threads and extra CPUs for its memory",
-		      "Ask for those CPUs with --cpus-per-task.");
+#define GIVE_GPUS "Give --nodes and --gpus-per-node."
+#define GIVE_TASKS "Give --ntasks-per-node."
+#define GIVE_CPUS "Ask for the CPUs with --cpus-per-task."
+
+/* A shape with a CAUSE fails in a way that a dry run does not show. */
+static const struct shape {
+	bool (*applies)(const struct job_test *);
+	enum field field;
+	const char *cause, *fix;
+	bool needs_another; /* it is safe, unless the job is at risk in another way too */
+} shapes[] = {
+	{is_hetjob_with_partition_list, FIELD_QUEUE, "several components and a list of partitions",
+	 "Name one partition for each component.", false},
+	{is_hetjob_with_qos_list, FIELD_QOS, "several components and a list of QOS",
+	 "Name one QOS.", false},
+	{spreads_gpus_and_memory, FIELD_GPUS, "--gpus and this much memory", GIVE_GPUS, true},
+	{limits_choose_blocks, FIELD_FEATURES,
+	 "blocks of nodes, some of which are over its limits,",
+	 "Name a feature of the nodes that are within them.", true},
+	{widens_tasks_with_gpus, FIELD_CPUS, "CPUs both for its GPUs and for its memory", GIVE_CPUS,
+	 false},
+	{widens_uneven_tasks, FIELD_TASKS, "uneven tasks and extra CPUs for its memory", GIVE_TASKS,
+	 false},
+	{cap_splits_a_task, FIELD_TASKS,
+	 "a MaxCPUsPerNode that is not a multiple of --cpus-per-task", GIVE_TASKS, false},
+	{widens_tasks_under_cap, FIELD_TASKS, "a MaxCPUsPerNode and extra CPUs for its memory",
+	 GIVE_TASKS, false},
+	{cap_hides_gpus, FIELD_GPUS, "--gpus and a MaxCPUsPerNode", GIVE_GPUS, false},
+	{gpu_poor_nodes_go_unseen, FIELD_GPUS, "--gpus on different kinds of node", GIVE_GPUS,
+	 false},
+	{adds_cpus_to_tasks_per_gpu, FIELD_CPUS, "--ntasks-per-gpu and extra CPUs for its memory",
+	 GIVE_CPUS, false},
+	{adds_cpus_to_gpus_and_threads, FIELD_CPUS, "GPUs, threads and extra CPUs for its memory",
+	 GIVE_CPUS, false},
+	{.applies = may_exceed_node_memory},
+	{.applies = has_node_without_task},
+	{.applies = spans_blocks},
+	{.applies = has_odd_gres_shape},
+};
+
+bool slurm_hits_known_bug(const struct job_test *test)
+{
+	for (size_t i = 0; test->placements.count && i < COUNT_OF(shapes); i++) {
+		if (!shapes[i].needs_another && shapes[i].applies(test)) {
+			return true;
+		}
+	}
+	return false;
+}
+
+void slurm_doubt_known_bug(struct job_test *test)
+{
+	for (const struct shape *shape = shapes; shape->cause; shape++) {
+		if (shape->applies(test)) {
+			report_add(&test->report, RULE_UNREADABLE, shape->field,
+				   "The job fits, but with %s Slurm may not find nodes for it, and "
+				   "a dry run does not show that.",
+				   shape->cause)
+				->fix = shape->fix;
+			report_raise(&test->report, VERDICT_UNKNOWN);
+			test->report.result.beyond_dry_run |= test->adds_cpus;
+			test->report.price_unknown = true;
+			return;
+		}
 	}
 }

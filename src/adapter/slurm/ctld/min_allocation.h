@@ -22,6 +22,7 @@ struct pending_candidates {
 	const struct facts *facts;
 	const struct queue *partition;
 	struct pending_job job; /* with the partition's defaults */
+	bool counts_memory;
 	int64_t max_nodes;
 	int64_t mem_floor_bytes; /* in all, where the job's own figure for memory is not to be
 				    trusted */

@@ -2,16 +2,6 @@
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/will_run.h"
 
-static bool has_threads(const struct job_test *test)
-{
-	for (size_t i = 0; i < test->candidates.sets.count; i++) {
-		if (kind_threads(test->candidates.sets.items[i].avail.kind) > 1) {
-			return true;
-		}
-	}
-	return false;
-}
-
 /* How the select plugin fits tasks to GPUs has changed in every release. */
 static bool gres_shape_is_guessed(const struct job_test *test)
 {
@@ -28,7 +18,8 @@ static bool gres_shape_is_guessed(const struct job_test *test)
 	return resources->gres_count &&
 	       (spreads ||
 		(resources->cpus_per_gpu && (resources->cpus > 1 || resources->min_nodes > 1)) ||
-		(has_threads(test) && (resources->cpus_per_task % 2 == 1) && resources->cpus > 1));
+		(job_test_threads(test) > 1 && (resources->cpus_per_task % 2 == 1) &&
+		 resources->cpus > 1));
 }
 
 /* Tasks that leave CPUs over on a node are packed in a different way by each release. */
@@ -59,7 +50,8 @@ static bool has_rare_option(const struct job_test *test)
 			return true;
 		}
 	}
-	return (resources->threads_per_core || resources->tasks_per_core) && has_threads(test);
+	return (resources->threads_per_core || resources->tasks_per_core) &&
+	       job_test_threads(test) > 1;
 }
 
 static bool has_rare_setting(const struct job_test *test)
@@ -78,14 +70,14 @@ static bool needs_large_nodes(const struct job_test *test)
 	       test->given.nodes == test->resources.max_nodes;
 }
 
-bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose)
+bool slurm_needs_dry_run(const struct job_test *test)
 {
 	const struct job_resources *own = &test->in.job->resources;
 
 	if (job_test_failure(test) < STAGE_NODE_SETS) {
 		return false;
 	}
-	return limits_choose || test->in.hetjob || test->in.whole_by ||
+	return test->limits_choose || test->in.hetjob || test->in.whole_by ||
 	       own->max_nodes > own->min_nodes || gres_shape_is_guessed(test) ||
 	       packs_unevenly(test) || needs_large_nodes(test) || has_rare_option(test) ||
 	       has_rare_setting(test);
@@ -106,6 +98,9 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 	const struct queue *first = test->in.first_queue;
 	const struct job_resources *resources = &test->resources;
 	int64_t named = 0;
+	int64_t for_tasks = resources->tasks_per_node
+				    ? divide_up(resources->tasks, resources->tasks_per_node)
+				    : 0;
 
 	for (size_t i = 0; job->req_nodes && i < test->candidates.sets.count; i++) {
 		named += test->candidates.sets.items[i].required;
@@ -114,7 +109,7 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 	 * job_start_data looks only at the nodes of --nodelist, and tests memory even without
 	 * CR_*_Memory.
 	 */
-	if ((named && named < test->given.nodes) ||
+	if ((named && named < max64(test->given.nodes, test->placements.count ? for_tasks : 0)) ||
 	    (!resources->counts_memory && resources->memory.per == MEMORY_PER_CPU &&
 	     job->request->memory.per)) {
 		return true;

@@ -241,7 +241,7 @@ static bool has_some_nodes(struct job_test *test)
 		script_propose(job->script, doubt, given, NULL);
 		doubt->edits_lose = false;
 		test->report.result.hits_known_bug = true;
-		test->report.price_unknown |= job->resources.gres_count > 0;
+		test->report.price_unknown = true;
 		report_raise(&test->report, VERDICT_UNKNOWN);
 		return true;
 	}

@@ -359,7 +359,7 @@ static struct stage_result check_segments(struct job_test *test)
 
 	if (size <= 0 || nodes != job->resources.min_nodes || nodes % size == 0 ||
 	    test->in.dry_run || !slurm_does(job->facts, SEGMENTS_MUST_DIVIDE_NODES) ||
-	    !text_contains_nocase(slurm_setting(job->facts, "TopologyPlugin"), "block")) {
+	    !slurm_has_blocks(job->facts)) {
 		return passes;
 	}
 	struct finding *finding = report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,

@@ -8,8 +8,8 @@
 
 #include "adapter/slurm/ctld/job_test.h"
 
-/* Whether the outcome is a guess. LIMITS_CHOOSE if only some placements are within the limits. */
-bool slurm_needs_dry_run(const struct job_test *test, bool limits_choose);
+/* Whether the outcome is a guess. */
+bool slurm_needs_dry_run(const struct job_test *test);
 /* Whether the job needs more of its nodes than a dry run asks of them. */
 bool slurm_dry_run_differs(const struct job_test *test);
 /* Whether a dry run could find no nodes for this job, though Slurm would start it. */

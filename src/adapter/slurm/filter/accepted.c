@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+/* Of the time limits that a filter gives to jobs without one. */
+enum { LONGEST_DEFAULT_S = DAY_S };
+
 static struct report check_under(const struct check_input *input, struct imposed imposed,
 				 const char *qos, struct arena *arena)
 {
@@ -101,9 +104,23 @@ static bool is_time_in_doubt(const struct filtering *job)
 
 	/* Only a job that still has no time limit meets every deadline (_valid_job_part). */
 	if (!filtered_request(job, job->parts).wall_s) {
-		return !(deadline_shows_time(job) && accepted->ends_within_s);
+		return !(deadline_shows_time(job) && accepted->ends_within_s == MINUTE_S);
 	}
 	return job->time_was_cut || speaks_of_time(accepted->message);
+}
+
+/* The longest time limit that a filter could sensibly give a job with none; 0 if there is no end.
+ */
+static int64_t longest_time_s(const struct filtering *job, const char *qos)
+{
+	const struct queue *queue = filtered_assoc(job, job->parts).queue;
+	const struct qos *own =
+		job->facts->policy && qos ? policy_qos(job->facts->policy, qos) : NULL;
+	struct limit max = limit_tighter(
+		queue ? queue->max_wall_s : NO_LIMIT,
+		own ? tres_limits_get(own->limits, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
+
+	return max.kind == LIMIT_SET ? max.value : 0;
 }
 
 /* Widens COST, under QOS, to any time limit that the filter may have set. */
@@ -111,23 +128,15 @@ static void cover_any_time(const struct check_input *input, const struct filteri
 			   const char *qos, struct cost *cost)
 {
 	struct imposed imposed = job->imposed;
-	struct job_assoc assoc = filtered_assoc(job, job->parts);
 
 	imposed.wall_s = MINUTE_S;
 	cost_widen(cost, check_under(input, imposed, qos, job->arena).result.cost);
 	if (filtered_request(job, job->parts).wall_s || !cost->max_msu) {
 		return;
 	}
-	const struct qos *own =
-		job->facts->policy && qos ? policy_qos(job->facts->policy, qos) : NULL;
-	struct limit max = limit_tighter(
-		assoc.queue ? assoc.queue->max_wall_s : NO_LIMIT,
-		own ? tres_limits_get(own->limits, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT);
-
-	imposed.wall_s = max.value;
-	cost_widen(cost, max.kind == LIMIT_SET
-				 ? check_under(input, imposed, qos, job->arena).result.cost
-				 : (struct cost){0});
+	imposed.wall_s = longest_time_s(job, qos);
+	cost_widen(cost, imposed.wall_s ? check_under(input, imposed, qos, job->arena).result.cost
+					: (struct cost){0});
 }
 
 static void note_time(const struct filtering *job, struct report *report)
@@ -333,6 +342,29 @@ static void doubt_time_limit(const struct check_input *input, const struct filte
 	}
 }
 
+/* A job that runs with its partition's DefaultTime may get a longer one from the filter. */
+static void doubt_default_time(const struct check_input *input, const struct filtering *job,
+			       struct report *report)
+{
+	struct imposed longest = job->imposed;
+
+	if (report->result.verdict != VERDICT_RUNS || filtered_request(job, job->parts).wall_s ||
+	    time_is_untested(job) ||
+	    (deadline_shows_time(job) && longest.accepted->ends_within_s)) {
+		return;
+	}
+	longest.wall_s = longest_time_s(job, longest.qos);
+	if (!longest.wall_s || longest.wall_s > LONGEST_DEFAULT_S) {
+		longest.wall_s = LONGEST_DEFAULT_S;
+	}
+	if (check_under(input, longest, longest.qos, job->arena).result.verdict ==
+	    VERDICT_NEVER_STARTS) {
+		report_doubt(report, RULE_SUBMIT_FILTER,
+			     "The job has no time limit, and if the site's submit filter gives it "
+			     "a long one, it never starts. Add --time.");
+	}
+}
+
 /* Whether the filter moved the job to a partition that it did not ask for. */
 static bool was_routed(const struct filtering *job)
 {
@@ -463,7 +495,13 @@ struct request filter_check_accepted(const struct check_input *input, struct fil
 	check_other_qos(input, job, &all, report);
 	doubt_partition(input, job, report);
 	doubt_time_limit(input, job, report);
+	doubt_default_time(input, job, report);
 	doubt_whole_nodes(input, job, report);
+	/* If it cannot start where it was moved, it may go on to another partition of a list. */
+	if (report->result.verdict != VERDICT_RUNS && was_routed(job) &&
+	    job->parts->request.gpus.count) {
+		report->result.cost.known = false;
+	}
 	if (may_be_listed) {
 		report->result.cost.known = false;
 		report_doubt(report, RULE_SUBMIT_FILTER,

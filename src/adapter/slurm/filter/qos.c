@@ -137,6 +137,7 @@ static struct kept_qos find_kept(const struct filtering *job, const struct job_a
 	const struct job_list *lists[] = {job->facts->my_jobs, job->facts->recent_jobs};
 	bool has_gpus = job->parts->request.gpus.count > 0;
 	struct kept_qos kept = {0};
+	const char *array = NULL;
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++) {
 		for (size_t k = 0; lists[i] && k < lists[i]->count; k++) {
@@ -144,9 +145,11 @@ static struct kept_qos find_kept(const struct filtering *job, const struct job_a
 
 			if (!text_equal_nocase(earlier->qos, qos) ||
 			    (earlier->gpus > 0) != has_gpus ||
-			    !text_equal_nocase(earlier->account, assoc->account)) {
+			    !text_equal_nocase(earlier->account, assoc->account) ||
+			    (array && text_equal(earlier->group, array))) {
 				continue;
 			}
+			array = earlier->group; /* whose tasks passed the filter as one job */
 			kept.count++;
 			kept.as_short += earlier->wall_s.value <= wall_s;
 			if (earlier->wall_s.value >= wall_s &&
@@ -161,8 +164,8 @@ static struct kept_qos find_kept(const struct filtering *job, const struct job_a
 	return kept;
 }
 
-/* Fewer may all have kept their QOS for another cause, as by naming it in a list. */
-enum { ENOUGH_LONG_JOBS = 4 };
+/* Fewer may all have kept their QOS for another cause, as by naming it. */
+enum { ENOUGH_JOBS = 5 };
 
 /* Filters give a QOS with such a name by the job's time limit. */
 static bool is_named_for_time(const char *qos)
@@ -174,9 +177,10 @@ static bool is_named_for_time(const char *qos)
 /*
  * Rules out other QOS, as far as earlier jobs were left with OWN. Those may have named it, so a QOS
  * that as many jobs got may still be the filter's, and one that a third as many got is priced.
+ * One of UNSUITED, which no working filter would give this job, counts only if most jobs got it.
  */
 static void learn_from_own(struct qos_candidates *all, const struct filtering *job, const char *own,
-			   int64_t wall_s)
+			   struct words unsuited, int64_t wall_s)
 {
 	struct job_assoc assoc = filtered_assoc(job, job->parts);
 	struct effective_limits limits = slurm_effective_limits(&assoc, job->arena);
@@ -188,14 +192,17 @@ static void learn_from_own(struct qos_candidates *all, const struct filtering *j
 		struct kept_qos other = find_kept(job, &assoc, limits, name, wall_s);
 		bool by_time = is_named_for_time(name) || !is_sensible(&assoc, wall_s);
 
+		if (words_contain(unsuited, name) && other.count <= 2 * kept.count) {
+			continue;
+		}
 		if (other.count >= kept.count ||
 		    (by_time &&
 		     (!kept.as_long || (other.as_short && other.as_long + 1 >= kept.as_long)))) {
 			words_add(&possible, job->arena, name);
 		}
 		if (words_contain(all->priced, name) &&
-		    (!kept.in_partition || 3 * other.count >= kept.count ||
-		     (by_time && (other.as_short || kept.as_long < ENOUGH_LONG_JOBS)))) {
+		    (!kept.in_partition || kept.count < ENOUGH_JOBS + 3 * other.count ||
+		     (by_time && (other.as_short || kept.as_long < ENOUGH_JOBS)))) {
 			words_add(&priced, job->arena, name);
 		}
 	}
@@ -236,6 +243,16 @@ static bool has_chosen_qos(const struct job_assoc *asked)
 	       (!asked->queue || !asked->qos || slurm_admits_qos(asked));
 }
 
+/* No site moves a job to such a QOS unasked. */
+static bool is_of_spare_cycles(const struct job_assoc *other, const struct job_assoc *asked)
+{
+	const char *name = other->qos->name;
+
+	return slurm_preemption(other) != slurm_preemption(asked) ||
+	       text_contains_nocase(name, "scav") || text_contains_nocase(name, "standby") ||
+	       text_contains_nocase(name, "preempt");
+}
+
 static int64_t max_wall_s(const struct filtering *job, const char *name)
 {
 	struct limit max = tres_limits_get(policy_qos(job->facts->policy, name)->limits, SCOPE_JOB,
@@ -262,6 +279,7 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 	const struct job_assoc asked = filtered_assoc(job, job->parts);
 	struct request request = filtered_request(job, job->parts);
 	struct qos_candidates all = {0};
+	struct words unsuited = {0};
 	const char *own =
 		asked.qos && !own_is_refused && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
 
@@ -289,30 +307,36 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 		}
 		bool is_related =
 			is_sibling(other.qos->name, asked.qos ? asked.qos->name : request.qos);
-		/*
-		 * A filter may give it to every job past some length, even one that it cannot run.
+		bool is_likely =
+			is_related ||
+			(asked.queue && text_equal_nocase(other.qos->name, asked.queue->name));
+		/* A filter may give it to every job past some length, even one that it cannot run.
 		 */
 		bool is_last_tier = !is_related && text_contains_nocase(other.qos->name, "long");
+		bool is_suited = is_last_tier || is_sensible(&other, request.wall_s);
 
-		if (is_last_tier ? is_placeholder(other.qos)
-				 : !is_sensible(&other, request.wall_s)) {
+		if (is_placeholder(other.qos) || (!is_suited && !own) ||
+		    (is_last_tier && !is_likely && request.wall_s && request.wall_s <= HOUR_S)) {
 			continue;
 		}
-		if (is_related ||
-		    (asked.queue && text_equal_nocase(other.qos->name, asked.queue->name))) {
+		if (is_likely && is_suited) {
 			words_add(&all.likely, job->arena, other.qos->name);
 			continue;
 		}
-		if (own && has_chosen_qos(&asked)) {
+		if (is_likely || (own && has_chosen_qos(&asked))) {
 			continue;
 		}
 		words_add(&all.possible, job->arena, other.qos->name);
-		/* No site moves a job to spare cycles unasked. */
-		if (slurm_preemption(&other) == slurm_preemption(&asked) &&
-		    (other.qos->usage_factor != 0 || is_named_for_time(other.qos->name))) {
+		if (!is_suited) {
+			words_add(&unsuited, job->arena, other.qos->name);
+		}
+		if (!is_of_spare_cycles(&other, &asked)) {
 			words_add(&all.priced, job->arena, other.qos->name);
 		}
 	}
+	/* Where the default can run jobs, those with another QOS may well have named it. */
+	bool trusts_neighbours = all.likely.count || !asked.qos || is_placeholder(asked.qos);
+
 	if (!all.likely.count) {
 		all = (struct qos_candidates){.likely = all.possible};
 	}
@@ -320,9 +344,11 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 		all.priced = (struct words){0};
 		put_tightest_first(job, all.likely);
 	} else {
-		learn_from_own(&all, job, own, request.wall_s);
+		learn_from_own(&all, job, own, unsuited, request.wall_s);
 	}
-	learn_from_neighbours(&all, job, own, request.wall_s);
+	if (trusts_neighbours) {
+		learn_from_neighbours(&all, job, own, request.wall_s);
+	}
 	all.own = asked.qos && !is_placeholder(asked.qos) ? asked.qos->name : NULL;
 	all.is_swapped = !own && all.likely.count;
 	return all;

@@ -54,7 +54,7 @@ void filter_apply_rejection(const struct check_input *input, const struct reques
 	if (is_unplaced && !was_expected &&
 	    (result->beyond_dry_run || may_run_anyway(facts, request, result))) {
 		/* A filter may have moved the job, or made it exclusive. */
-		result->cost.known = result->cost.known && !is_filtered;
+		result->cost.known = result->cost.known && !is_filtered && !result->hits_known_bug;
 		report_doubt(report, RULE_DRY_RUN,
 			     arena_printf(report->arena,
 					  "A dry run found no nodes for it now: %s Nodes that are "

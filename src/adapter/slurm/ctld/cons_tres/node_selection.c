@@ -19,7 +19,9 @@ struct node_selection selection_start(const struct job_resources *resources, str
 		selection.rem_gres[i] = resources->gres[i].per_job;
 		counts_gres = counts_gres || resources->gres[i].per_job;
 	}
-	if (resources->tasks && resources->tasks_per_node) {
+	/* The search for one node skips this, so a whole node may do for more (_get_one_res). */
+	if (resources->tasks && resources->tasks_per_node &&
+	    !(resources->takes_first_node && resources->max_nodes == 1)) {
 		selection.min_nodes = max64(selection.min_nodes,
 					    divide_up(resources->tasks, resources->tasks_per_node));
 	}
