@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/patience.h"
 #include "base/text.h"
 #include "budget/budgets.h"
 #include "budget/members.h"
@@ -195,7 +196,8 @@ static void fetch_for_stuck(struct invocation *call, bool brief, int64_t until_m
 static enum exit_code run(struct invocation *call)
 {
 	bool brief = option_value(call, "brief") != NULL;
-	int64_t until_ms = clock_steady_ms() + (brief ? BRIEF_PATIENCE_MS : INT32_MAX);
+	int64_t until_ms =
+		clock_steady_ms() + (brief ? patience_scale(BRIEF_PATIENCE_MS) : INT32_MAX);
 	struct status status;
 
 	fetch_within(call,

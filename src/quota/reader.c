@@ -1,5 +1,6 @@
 #include "quota/reader.h"
 
+#include "base/patience.h"
 #include "base/text.h"
 #include "quota/probe_command.h"
 #include "quota/shared.h"
@@ -20,7 +21,7 @@ static bool plan_probe(struct query *query, struct command_spec *command)
 		      probe_places(query->profile ? &query->profile->storage : &none, query->place,
 				   &query->scratch));
 	command->shell_fallback = probe_shell_script;
-	command->deadline_ms = QUOTA_DEADLINE_MS;
+	command->deadline_ms = patience_scale(QUOTA_DEADLINE_MS);
 	return true;
 }
 

@@ -1,4 +1,5 @@
 /* What the reader's steps share: facts, command lines made of them, and a tool's answer. */
+#include "base/patience.h"
 #include "base/text.h"
 #include "quota/state.h"
 #include "quota/tools.h"
@@ -70,7 +71,7 @@ bool step_plan(struct query *query, struct command_spec *spec, const char *comma
 		}
 	}
 	state->lines = (struct words){0};
-	spec->deadline_ms = QUOTA_DEADLINE_MS;
+	spec->deadline_ms = patience_scale(QUOTA_DEADLINE_MS);
 	spec->keeps_last_record = true;
 	return complete;
 }

@@ -1,5 +1,6 @@
 /* Opening the connection that ssh.c's commands share. */
 #include "base/map.h"
+#include "base/patience.h"
 #include "base/text.h"
 #include "run/cache.h"
 #include "run/ssh.h"
@@ -34,7 +35,7 @@ bool ssh_init(struct ssh *ssh, struct arena *arena, const char *host, struct err
 static const char *ask(const struct ssh *ssh, const char *flags)
 {
 	struct command_spec command = {.argv = ssh_arguments(ssh, flags, ssh->arena),
-				       .deadline_ms = ASKING_MS};
+				       .deadline_ms = patience_scale(ASKING_MS)};
 	struct buf said = {0};
 	struct child *child = child_start(&command, NULL, child_collect, &said);
 	bool ok = child_await(child) && child->end.how == ENDED_EXITED && child->end.status == 0;

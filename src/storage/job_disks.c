@@ -1,5 +1,6 @@
 #include "storage/job_disks.h"
 
+#include "base/patience.h"
 #include "base/text.h"
 #include "check/report.h"
 #include "run/path_probe.h"
@@ -27,7 +28,7 @@ static const struct {
 void job_disks_fetch(struct cluster *cluster)
 {
 	if (disks_are_here(cluster) || cluster_is_recorded(cluster)) {
-		cluster_fetch(cluster, WANT(SOURCE_STORAGE), PATIENCE_MS);
+		cluster_fetch(cluster, WANT(SOURCE_STORAGE), patience_scale(PATIENCE_MS));
 	}
 }
 

@@ -1,6 +1,7 @@
 #include "storage/search.h"
 
 #include "base/file.h"
+#include "base/patience.h"
 #include "base/text.h"
 #include "quota/probe_command.h"
 #include "run/paths.h"
@@ -262,7 +263,8 @@ static bool read_to_end(int fd, pid_t pid, struct buf *text)
 	for (;;) {
 		char bytes[4096];
 
-		if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, STALL_MS) == 0) {
+		if (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1,
+			 (int)patience_scale(STALL_MS)) == 0) {
 			if (text->length && !is_runnable(pid)) {
 				return false;
 			}

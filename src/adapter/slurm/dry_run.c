@@ -1,5 +1,6 @@
 #include "adapter/slurm/dry_run.h"
 
+#include "base/patience.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -47,7 +48,7 @@ void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct
 {
 	struct words command = action->command;
 
-	spec->deadline_ms = DEADLINE_MS;
+	spec->deadline_ms = patience_scale(DEADLINE_MS);
 	command_add_words(spec, arena, command.count ? "srun --test-only" : "sbatch --test-only");
 	if (action->name) {
 		words_printf(&spec->argv, arena, "--job-name=%s", action->name);

@@ -1,6 +1,7 @@
 /* condor_version and condor_config_val. None of it needs a daemon to answer. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/read/reply.h"
+#include "base/patience.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -120,7 +121,7 @@ static bool plan_rules(struct query *query, struct command_spec *command)
 	condor_plan(query, command,
 		    query->repeats ? "condor_config_val -dump ^" RULES "$"
 				   : "condor_config_val -schedd -dump ^" RULES "$");
-	command->deadline_ms = OPTIONAL_DEADLINE_MS;
+	command->deadline_ms = patience_scale(OPTIONAL_DEADLINE_MS);
 	return true;
 }
 

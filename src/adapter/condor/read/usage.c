@@ -1,6 +1,7 @@
 /* The user's projects and fair share. HTCondor keeps no allocation, so there is no balance. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/read/reply.h"
+#include "base/patience.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -29,7 +30,7 @@ static bool plan_share(struct query *query, struct command_spec *command)
 {
 	condor_plan(query, command,
 		    "condor_userprio -allusers -af Name Priority WeightedAccumulatedUsage");
-	command->deadline_ms = OPTIONAL_DEADLINE_MS;
+	command->deadline_ms = patience_scale(OPTIONAL_DEADLINE_MS);
 	return true;
 }
 

@@ -3,6 +3,7 @@
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/common/values.h"
+#include "base/patience.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -108,7 +109,8 @@ enum query_plan slurm_plan_origin_query(const struct facts *facts, const struct 
 		break;
 	}
 	if (!lacks_line || !in_controller || !database_answers ||
-	    native_get(origin->record, "ReqTRES") || attempt >= ASK_AGAIN + 2 * MAX_PAUSES) {
+	    native_get(origin->record, "ReqTRES") ||
+	    attempt >= ASK_AGAIN + 2 * patience_scale(MAX_PAUSES)) {
 		return PLAN_NONE_LEFT;
 	}
 	if ((attempt - ASK_AGAIN) % 2) {
