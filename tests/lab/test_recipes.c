@@ -30,7 +30,7 @@ static void await(const char *condition)
 
 static void await_end(void)
 {
-	await("[[ -z $(squeue -h) ]]");
+	lab_await_no_jobs(lab, "");
 }
 
 static void start(void)
@@ -106,10 +106,16 @@ static void a_sweep_runs_each_row_and_no_cell(void **state)
 			    "`touch run` *|\"q\"\n`touch run` *|\"q\"\n");
 }
 
-/* Slurm keeps a requeued job waiting for two minutes. */
+/*
+ * Slurm keeps a requeued job waiting for two minutes. A node refuses a launch in the second in
+ * which it ended the job (22.05, slurm_cred_revoked), and the job is then lost.
+ */
 static void await_and_hasten_requeue(const char *id)
 {
 	await(text("[[ $(squeue -h -j %s -o %%T) == PENDING ]]", id));
+	await(text("since=$(SLURM_TIME_FORMAT=%%s squeue -h -j %s -o %%V) && "
+		   "((EPOCHSECONDS > since + 1))",
+		   id));
 	lab_shell(lab, "root", "scontrol update JobId=%s StartTime=now", id);
 }
 
@@ -146,11 +152,22 @@ static void work_goes_on_after_each_kind_of_preemption(void **state)
 		await(text("[[ -s %s.0.started ]]", queues[i]));
 	}
 	lab_shell(lab, "bob", "sbatch -o /dev/null -N 2 -n 16 --wrap true");
+	/* Until then, a job that started again could be preempted before it has set its trap. */
+	lab_await_no_jobs(lab, "-u bob");
 	for (size_t i = 0; i < COUNT_OF(queues); i++) {
 		await_and_hasten_requeue(ids[i]);
 	}
 	await_end();
-	assert_string_equal(alice("echo *.done"), "cancels.0.done grace.0.done requeues.0.done\n");
+
+	const char *done = alice("echo *.done");
+
+	if (!text_equal(done, "cancels.0.done grace.0.done requeues.0.done\n")) {
+		test_fail("only %s%s", done,
+			  test_shell("cd %s && tail -n 30 home/alice/recipes/*.out "
+				     "log/slurm{ctld,d-n?}.out",
+				     lab)
+				  .out);
+	}
 }
 
 static void only_unfinished_work_is_requeued(void **state)
