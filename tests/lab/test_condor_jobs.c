@@ -40,14 +40,15 @@ static void each_task_takes_its_own_input_and_only_named_outputs_return(void **s
 {
 	pool_open();
 	assert_string_equal(
-		pool_output("mkdir in; echo a >in/3; echo b >in/4;"
-			    "job=$(berth new --array 3-4 --submit -- 'mkdir -p r; cat in/{task} "
-			    ">r/{task}; exit 5' | submitted);"
-			    "other=$(berth new --outputs d/kept --submit -- 'mkdir d; touch d/kept "
-			    "d/left' | submitted); await_history $job 2; await_history $other 1;"
-			    "echo $(cat r/3 r/4; ls d; condor_history $job -af ExitCode "
-			    "TransferInput | sort)"),
-		"a b kept 5 in/3 5 in/4");
+		pool_output(
+			"mkdir in; echo a >in/3; echo b >in/4;"
+			"job=$(berth new --array 3-4 --submit -- 'mkdir -p r; cat in/{task} "
+			">r/{task}; echo t{task} >>all; exit 5' | submitted);"
+			"other=$(berth new --outputs d/kept --submit -- 'mkdir d; touch d/kept "
+			"d/left' | submitted); await_history $job 2; await_history $other 1;"
+			"echo $(cat r/3 r/4 all.3 all.4; ls d; condor_history $job -af ExitCode "
+			"TransferInput | sort)"),
+		"a b t3 t4 kept 5 in/3 5 in/4");
 }
 
 static void a_running_jobs_log_is_read_and_followed(void **state)

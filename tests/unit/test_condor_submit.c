@@ -374,24 +374,38 @@ static void tasks_that_append_to_one_file_are_warned_of(void **state)
 	}
 }
 
-/* The wrapper is run as the starter would run it, in a directory that holds what was sent. */
-static void a_sent_file_comes_back_if_it_is_replaced_by_an_older_one(void **state)
+/* Runs the wrapper as the starter would, among the sent files a, b and c, and lists its outputs. */
+static const char *gathered(const char *body, const char *variables)
 {
 	struct checker checker = condor_checker(NULL);
-	const struct request request = {.body = "touch -d 2001-01-01 replaced; touch new"};
-	const char *file = written(&checker, &request, NULL), *directory = test_directory();
+	const char *file = written(&checker, &(struct request){.body = body}, NULL);
 	const char *start = strstr(file, "wrapper = '") + strlen("wrapper = '");
+	const char *directory = test_directory();
 	static const char *const plain[][2] = {{"\"\"", "\""}, {"''", "'"}, {"\\\n", ""}};
 
 	test_write(text("%s/.wrapper", directory),
 		   replace_each(arena_strndup(&test_arena, start,
 					      (size_t)(strstr(start, "'\n") - start)),
 				plain, COUNT_OF(plain), &test_arena));
-	assert_string_equal(test_shell("cd %s && touch -d '1 minute ago' kept replaced && "
-				       "_CONDOR_SCRATCH_DIR=$PWD bash .wrapper '%s' && ls .outputs",
-				       directory, request.body)
-				    .out,
-			    "new\nreplaced\n");
+	return test_shell("cd %s && touch -d '1 minute ago' a b c && _CONDOR_SCRATCH_DIR=$PWD %s "
+			  "bash .wrapper %s && cd .outputs && find * -type f | sort | xargs",
+			  directory, variables, test_quote(body))
+		.out;
+}
+
+static void a_sent_file_comes_back_if_it_is_replaced(void **state)
+{
+	assert_string_equal(gathered("touch -d 2001-01-01 a; touch new", ""), "a new\n");
+	assert_string_equal(gathered("mv b a", ""), "a\n");
+}
+
+static void no_task_replaces_what_another_appended(void **state)
+{
+	const char *body = "mkdir d; date >>a; date >> './d/x y' | tee -a \"log\"; date >lo; "
+			   "date >>own$TASK_ID; date >own";
+
+	assert_string_equal(gathered(body, "TASK_ID=7"), "a.7 d/x y.7 lo log.7 own own7\n");
+	assert_string_equal(gathered(body, ""), "a d/x y lo log own\n");
 }
 
 /* The two jobs are the worked examples on PATh's page of charges. */
@@ -427,7 +441,8 @@ int main(void)
 		cmocka_unit_test(no_member_becomes_a_line_of_its_own),
 		cmocka_unit_test(only_a_directory_that_the_job_makes_is_left_to_it),
 		cmocka_unit_test(tasks_that_append_to_one_file_are_warned_of),
-		cmocka_unit_test(a_sent_file_comes_back_if_it_is_replaced_by_an_older_one),
+		cmocka_unit_test(a_sent_file_comes_back_if_it_is_replaced),
+		cmocka_unit_test(no_task_replaces_what_another_appended),
 		cmocka_unit_test(credits_are_estimated_from_the_profile),
 	};
 

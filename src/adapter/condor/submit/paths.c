@@ -254,9 +254,11 @@ static void check_shared_appends(struct submit *submit, struct words named)
 		if (file && shares_no_filesystem(submit)) {
 			submit_report(submit, RULE_NOT_SENT,
 				      submit_setting(submit, submit_keys(FIELD_BODY)),
-				      "Each task appends to its own copy of %s, and only that of "
-				      "the last to end is kept.",
-				      file)
+				      "Each task appends to its own copy of %s, and %s.", file,
+				      strstr(submit->input->text, APPENDS_VARIABLE)
+					      ? "each copy comes back with the task's number after "
+						"its name"
+					      : "only that of the last to end is kept")
 				->fix = "Put {task}, or $" TASK_VARIABLE
 					", in the file's name, and join the files afterwards.";
 			return;

@@ -178,6 +178,7 @@ struct needed_files submit_needed_files(const struct check_input *input,
 					const struct request *request, struct arena *arena);
 
 /* wrapper.c */
+#define APPENDS_VARIABLE "appends="
 /* The lines that set WRAPPER_MACRO. It makes DIRECTORIES first. */
 const char *submit_wrapper_lines(struct words directories, bool gathers, struct arena *arena);
 /* Whether these ARGUMENTS of BODY_SHELL are no more than LINES of commands. */

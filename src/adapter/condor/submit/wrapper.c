@@ -36,13 +36,24 @@ static struct words wrapper_parts(struct words directories, bool gathers, struct
 		  "first=.started; for f in \"${sent[@]}\"; do [[ $f -ot $first ]] && first=$f; "
 		  "done; ");
 	words_add(&parts, arena, "touch -r ./\"$first\" .arrived; ");
+	words_add(&parts, arena,
+		  "inodes() { stat -c '%i %n' -- \"${sent[@]}\" 2>/dev/null; }; inodes >.inodes; ");
 	words_add(&parts, arena, "TMPDIR=$PWD/.tmp " RUN "; status=$?; ");
+	/* A sent file that is renamed over another keeps its time. */
+	words_add(&parts, arena,
+		  "inodes | grep -vFxf .inodes | while read -r _ f; do touch -c ./\"$f\"; done; ");
 	words_add(&parts, arena,
 		  "set -- *; (($#)) && cp -al -- \"$@\" " GATHERED_OUTPUTS "; cd " GATHERED_OUTPUTS
 		  " || exit; ");
 	words_add(&parts, arena,
 		  "for f in \"${sent[@]}\"; do [[ $f -ot ../.arrived ]] && continue; ");
 	words_add(&parts, arena, "[[ -f $f && $f -ot ../.started ]] && rm -f ./\"$f\"; done; ");
+	/* Or each task's copy would replace that of the task before. */
+	words_add(&parts, arena, APPENDS_VARIABLE "'(>>|tee -a)[ \"'\\'']*(\\./)?'; ");
+	words_add(&parts, arena,
+		  "[[ $" TASK_VARIABLE " ]] && for f in **; do [[ -f $f && \"$commands \" =~ "
+		  "$appends\"$f\"[^-[:alnum:]._/$] ]] && mv ./\"$f\" ./\"$f.$" TASK_VARIABLE
+		  "\"; done; ");
 	/* HTCondor holds a job whose output has a link to a directory, or to nothing. */
 	words_add(&parts, arena,
 		  "for f in **; do [[ -L $f && ! -f $f ]] && rm ./\"$f\"; done; exit $status");
