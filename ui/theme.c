@@ -151,7 +151,7 @@ const char *theme_choose(const char *asked, const char *configured)
 
 bool theme_load(struct theme *theme, const char *name, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	const struct embedded_file *built_in = find_built_in(&arena, name);
 	const char *path = find_own(&arena, name);
 	struct document doc;
@@ -170,7 +170,6 @@ bool theme_load(struct theme *theme, const char *name, struct error *err)
 	     read_theme(theme, &doc) &&
 	     (!path ||
 	      (document_read(&doc, &arena, path, THEME_FORMAT, err) && read_theme(theme, &doc)));
-	arena_fini(&arena);
 	return ok;
 }
 

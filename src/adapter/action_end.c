@@ -13,7 +13,7 @@ bool failure_shows_any(const char *error_text, const char *const *signs)
 /* A command may lose one server's reply, and then fail to reach the next. */
 static bool lost_a_reply(const char *error_text, struct failure_signs signs)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct words lines = words_split(&arena, error_text, "\r\n");
 	bool lost = false;
 
@@ -21,7 +21,6 @@ static bool lost_a_reply(const char *error_text, struct failure_signs signs)
 		lost = failure_shows_any(lines.items[i], signs.lost) &&
 		       !failure_shows_any(lines.items[i], signs.never_sent);
 	}
-	arena_fini(&arena);
 	return lost;
 }
 

@@ -33,7 +33,7 @@ const char *adapter_choices(struct arena *arena)
 
 const struct adapter *adapter_of_profile(const struct profile *profile, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	for (size_t i = 0; adapters[i]; i++) {
 		if (!profile->scheduler ||
@@ -44,7 +44,6 @@ const struct adapter *adapter_of_profile(const struct profile *profile, struct e
 	}
 	error_format(err, "%s: 'scheduler' must be %s, not '%s'", profile->scheduler_line,
 		     adapter_choices(&arena), profile->scheduler);
-	arena_fini(&arena);
 	return NULL;
 }
 

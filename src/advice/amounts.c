@@ -136,7 +136,7 @@ static struct limit find_max(struct max_search *search, struct arena *arena)
 struct limit advice_max_near(const struct checker *checker, const struct request *request,
 			     enum field field, int64_t likely)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct max_search search = {*checker, request, field, .likely = likely};
 	struct request probe = {.array = "1"};
 
@@ -144,11 +144,7 @@ struct limit advice_max_near(const struct checker *checker, const struct request
 	search.checker.arena = &scratch;
 	search.checker.local_files = false;
 
-	struct limit limit =
-		request_amount(&probe, field) ? find_max(&search, checker->arena) : NO_LIMIT;
-
-	arena_fini(&scratch);
-	return limit;
+	return request_amount(&probe, field) ? find_max(&search, checker->arena) : NO_LIMIT;
 }
 
 struct limit advice_max(const struct checker *checker, const struct request *request,

@@ -102,7 +102,7 @@ struct words advice_choices(const struct checker *checker, const struct request 
 		if (!named && (queue->hidden || (chosen.count && field != FIELD_QUEUE))) {
 			continue;
 		}
-		struct arena arena = {0};
+		SCOPED(arena_fini) struct arena arena = {0};
 		struct queue_access access = rules->queue_access(&in_own_account, queue, &arena);
 
 		if (of_account_qos || access.access == ACCESS_CLOSED) {
@@ -117,7 +117,6 @@ struct words advice_choices(const struct checker *checker, const struct request 
 		if (of_account_qos) {
 			add_account_qos_names(&collector, &access);
 		}
-		arena_fini(&arena);
 	}
 	if (field == FIELD_GPU_TYPE || field == FIELD_FEATURES) {
 		add_node_names(&collector);

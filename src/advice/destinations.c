@@ -193,7 +193,7 @@ static void add_queue(struct finder *finder, struct destination place, bool with
 	const char *asked = finder->search->request->queue;
 	bool is_named = finder->search->keeps_names && asked && text_equal(asked, queue->name);
 	size_t before = finder->found.count;
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct queue_access access =
 		checker->adapter->rules->queue_access(&finder->in_own_account, queue, &arena);
 
@@ -207,7 +207,6 @@ static void add_queue(struct finder *finder, struct destination place, bool with
 		place.is_doubtful = place.is_doubtful || access.account_qos_count;
 		add_place(finder, place);
 	}
-	arena_fini(&arena);
 }
 
 static bool is_doubtful(const struct queue_nodes *nodes, const struct request *request)

@@ -377,7 +377,7 @@ static void add_parts_fix(const struct checker *checker, struct fixed original,
 
 struct fix_list advice_fixes(const struct checker *checker, const char *text, size_t length)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct checker searcher = *checker;
 
 	searcher.arena = &scratch;
@@ -388,7 +388,6 @@ struct fix_list advice_fixes(const struct checker *checker, const char *text, si
 					: fix_warnings(checker, &searcher, original);
 
 	add_parts_fix(checker, original, &fixes);
-	arena_fini(&scratch);
 	return fixes;
 }
 

@@ -14,14 +14,13 @@ enum { MAX_PRICED = 1000 };
 static int64_t price_task(const struct checker *checker, const struct job *job,
 			  struct currency currency)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct checker brief = *checker;
 	struct request request = job_request(job);
 
 	brief.arena = &scratch;
 	struct cost cost = review_request(&brief, &request, true).cost;
 
-	arena_fini(&scratch);
 	return cost_max_msu(&cost, currency);
 }
 
@@ -39,7 +38,7 @@ static int64_t find_queued_msu(const struct checker *checker, const struct budge
 {
 	const struct facts *facts = &checker->facts;
 	struct map prices = {0};
-	struct buf key = {0};
+	SCOPED(buf_fini) struct buf key = {0};
 	int64_t msu = 0;
 
 	if (!facts->all_jobs || !facts->settings || facts->settings->hides_jobs) {
@@ -62,7 +61,6 @@ static int64_t find_queued_msu(const struct checker *checker, const struct budge
 		}
 		msu = amount_add(msu, amount_multiply(*(const int64_t *)entry->value, job->tasks));
 	}
-	buf_fini(&key);
 	return msu;
 }
 
@@ -106,7 +104,7 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 		.gpus.count = gpus,
 		.wall_s = HOUR_S,
 	};
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct checker ranker = *checker;
 
 	ranker.arena = &scratch;
@@ -139,7 +137,6 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 		purchase->hour_msu =
 			min64(purchase->hour_msu, cost_max_msu(&result->cost, budget->currency));
 	}
-	arena_fini(&scratch);
 }
 
 struct forecast purchases_forecast(const struct cluster *cluster, const struct budget *budget,

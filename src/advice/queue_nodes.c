@@ -94,7 +94,7 @@ static void add_kind(struct queue_nodes *nodes, const struct node_kind *kind, bo
 static void add_kinds(struct queue_nodes_list list, const struct inventory *inventory,
 		      const struct node_kind *usual, struct arena *arena)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map by_name = {0};
 
 	for (size_t i = 0; i < list.count; i++) {
@@ -111,7 +111,6 @@ static void add_kinds(struct queue_nodes_list list, const struct inventory *inve
 				kind, is_big_memory, arena);
 		}
 	}
-	arena_fini(&scratch);
 }
 
 struct queue_nodes_list queue_nodes_read(const struct checker *checker)

@@ -249,7 +249,7 @@ static void try_place(struct ranking *ranking, const struct destination *place,
 static void try_places(struct ranking *ranking, struct queue_nodes_list queues,
 		       struct destination_list places)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	size_t *firsts = arena_alloc(&scratch, (queues.count + 1) * sizeof *firsts);
 
 	for (size_t i = 0; i < queues.count; i++) {
@@ -270,7 +270,6 @@ static void try_places(struct ranking *ranking, struct queue_nodes_list queues,
 				bests[i];
 		}
 	}
-	arena_fini(&scratch);
 }
 
 struct ranking ranking_start(const struct checker *checker, const struct request *request,

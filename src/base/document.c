@@ -224,12 +224,10 @@ bool document_parse(struct document *doc, struct arena *arena, const char *name,
 bool document_read(struct document *doc, struct arena *arena, const char *path, int64_t format,
 		   struct error *err)
 {
-	struct buf text = {0};
-	bool ok = file_read(path, DOCUMENT_MAX_BYTES, &text, err) &&
-		  document_parse(doc, arena, path, buf_text(&text), text.length, format, err);
+	SCOPED(buf_fini) struct buf text = {0};
 
-	buf_fini(&text);
-	return ok;
+	return file_read(path, DOCUMENT_MAX_BYTES, &text, err) &&
+	       document_parse(doc, arena, path, buf_text(&text), text.length, format, err);
 }
 
 static bool has_kind(struct document *doc, const struct entry *entry, enum entry_kind kind)

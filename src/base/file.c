@@ -148,13 +148,11 @@ bool file_write(const char *path, const char *bytes, size_t length, enum file_mo
 
 static bool holds(const char *path, const char *bytes, size_t length)
 {
-	struct buf now = {0};
+	SCOPED(buf_fini) struct buf now = {0};
 	struct error ignored;
-	bool same = file_read(path, length, &now, &ignored) && now.length == length &&
-		    memcmp(buf_text(&now), bytes, length) == 0;
 
-	buf_fini(&now);
-	return same;
+	return file_read(path, length, &now, &ignored) && now.length == length &&
+	       memcmp(buf_text(&now), bytes, length) == 0;
 }
 
 static const char *free_backup_name(const char *path, struct arena *arena)

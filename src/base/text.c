@@ -215,7 +215,7 @@ static bool starts_formula(const char *text)
 
 void text_quote_csv(struct buf *out, const char *text)
 {
-	struct buf valid = {0};
+	SCOPED(buf_fini) struct buf valid = {0};
 
 	text_make_valid(&valid, text_or(text, ""));
 	const char *start = buf_text(&valid);
@@ -233,7 +233,6 @@ void text_quote_csv(struct buf *out, const char *text)
 		}
 	}
 	buf_add(out, quoted ? "\"" : "");
-	buf_fini(&valid);
 }
 
 static int next_width(const char **cursor)

@@ -297,7 +297,7 @@ static bool has_amount(const struct budget *budget)
 
 static void fill_name(const struct budget *budget, struct cell *cell)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 
 	buf_add(&cell->text, budget_title(budget, &scratch));
 	if (budget->kind == BUDGET_TEAM) {
@@ -306,7 +306,6 @@ static void fill_name(const struct budget *budget, struct cell *cell)
 		buf_printf(&cell->text, " (team %s)", budget->team);
 	}
 	cell->tone = TONE_STRONG;
-	arena_fini(&scratch);
 }
 
 static void fill_budget(const void *context, size_t index, size_t column, struct cell *cell)

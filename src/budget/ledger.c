@@ -20,7 +20,7 @@ static struct charge charge_job(const struct adapter *adapter, const struct fact
 				int64_t left_s)
 {
 	struct facts own = *facts;
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct policy at_full_rate = {0};
 
 	if (!policy_qos(facts->policy, job->qos)) {
@@ -34,7 +34,6 @@ static struct charge charge_job(const struct adapter *adapter, const struct fact
 		job, charge_round(parts),
 		left_s ? charge_msu(adapter, &own, job, ledger->currency, left_s) : 0, parts};
 
-	arena_fini(&scratch);
 	return charge;
 }
 

@@ -374,13 +374,12 @@ static void fill(const void *context, size_t index, size_t column, struct cell *
 {
 	const struct roster *roster = context;
 	const struct team *team = &roster->teams.items[index];
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 
 	buf_add(&cell->text, column < TEAM_FIELD_COUNT
 				     ? team_edit_text(team, (enum team_field)column, &scratch)
 				     : text_or(change_of(roster, team, &scratch), "none"));
 	cell->tone = column == TEAM_NAME ? TONE_STRONG : TONE_PLAIN;
-	arena_fini(&scratch);
 }
 
 struct table roster_table(const struct roster *roster)

@@ -114,7 +114,7 @@ struct standings standings_read(const struct cluster *cluster, const struct team
 	for (size_t i = 0; i < teams->count; i++) {
 		struct standing *standing = &standings.items[i];
 		struct budget *budget = &standing->budget;
-		struct arena scratch = {0};
+		SCOPED(arena_fini) struct arena scratch = {0};
 		struct job_groups none = {0}, *groups = &none;
 
 		standing->team = &teams->items[i];
@@ -131,7 +131,6 @@ struct standings standings_read(const struct cluster *cluster, const struct team
 		standing->storage = team_storage(cluster, places, standing->team, arena).bytes;
 		add_up_waste(standing);
 		add_notes(&standings, standing, &forecast.ledger, arena);
-		arena_fini(&scratch);
 	}
 	arena_fini(&of_teams.arena);
 	arena_fini(&of_accounts.arena);
@@ -181,7 +180,7 @@ static const char *name_of(const void *standing)
 
 void standings_sort(struct standings *standings, enum standing_order order, bool reversed)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	size_t count = standings->count;
 	struct standing *old = arena_copy(&scratch, standings->items, count * sizeof *old);
 	struct keyed *keyed = arena_alloc(&scratch, count * sizeof *keyed);
@@ -202,7 +201,6 @@ void standings_sort(struct standings *standings, enum standing_order order, bool
 	for (size_t i = 0; i < count; i++) {
 		standings->items[i] = *(const struct standing *)keyed[i].item;
 	}
-	arena_fini(&scratch);
 }
 
 static bool has_one_currency(const struct standings *standings)

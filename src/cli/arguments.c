@@ -225,7 +225,7 @@ struct words option_values(struct invocation *call, const char *name)
 
 enum exit_code usage_error(const struct invocation *call, const char *format, ...)
 {
-	struct buf message = {0};
+	SCOPED(buf_fini) struct buf message = {0};
 	va_list args;
 
 	va_start(args, format);
@@ -234,7 +234,6 @@ enum exit_code usage_error(const struct invocation *call, const char *format, ..
 	output_error("%s", buf_text(&message));
 	output_line(stderr, TONE_MUTED, "'berth %s%s--help' shows how to use it.",
 		    call->command ? call->command->name : "", call->command ? " " : "");
-	buf_fini(&message);
 	return EXIT_USAGE;
 }
 

@@ -291,7 +291,7 @@ static const char *cacheable_question(int argc, char **argv)
 static enum exit_code answer(struct invocation *call, int argc, char **argv)
 {
 	const char *question = cacheable_question(argc, argv);
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	int code = question ? status_cache_load(question, &text) : -1;
 
 	if (code >= 0) {
@@ -306,7 +306,6 @@ static enum exit_code answer(struct invocation *call, int argc, char **argv)
 					   code);
 		}
 	}
-	buf_fini(&text);
 	return (enum exit_code)code;
 }
 

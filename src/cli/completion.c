@@ -70,13 +70,12 @@ static void offer_sites(struct completer *completer)
 
 static void offer_templates(struct completer *completer)
 {
-	struct templates templates = {0};
+	SCOPED(templates_fini) struct templates templates = {0};
 
 	templates_load(&templates);
 	for (size_t i = 0; i < templates.count; i++) {
 		offer_word(completer, templates.items[i].name, NULL);
 	}
-	templates_fini(&templates);
 }
 
 static void offer_clusters(struct completer *completer)

@@ -198,11 +198,10 @@ static bool is_queued(struct invocation *call, const char *id)
 	fetch_sources(call, WANT(SOURCE_MY_JOBS));
 
 	struct source_status status = cluster_source_status(call->cluster, SOURCE_MY_JOBS);
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct job_set listed = lookup_in(cluster_facts(call->cluster).my_jobs, id, &scratch);
 	bool goes_on = listed.count && !job_has_ended(listed.items[0]);
 
-	arena_fini(&scratch);
 	return goes_on || status.error || status.caveat || status.bad_records;
 }
 

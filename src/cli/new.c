@@ -224,7 +224,7 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 
 static enum exit_code run(struct invocation *call)
 {
-	struct draft draft = {0};
+	SCOPED(draft_fini) struct draft draft = {0};
 
 	if (call->operands.count) {
 		return usage_error(call, "put '--' before the command: berth new [OPTION]... -- %s",
@@ -239,10 +239,7 @@ static enum exit_code run(struct invocation *call)
 	if (!call->json && !describes_job(call) && output_is_interactive()) {
 		return open_composer(call, option_value(call, "edit"));
 	}
-	enum exit_code code = write_job(call, &draft);
-
-	draft_fini(&draft);
-	return code;
+	return write_job(call, &draft);
 }
 
 const struct command new_command = {

@@ -29,7 +29,7 @@ static json_t *node_json(const void *context, size_t index)
 {
 	const struct node *node = ((const struct node_group *)context)->nodes[index];
 	const struct node_kind *kind = node->kind;
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct node_group one = {0};
 
 	node_group_add(&one, node, &arena);
@@ -48,7 +48,6 @@ static json_t *node_json(const void *context, size_t index)
 		add_gpu_spec(json_object_get(object, "gpus"), kind->gpus[i].type,
 			     &kind->gpu_specs[i]);
 	}
-	arena_fini(&arena);
 	return object;
 }
 

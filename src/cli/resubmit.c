@@ -58,7 +58,7 @@ static enum exit_code print_rerun(struct invocation *call, const struct rerun *r
 
 static enum exit_code edit(struct invocation *call, const struct resubmit *resubmit)
 {
-	struct draft draft = {0};
+	SCOPED(draft_fini) struct draft draft = {0};
 	struct error err;
 	enum exit_code code = EXIT_UNKNOWN;
 
@@ -72,7 +72,6 @@ static enum exit_code edit(struct invocation *call, const struct resubmit *resub
 	} else {
 		output_error("cannot open it in the composer: %s", err.text);
 	}
-	draft_fini(&draft);
 	return code;
 }
 

@@ -34,7 +34,7 @@ static bool read_in_child(struct checked *checked, struct arena *arena)
 struct checked checked_read(struct invocation *call, const char *path)
 {
 	struct checked checked = {.path = path, .review.result.verdict = VERDICT_UNKNOWN};
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	struct error err;
 
 	path_probe_take_overdue(&call->arena);
@@ -50,7 +50,6 @@ struct checked checked_read(struct invocation *call, const char *path)
 	}
 	output_error("%s", err.text);
 	checked.error = arena_strdup(&call->arena, err.text);
-	buf_fini(&text);
 	return checked;
 }
 
@@ -159,7 +158,7 @@ void fetch_for_check(struct invocation *call, bool with_previous_runs)
 static void print_line(const struct checked *checked, size_t number, FILE *to)
 {
 	const char *line = checked->text, *end = checked->text + checked->length;
-	struct buf raw = {0}, clean = {0};
+	SCOPED(buf_fini) struct buf raw = {0}, clean = {0};
 
 	for (size_t i = 1; line && i < number; i++) {
 		line = memchr(line, '\n', (size_t)(end - line));
@@ -173,8 +172,6 @@ static void print_line(const struct checked *checked, size_t number, FILE *to)
 	text_fit(&raw, buf_text(&clean), MAX_QUOTED_COLUMNS);
 	output_part(to, TONE_MUTED, "%5zu | ", number);
 	output_line(to, TONE_PLAIN, "%s", buf_text(&raw));
-	buf_fini(&raw);
-	buf_fini(&clean);
 }
 
 static void print_finding(struct invocation *call, const struct checked *checked,

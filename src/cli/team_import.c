@@ -9,7 +9,7 @@ static bool read_roster(struct invocation *call, const char *path, struct roster
 {
 	struct roster_options options = {.user_column = option_value(call, "user-column"),
 					 .team_column = option_value(call, "team-column")};
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	struct error err;
 
 	options.values[TEAM_NAME] = call->operands.count ? call->operands.items[0] : NULL;
@@ -23,7 +23,6 @@ static bool read_roster(struct invocation *call, const char *path, struct roster
 	if (!is_read) {
 		output_error("%s%s%s", is_open ? path : "", is_open ? ": " : "", err.text);
 	}
-	buf_fini(&text);
 	return is_read;
 }
 

@@ -136,24 +136,20 @@ const char *draft_to_yaml(const struct draft *draft, struct arena *arena)
 bool draft_from_yaml(struct draft *draft, const char *name, const char *text, size_t length,
 		     struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct document doc;
-	bool ok = document_parse(&doc, &arena, name, text, length, DRAFT_FORMAT, err) &&
-		  read_draft(&doc, draft);
 
-	arena_fini(&arena);
-	return ok;
+	return document_parse(&doc, &arena, name, text, length, DRAFT_FORMAT, err) &&
+	       read_draft(&doc, draft);
 }
 
 bool draft_file_write(const struct draft *draft, const char *path, enum file_mode mode,
 		      struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	const char *text = draft_to_yaml(draft, &arena);
-	bool ok = file_make_parent(path, err) && file_write(path, text, strlen(text), mode, err);
 
-	arena_fini(&arena);
-	return ok;
+	return file_make_parent(path, err) && file_write(path, text, strlen(text), mode, err);
 }
 
 /* The path follows it, with its NUL, and then the text. */
@@ -166,8 +162,8 @@ struct header {
 void draft_file_pack(struct buf *packed, const char *path)
 {
 	struct header header = {.path_size = strlen(path) + 1};
-	struct draft draft = {0};
-	struct buf text = {0};
+	SCOPED(draft_fini) struct draft draft = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	struct stat status;
 	bool is_read = file_read(path, DOCUMENT_MAX_BYTES, &text, &header.err);
 	bool is_draft =
@@ -181,8 +177,6 @@ void draft_file_pack(struct buf *packed, const char *path)
 		buf_append(packed, path, header.path_size);
 		buf_append(packed, buf_text(&text), header.text_length);
 	}
-	draft_fini(&draft);
-	buf_fini(&text);
 }
 
 bool draft_file_unpack(const struct buf *packed, size_t *offset, struct draft_file *file)

@@ -13,7 +13,7 @@ enum { MAX_EDITED_BYTES = 1 << 20 };
 
 bool editor_edit(const char *text, struct buf *edited, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	const char *usual = file_find_program(&arena, "nano") ? "nano" : "vi";
 	const char *editor = text_or(getenv("VISUAL"), text_or(getenv("EDITOR"), usual));
 	char *path =
@@ -33,6 +33,5 @@ bool editor_edit(const char *text, struct buf *edited, struct error *err)
 		close(fd);
 		unlink(path);
 	}
-	arena_fini(&arena);
 	return ok;
 }

@@ -137,7 +137,7 @@ static void pack_drafts(const char *directory, struct buf *output, struct arena 
 bool kept_directory_sync(const void *context, struct buf *output, struct error *err)
 {
 	const struct kept_drafts *kept = context;
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct error ignored;
 
 	umask(077); /* a command may hold a secret */
@@ -157,6 +157,5 @@ bool kept_directory_sync(const void *context, struct buf *output, struct error *
 	if (kept->is_listing) {
 		pack_drafts(kept->home, output, &arena);
 	}
-	arena_fini(&arena);
 	return in_home;
 }

@@ -11,7 +11,7 @@ enum { DEADLINE_MS = 10000, LAST_WAIT_MS = 2000 };
 
 void kept_drafts_init(struct kept_drafts *kept, const struct cluster *cluster)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	const char *problem, *cache = cluster_cache_path(cluster, &problem);
 
 	*kept = (struct kept_drafts){0};
@@ -20,7 +20,6 @@ void kept_drafts_init(struct kept_drafts *kept, const struct cluster *cluster)
 		kept->home[strlen(kept->home) - 1] = '\0'; /* its last slash */
 		kept->spare = cache && !problem ? xstrdup(cache) : NULL;
 	}
-	arena_fini(&arena);
 }
 
 static struct kept_draft *find(const struct kept_drafts *kept, const char *name)
@@ -108,7 +107,7 @@ void kept_drafts_update(struct kept_drafts *kept, const struct draft *draft)
 
 void kept_drafts_switch(struct kept_drafts *kept, const char *name)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	if (kept->wrote_in_form) {
 		write_new(kept, &kept->in_form->draft, false);
@@ -118,7 +117,6 @@ void kept_drafts_switch(struct kept_drafts *kept, const char *name)
 		name && !kept_name_open_on(name, &arena) ? find(kept, name) : NULL;
 
 	kept->in_form = next && next->state != KEPT_TO_REMOVE ? next : NULL;
-	arena_fini(&arena);
 }
 
 void kept_drafts_remove(struct kept_drafts *kept, const char *name)

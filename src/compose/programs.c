@@ -18,7 +18,7 @@ static bool holds(const char *bytes, size_t length, const char *word)
 /* A program that is linked with MPI names the library, and a Python one its module. */
 static bool file_names_mpi(const struct checker *checker, const char *path)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	size_t length = 0;
 	const char *bytes;
 
@@ -29,7 +29,6 @@ static bool file_names_mpi(const struct checker *checker, const char *path)
 	bool found = bytes && (holds(bytes, length, "libmpi") || holds(bytes, length, "mpi4py")) &&
 		     !holds(bytes, length, "SLURM_PROCID"); /* which only srun sets for each task */
 
-	arena_fini(&arena);
 	return found;
 }
 

@@ -36,7 +36,7 @@ static bool next_filled_row(struct csv_reader *reader, struct arena *arena, stru
 /* How many of the first rows are as wide as the header; 0 if that has one column. */
 static size_t regular_rows(struct csv_reader reader)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct words header, cells;
 	size_t count = next_filled_row(&reader, &arena, &header) && header.count > 1;
 
@@ -44,7 +44,6 @@ static size_t regular_rows(struct csv_reader reader)
 	     i++) {
 		count += cells.count == header.count;
 	}
-	arena_fini(&arena);
 	return count;
 }
 

@@ -37,7 +37,7 @@ static void add_template(struct templates *templates, const char *path, struct d
 
 bool templates_read_own(const void *unused, struct buf *packed, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct words own = file_list_yaml(&arena, templates_directory(&arena));
 
 	(void)unused;
@@ -45,7 +45,6 @@ bool templates_read_own(const void *unused, struct buf *packed, struct error *er
 	for (size_t i = 0; i < own.count; i++) {
 		draft_file_pack(packed, own.items[i]);
 	}
-	arena_fini(&arena);
 	return true;
 }
 
@@ -77,11 +76,10 @@ void templates_unpack(struct templates *templates, const struct buf *packed)
 
 void templates_load(struct templates *templates)
 {
-	struct buf packed = {0};
+	SCOPED(buf_fini) struct buf packed = {0};
 
 	templates_read_own(NULL, &packed, NULL);
 	templates_unpack(templates, &packed);
-	buf_fini(&packed);
 }
 
 void templates_fini(struct templates *templates)
@@ -106,7 +104,7 @@ const char *template_path(const char *name, struct arena *arena, struct error *e
 bool template_save(const struct draft *draft, const char *path, enum file_mode mode,
 		   struct error *err)
 {
-	struct draft template = {0};
+	SCOPED(draft_fini) struct draft template = {0};
 
 	draft_copy(&template, draft);
 	buf_clear(&template.title);
@@ -115,8 +113,5 @@ bool template_save(const struct draft *draft, const char *path, enum file_mode m
 	buf_clear(&template.about);
 	buf_add(&template.about, "Your own template.");
 
-	bool ok = draft_file_write(&template, path, mode, err);
-
-	draft_fini(&template);
-	return ok;
+	return draft_file_write(&template, path, mode, err);
 }

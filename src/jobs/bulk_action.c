@@ -157,7 +157,7 @@ static bool can_choose(struct bulk_action *bulk, const struct target_query *quer
 
 static void choose(struct bulk_action *bulk, struct cluster *cluster)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct facts facts = cluster_facts(cluster);
 	struct source_status list_status = cluster_source_status(cluster, list_source(bulk));
 	const struct job_list *mine = stuck_mark(cluster, &scratch);
@@ -183,7 +183,6 @@ static void choose(struct bulk_action *bulk, struct cluster *cluster)
 			start_sending(bulk);
 		}
 	}
-	arena_fini(&scratch);
 }
 
 /* What tells whether an id that is not in the list has ended, or is another user's. */
@@ -261,7 +260,7 @@ static int id_match_score(const char *theirs, const char *ours, struct arena *ar
 
 static struct target *find_target(struct bulk_action *bulk, const struct job_refusal *refusal)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct target *found = NULL;
 	int best = 0;
 
@@ -276,7 +275,6 @@ static struct target *find_target(struct bulk_action *bulk, const struct job_ref
 			best = score;
 		}
 	}
-	arena_fini(&scratch);
 	return found && found->done_tasks ? found : NULL;
 }
 

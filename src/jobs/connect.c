@@ -330,7 +330,7 @@ bool connect_advance(struct connect *connect, struct cluster *cluster)
 	     !cluster_has_answered(cluster, WANT(SOURCE_MY_JOBS)))) {
 		return connect->state >= CONNECT_READY;
 	}
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	const struct job *job = running_job(connect, cluster, &scratch);
 
 	if (job && !connect->running_since_ms) {
@@ -345,6 +345,5 @@ bool connect_advance(struct connect *connect, struct cluster *cluster)
 		connect->step = STEP_PAUSE;
 		connect->running_since_ms = 0;
 	}
-	arena_fini(&scratch);
 	return connect->state >= CONNECT_READY;
 }

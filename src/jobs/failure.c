@@ -354,7 +354,7 @@ static void quote_failed_setup(struct failure *failure, struct clues clues,
 struct failure failure_explain(const struct job *job, struct log_lines log, struct arena *arena)
 {
 	const struct job_detail *detail = job_detail_of(job);
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct words lines = last_written(log, &scratch);
 	struct clues clues = find_clues(lines, &scratch);
 	const struct clue *last = best_clue(clues, lines, detail);
@@ -376,6 +376,5 @@ struct failure failure_explain(const struct job *job, struct log_lines log, stru
 		}
 		quote_last(&failure, lines, arena);
 	}
-	arena_fini(&scratch);
 	return failure;
 }

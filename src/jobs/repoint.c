@@ -105,7 +105,7 @@ static const char *new_needs(const struct successor *successor, const struct job
 struct words repoint_dependants(const struct cluster *cluster, const char *old_id,
 				struct arena *arena)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct successor successor = successor_of(cluster, old_id, old_id, &scratch);
 	const struct job_list *mine = successor.facts.my_jobs;
 	struct words ids = {0};
@@ -119,7 +119,6 @@ struct words repoint_dependants(const struct cluster *cluster, const char *old_i
 		}
 		arena_rewind(&scratch, mark);
 	}
-	arena_fini(&scratch);
 	return ids;
 }
 

@@ -342,7 +342,7 @@ static void carry_form(struct rerun_builder *builder)
 {
 	const struct kept_job *kept = builder->search->kept;
 	struct arena *arena = builder->arena;
-	struct draft draft = {0};
+	SCOPED(draft_fini) struct draft draft = {0};
 	struct error err;
 
 	if (!kept || !kept->form ||
@@ -362,7 +362,6 @@ static void carry_form(struct rerun_builder *builder)
 		}
 	}
 	builder->rerun.outgoing.form = draft_to_yaml(&draft, arena);
-	draft_fini(&draft);
 }
 
 static struct rerun finish(struct rerun_builder *builder)

@@ -198,7 +198,7 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 {
 	const struct rerun *rerun = &resubmit->rerun;
 	const char *form = rerun->outgoing.form;
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct checker checker = cluster_bare_checker(cluster, &scratch);
 	bool ok;
 
@@ -215,7 +215,6 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 		buf_clear(&draft->reruns);
 		buf_add(&draft->reruns, resubmit->dependants.count ? resubmit->order.id : "");
 	}
-	arena_fini(&scratch);
 	return ok;
 }
 

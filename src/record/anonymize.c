@@ -73,7 +73,7 @@ static bool redact_poller(struct name_map *name_map, struct cluster *cluster,
 {
 	const char *name = arena_printf(&cluster->arena, "%s.txt", poller->recorded_in);
 	struct transcript transcript;
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	if (!poller->params.reader || !recording_has(&cluster->recording, name) ||
 	    (poller->params.reader->needs_settings && !poller->params.settings)) {
@@ -83,7 +83,6 @@ static bool redact_poller(struct name_map *name_map, struct cluster *cluster,
 				       err) &&
 		  redact(name_map, poller->source, &poller->params, &transcript, out, kept, err);
 
-	buf_fini(&text);
 	return ok || error_set(err, "cannot anonymize %s: %s", poller->name, err->text);
 }
 

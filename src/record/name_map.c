@@ -92,7 +92,7 @@ struct term *name_map_enter(struct name_map *name_map, const char *word, size_t 
 	if (length < 2 || (is_number && digits < MIN_TELLING_DIGITS)) {
 		return NULL;
 	}
-	struct buf lower = {0};
+	SCOPED(buf_fini) struct buf lower = {0};
 
 	buf_append(&lower, word, length);
 	for (char *c = lower.data; *c; c++) {
@@ -103,7 +103,6 @@ struct term *name_map_enter(struct name_map *name_map, const char *word, size_t 
 	if (term) {
 		term->is_number = is_number;
 	}
-	buf_fini(&lower);
 	return term;
 }
 

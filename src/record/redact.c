@@ -67,7 +67,7 @@ static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 	struct fetch_params params = *redaction->params;
 	struct user user = *params.user;
 	struct transcript transcript;
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	struct error err;
 
 	occurrences_render(&redaction->occurrences, &text);
@@ -90,7 +90,6 @@ static uint64_t replay(struct redaction *redaction, struct visitor visitor)
 		snapshot_free(result.snapshot);
 	}
 	redaction->occurrences.is_opaque = visitor.met_opaque;
-	buf_fini(&text);
 	return visitor.digest;
 }
 

@@ -65,7 +65,7 @@ static bool take(void *context, const char *bytes, size_t length)
 
 bool download(const char *url, size_t max_bytes, struct buf *out, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct command_spec command = {.deadline_ms = DEADLINE_MS};
 	struct sink sink = {out, max_bytes};
 
@@ -83,6 +83,5 @@ bool download(const char *url, size_t max_bytes, struct buf *out, struct error *
 
 	child_free(child);
 	signals_release();
-	arena_fini(&arena);
 	return ok;
 }

@@ -122,12 +122,11 @@ static int64_t find_paths(const char *pattern, struct buf *out)
 
 static int64_t resolve(const char *path, struct buf *out)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct stat status;
 	const char *rest;
 
 	buf_add(out, path_resolve_start(&arena, path, &rest));
-	arena_fini(&arena);
 	return stat(buf_text(out), &status) == 0 ? (int64_t)status.st_dev : -1;
 }
 
@@ -165,7 +164,7 @@ static bool check_syntax(const struct path_query *query, struct buf *out)
 						       "/bin/bash --norc -O extglob -n",
 					       [SHELL_SH] = "/bin/sh -n",
 					       [SHELL_ZSH] = "/bin/zsh -f -n"};
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct command_spec command = {.unset_prefixes = (const char *const[]){"", NULL}};
 	int input = spawn_open_input(query->path), output = memfd_create("syntax", MFD_CLOEXEC);
 	char said[1024];
@@ -181,7 +180,6 @@ static bool check_syntax(const struct path_query *query, struct buf *out)
 	buf_append(out, said, length > 0 ? (size_t)length : 0);
 	close(input);
 	close(output);
-	arena_fini(&arena);
 	return length >= 0;
 }
 
@@ -207,7 +205,7 @@ static int64_t look_up(const struct path_query *query, struct buf *out)
 /* The workers share the counter NEXT. */
 static void work(const struct path_queries *queries, atomic_size_t *next)
 {
-	struct buf bytes = {0};
+	SCOPED(buf_fini) struct buf bytes = {0};
 	bool is_heard = true;
 
 	for (size_t i; is_heard && (i = atomic_fetch_add(next, 1)) < queries->count;) {
@@ -216,7 +214,6 @@ static void work(const struct path_queries *queries, atomic_size_t *next)
 		is_heard = print_reply((struct path_reply){i, number, bytes.length}, bytes.data);
 		buf_clear(&bytes);
 	}
-	buf_fini(&bytes);
 }
 
 void path_lookup_all(const void *context)

@@ -55,26 +55,20 @@ static void read_index(struct recording *recording, struct document *doc)
 
 bool recording_has(const struct recording *recording, const char *name)
 {
-	struct buf path = {0};
+	SCOPED(buf_fini) struct buf path = {0};
 
 	buf_printf(&path, "%s/%s", recording->directory, name);
-	bool found =
-		recording->embedded ? embedded_find(path.data) != NULL : file_exists(path.data);
-
-	buf_fini(&path);
-	return found;
+	return recording->embedded ? embedded_find(path.data) != NULL : file_exists(path.data);
 }
 
 bool recording_document(const struct recording *recording, const char *name, int64_t format,
 			struct document *doc, struct arena *arena, struct error *err)
 {
 	const char *path = arena_printf(arena, "%s/%s", recording->directory, name);
-	struct buf text = {0};
-	bool ok = read_file(recording, path, DOCUMENT_MAX_BYTES, &text, err) &&
-		  document_parse(doc, arena, path, buf_text(&text), text.length, format, err);
+	SCOPED(buf_fini) struct buf text = {0};
 
-	buf_fini(&text);
-	return ok;
+	return read_file(recording, path, DOCUMENT_MAX_BYTES, &text, err) &&
+	       document_parse(doc, arena, path, buf_text(&text), text.length, format, err);
 }
 
 bool recording_open(struct recording *recording, struct arena *arena, struct error *err)
@@ -94,15 +88,12 @@ bool recording_open(struct recording *recording, struct arena *arena, struct err
 bool recording_transcript(const struct recording *recording, const char *name, struct buf *text,
 			  struct transcript *transcript, struct error *err)
 {
-	struct buf path = {0};
+	SCOPED(buf_fini) struct buf path = {0};
 
 	buf_printf(&path, "%s/%s.txt", recording->directory, name);
-	bool ok = read_file(recording, path.data, MAX_TRANSCRIPT_BYTES, text, err) &&
-		  (transcript_open(transcript, buf_text(text), text->length, err) ||
-		   error_set(err, "%s: %s", path.data, err->text));
-
-	buf_fini(&path);
-	return ok;
+	return read_file(recording, path.data, MAX_TRANSCRIPT_BYTES, text, err) &&
+	       (transcript_open(transcript, buf_text(text), text->length, err) ||
+		error_set(err, "%s: %s", path.data, err->text));
 }
 
 struct fetch_result recording_replay(const struct recording *recording, const char *name,
@@ -110,12 +101,11 @@ struct fetch_result recording_replay(const struct recording *recording, const ch
 {
 	struct fetch_result result = {.outcome = OUTCOME_FAILED};
 	struct transcript transcript;
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	if (recording_transcript(recording, name, &text, &transcript, &result.error)) {
 		result = fetch_replay(params, &transcript);
 	}
-	buf_fini(&text);
 	return result;
 }
 
@@ -164,19 +154,16 @@ static bool make_files_private(const char *directory, struct error *err)
 
 int recording_create(const char *directory, const char *name)
 {
-	struct buf path = {0};
+	SCOPED(buf_fini) struct buf path = {0};
 
 	buf_printf(&path, "%s/%s.txt", directory, name);
-	int fd = open(path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-	buf_fini(&path);
-	return fd;
+	return open(path.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
 bool recording_finish(const struct recording *recording, struct error *err)
 {
-	struct arena arena = {0};
-	struct buf text = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	buf_printf(&text, "format: %d\nscheduler: %s\ntaken: %" PRId64 "\nuser: %s\n",
 		   RECORDING_FORMAT, recording->scheduler, recording->taken_s,
@@ -188,11 +175,7 @@ bool recording_finish(const struct recording *recording, struct error *err)
 		   document_list(&arena, recording->user.groups),
 		   document_list(&arena, recording->places));
 
-	bool ok = file_write(arena_printf(&arena, "%s/" INDEX_NAME, recording->directory),
-			     text.data, text.length, FILE_CREATE, err) &&
-		  make_files_private(recording->directory, err);
-
-	buf_fini(&text);
-	arena_fini(&arena);
-	return ok;
+	return file_write(arena_printf(&arena, "%s/" INDEX_NAME, recording->directory), text.data,
+			  text.length, FILE_CREATE, err) &&
+	       make_files_private(recording->directory, err);
 }

@@ -38,7 +38,7 @@ struct child *remote_start(const struct remote *remote, const struct command_spe
 			command, ENOTSUP,
 			"that is not available over ssh; run berth on the cluster itself");
 	}
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct command_spec sent = *command;
 
 	if (remote->other_cluster) {
@@ -47,16 +47,13 @@ struct child *remote_start(const struct remote *remote, const struct command_spe
 	if (sent.directory) {
 		sent.argv = in_directory(sent.argv, sent.directory, &arena);
 	}
-	struct child *child = remote->ssh ? ssh_start(remote->ssh, &sent, input, sink, context)
-					  : child_start(&sent, input, sink, context);
-
-	arena_fini(&arena);
-	return child;
+	return remote->ssh ? ssh_start(remote->ssh, &sent, input, sink, context)
+			   : child_start(&sent, input, sink, context);
 }
 
 bool remote_run_in_front(const struct remote *remote, struct words argv, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	if (remote->rest) {
 		return error_set(err, "an interactive job cannot be run over REST; use --ssh");
@@ -64,9 +61,6 @@ bool remote_run_in_front(const struct remote *remote, struct words argv, struct 
 	if (remote->other_cluster) {
 		argv = remote->add_cluster_flag(argv, remote->other_cluster, &arena);
 	}
-	bool ok = remote->ssh ? ssh_run_in_front(remote->ssh, argv, err)
-			      : child_run_in_front(argv, err);
-
-	arena_fini(&arena);
-	return ok;
+	return remote->ssh ? ssh_run_in_front(remote->ssh, argv, err)
+			   : child_run_in_front(argv, err);
 }

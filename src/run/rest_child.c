@@ -150,8 +150,8 @@ static enum rest_exit run(struct http_client *client, struct words arguments, ch
 int rest_main(int count, char *const *arguments)
 {
 	struct http_client client = {0};
-	struct arena arena = {0};
-	struct buf input = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
+	SCOPED(buf_fini) struct buf input = {0};
 	struct words given = {0};
 	struct error err = {"this is for berth's own use"};
 	enum rest_exit code = REST_UNSENT;
@@ -168,7 +168,5 @@ int rest_main(int count, char *const *arguments)
 		client.curl.cleanup(client.handle);
 	}
 	buf_fini(&client.held);
-	buf_fini(&input);
-	arena_fini(&arena);
 	return (int)code;
 }

@@ -104,7 +104,7 @@ struct snapshot *slice_files_load(const struct cache *cache, struct slice_name n
 
 static void remove_oldest(const struct cache *cache)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct words files = list_files(cache, PREFIX, &arena);
 	struct keyed *by_age = arena_alloc(&arena, files.count * sizeof *by_age);
 	struct stat *statuses = arena_alloc(&arena, files.count * sizeof *statuses);
@@ -123,7 +123,6 @@ static void remove_oldest(const struct cache *cache)
 			unlinkat(cache->directory_fd, files.items[status - statuses], 0);
 		}
 	}
-	arena_fini(&arena);
 }
 
 void slice_files_save(const struct cache *cache, struct slice_name name,

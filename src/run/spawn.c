@@ -44,7 +44,7 @@ static char *const *make_environment(struct arena *arena, const struct command_s
 
 int spawn_command(const struct command_spec *command, const int fds[3], bool apart, pid_t *pid)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t signals;
@@ -73,7 +73,6 @@ int spawn_command(const struct command_spec *command, const int fds[3], bool apa
 	}
 	posix_spawnattr_destroy(&attributes);
 	posix_spawn_file_actions_destroy(&actions);
-	arena_fini(&arena);
 	return cause;
 }
 

@@ -257,14 +257,11 @@ struct child *ssh_start(struct ssh *ssh, const struct command_spec *spec, const 
 
 bool ssh_run_in_front(const struct ssh *ssh, struct words argv, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct buf script = {0};
 
 	add_preparation(&script, ssh, &(struct command_spec){.argv = argv}, &arena);
 	buf_add(&script, "exec \"$@\"");
 
-	bool ok = child_run_in_front(ssh_argv(ssh, "-t", &script, true, &arena), err);
-
-	arena_fini(&arena);
-	return ok;
+	return child_run_in_front(ssh_argv(ssh, "-t", &script, true, &arena), err);
 }

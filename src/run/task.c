@@ -75,11 +75,8 @@ void task_fini(struct task *task)
 
 bool task_try(task_work *work, const void *argument, const char *place, struct error *err)
 {
-	struct task task = {0};
+	SCOPED(task_fini) struct task task = {0};
 
 	task_start(&task, work, argument, INT32_MAX);
-	bool answers = task_wait(&task, TASK_LONGEST_WAIT_MS) || task_succeeded(&task, place, err);
-
-	task_fini(&task);
-	return answers;
+	return task_wait(&task, TASK_LONGEST_WAIT_MS) || task_succeeded(&task, place, err);
 }

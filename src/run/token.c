@@ -28,7 +28,7 @@ static bool is_one_word(const char *text)
 static void read_claims(struct token *token, const char *const *user_claims, struct arena *arena)
 {
 	const char *c = text_or(strchr(token->secret, '.'), ".") + 1;
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	unsigned bits = 0, count = 0;
 
 	for (const char *digit; *c && (digit = strchr(digits, *c)); c++) {
@@ -50,7 +50,6 @@ static void read_claims(struct token *token, const char *const *user_claims, str
 		token->user = user && is_one_word(user) ? arena_strdup(arena, user) : NULL;
 	}
 	json_decref(claims);
-	buf_fini(&text);
 }
 
 static bool read_private(struct arena *arena, const char *path, char **text, struct error *err)

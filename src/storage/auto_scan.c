@@ -21,7 +21,7 @@ bool auto_scan_advance(struct auto_scan *self, const struct cluster *cluster)
 	}
 	if (!self->scan && self->generation != cluster_generation(cluster) &&
 	    cluster_is_here(cluster)) {
-		struct arena arena = {0};
+		SCOPED(arena_fini) struct arena arena = {0};
 		struct words due = places_due_scans(places_read(cluster, &arena), &arena);
 
 		self->generation = cluster_generation(cluster);
@@ -31,7 +31,6 @@ bool auto_scan_advance(struct auto_scan *self, const struct cluster *cluster)
 			}
 		}
 		self->until_ms = clock_steady_ms() + LONGEST_SCAN_MS;
-		arena_fini(&arena);
 	}
 	return false;
 }

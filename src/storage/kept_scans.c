@@ -41,8 +41,8 @@ static struct tally load(const struct cluster *cluster, const char *path, const 
 			 int64_t max_age_s)
 {
 	struct tally tally = {{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, 0}};
-	struct arena arena = {0};
-	struct buf text = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	struct error ignored;
 	const char *file = tally_path(cluster, path, kind, &arena);
 
@@ -60,16 +60,14 @@ static struct tally load(const struct cluster *cluster, const char *path, const 
 			tally.numbers[i] = amount_parse(words.items[i]);
 		}
 	}
-	buf_fini(&text);
-	arena_fini(&arena);
 	return tally;
 }
 
 static void save(const struct cluster *cluster, const char *path, const char *kind,
 		 struct tally tally)
 {
-	struct arena arena = {0};
-	struct buf text = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	struct error ignored; /* it is only a cache */
 	const char *file = tally_path(cluster, path, kind, &arena);
 
@@ -80,18 +78,15 @@ static void save(const struct cluster *cluster, const char *path, const char *ki
 	if (file) {
 		file_write(file, text.data, text.length, FILE_REPLACE, &ignored);
 	}
-	buf_fini(&text);
-	arena_fini(&arena);
 }
 
 struct kept_scan kept_scan_load(const struct cluster *cluster, const char *path)
 {
 	struct tally tally = load(cluster, path, "scan", KEPT_S);
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	bool can_keep = tally_path(cluster, path, "scan", &arena) != NULL;
 	int64_t rest_s = amount_subtract(cluster_facts(cluster).now_s, tally.numbers[TRIED]);
 
-	arena_fini(&arena);
 	return (struct kept_scan){.bytes = tally.numbers[BYTES],
 				  .files = tally.numbers[FILES],
 				  .taken_s = tally.numbers[TAKEN],
@@ -101,7 +96,7 @@ struct kept_scan kept_scan_load(const struct cluster *cluster, const char *path)
 
 void kept_scan_save(const struct cluster *cluster, const struct scan *scan, const char *path)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct tally tally = load(cluster, path, "scan", KEPT_S);
 	int64_t now_s = cluster_facts(cluster).now_s;
 	bool has_ended = scan->state == SCAN_DONE;
@@ -115,7 +110,6 @@ void kept_scan_save(const struct cluster *cluster, const struct scan *scan, cons
 	if (has_ended && text_equal(path_trim(&arena, scan->path), cache_home(&arena))) {
 		kept_caches_save(cluster, scan->top.cache_bytes);
 	}
-	arena_fini(&arena);
 }
 
 void kept_scan_forget(const struct cluster *cluster, const char *path)
@@ -125,19 +119,17 @@ void kept_scan_forget(const struct cluster *cluster, const char *path)
 
 int64_t kept_caches_load(const struct cluster *cluster)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct tally tally = load(cluster, cache_home(&arena), "caches", DAY_S);
 
-	arena_fini(&arena);
 	return tally.numbers[BYTES];
 }
 
 void kept_caches_save(const struct cluster *cluster, int64_t bytes)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	int64_t now_s = cluster_facts(cluster).now_s;
 
 	save(cluster, cache_home(&arena), "caches",
 	     (struct tally){{now_s, now_s, bytes, UNKNOWN, 0}});
-	arena_fini(&arena);
 }

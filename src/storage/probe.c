@@ -53,7 +53,7 @@ static int describe_ceph(const char *path)
 
 int probe_main(int count, char *const *arguments)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct words operands = {0};
 	const char *what = count ? arguments[0] : NULL;
 	int status = 2;
@@ -72,6 +72,5 @@ int probe_main(int count, char *const *arguments)
 	} else if (text_equal(what, PROBE_PROCESSES)) {
 		status = processes_main();
 	}
-	arena_fini(&arena);
 	return status;
 }

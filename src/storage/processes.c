@@ -115,7 +115,7 @@ static void describe(const struct sample *sample, int64_t percent)
 int processes_main(void)
 {
 	DIR *all = opendir("/proc");
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct sample *suspects = NULL, now;
 	size_t count = 0;
 	struct stat status;
@@ -149,6 +149,5 @@ int processes_main(void)
 			describe(&now, percent);
 		}
 	}
-	arena_fini(&arena);
 	return 0;
 }

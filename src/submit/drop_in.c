@@ -97,11 +97,9 @@ static bool was_started_by_berth(struct arena *arena)
 
 bool drop_in_is_repeat(void)
 {
-	struct arena arena = {0};
-	bool is_repeat = tried_paths(&arena) || was_started_by_berth(&arena);
+	SCOPED(arena_fini) struct arena arena = {0};
 
-	arena_fini(&arena);
-	return is_repeat;
+	return tried_paths(&arena) || was_started_by_berth(&arena);
 }
 
 void drop_in_become(const char *path, struct words arguments, struct arena *arena,

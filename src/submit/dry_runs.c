@@ -18,11 +18,9 @@ static const char *key_of(const struct outgoing *job, struct arena *arena)
 const struct dry_run *dry_runs_find(struct cluster *cluster, const struct outgoing *job,
 				    struct arena *arena)
 {
-	struct arena scratch = {0};
-	const struct dry_run *answer = dry_runs_answer(cluster, key_of(job, &scratch), arena);
+	SCOPED(arena_fini) struct arena scratch = {0};
 
-	arena_fini(&scratch);
-	return answer;
+	return dry_runs_answer(cluster, key_of(job, &scratch), arena);
 }
 
 void dry_runs_start(struct cluster *cluster, const struct outgoing *job, const char *name)

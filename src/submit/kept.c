@@ -35,13 +35,12 @@ struct kept_job kept_start(const struct cluster *cluster, const char *id, struct
 
 void kept_look_for(struct kept_reading *reading, const struct cluster *cluster, const char *id)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 
 	if (cluster_mode(cluster) == CLUSTER_LIVE) {
 		kept_read_start(reading,
 				&(struct kept_query){.here = kept_start(cluster, id, &scratch)});
 	}
-	arena_fini(&scratch);
 }
 
 static bool was_run_again(const struct job *run)
@@ -170,14 +169,13 @@ bool kept_listing_poll(struct kept_listing *listing, const struct cluster *clust
 	}
 	if (cluster_mode(cluster) == CLUSTER_LIVE && facts.history && facts.my_jobs &&
 	    clock_steady_ms() >= listing->next_read_ms) {
-		struct arena scratch = {0};
+		SCOPED(arena_fini) struct arena scratch = {0};
 		struct map numbers = listed_numbers(facts.history, facts.my_jobs, &scratch);
 		struct kept_query query = {kept_start(cluster, "", &scratch), &numbers};
 
 		query.here.id = NULL;
 		kept_read_start(&listing->reading, &query);
 		listing->next_read_ms = clock_steady_ms() + BETWEEN_LISTINGS_MS;
-		arena_fini(&scratch);
 	}
 	return false;
 }
@@ -192,7 +190,7 @@ const struct job_list *kept_add_to_history(const struct kept_listing *listing,
 	if (!history || !facts.my_jobs || !reading->count) {
 		return history;
 	}
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map numbers = listed_numbers(history, facts.my_jobs, &scratch);
 	const char *transport = kept_start(cluster, "", &scratch).transport;
 	int64_t queue_read_s = facts.now_s - cluster_source_status(cluster, SOURCE_MY_JOBS).age_s;
@@ -214,6 +212,5 @@ const struct job_list *kept_add_to_history(const struct kept_listing *listing,
 				kept, arena_strdup(arena, job_id_alone(kept->id, &scratch)), arena);
 		}
 	}
-	arena_fini(&scratch);
 	return arena_copy(arena, &all, sizeof all);
 }

@@ -122,8 +122,8 @@ static void write_entries(struct buf *out, const struct kept_job *kept)
 static bool save(const void *argument, struct buf *output, struct error *err)
 {
 	const struct kept_job *kept = argument;
-	struct arena arena = {0};
-	struct buf out = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
+	SCOPED(buf_fini) struct buf out = {0};
 	const char *path = arena_printf(&arena, "%s/%s.%" PRId64 ".%08" PRIx32 ".job",
 					directory_path(&arena), job_id_number(kept->id, &arena),
 					kept->sent_s, (uint32_t)clock_random());
@@ -139,23 +139,18 @@ static bool save(const void *argument, struct buf *output, struct error *err)
 		ok = file_write(path, out.data, out.length, FILE_CREATE, err);
 		drop_oldest(&arena);
 	}
-	buf_fini(&out);
-	arena_fini(&arena);
 	return ok;
 }
 
 bool kept_save(const struct kept_job *kept, bool in_haste, struct error *err)
 {
-	struct task task = {0};
+	SCOPED(task_fini) struct task task = {0};
 
 	task_start(&task, save, kept, DEADLINE_MS);
 
-	bool ok = task_wait(&task, in_haste ? TASK_LONGEST_WAIT_MS : DEADLINE_MS)
-			  ? task_succeeded(&task, PLACE, err)
-			  : error_set(err, PLACE " does not answer");
-
-	task_fini(&task);
-	return ok;
+	return task_wait(&task, in_haste ? TASK_LONGEST_WAIT_MS : DEADLINE_MS)
+		       ? task_succeeded(&task, PLACE, err)
+		       : error_set(err, PLACE " does not answer");
 }
 
 static struct words values_of(struct native entries, const char *key, struct arena *arena)
@@ -234,9 +229,9 @@ static int latest_name_first(const void *left, const void *right)
 static bool read_jobs(const void *argument, struct buf *output, struct error *err)
 {
 	const struct kept_query *query = argument;
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct words names = list_names(query->here.id, &arena);
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	if (names.count) {
 		qsort((void *)names.items, names.count, sizeof *names.items, latest_name_first);
@@ -265,8 +260,6 @@ static bool read_jobs(const void *argument, struct buf *output, struct error *er
 			write_entries(output, kept);
 		}
 	}
-	buf_fini(&text);
-	arena_fini(&arena);
 	return true;
 }
 

@@ -159,7 +159,7 @@ static void dispatch_job(struct submission *submission, const char *name)
 static void pass_gate(struct submission *submission)
 {
 	struct outgoing *outgoing = &submission->outgoing;
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 
 	while (submission->at_gate && !gate_is_waiting(&outgoing->gate, submission->cluster)) {
 		struct confirming confirming = {.cluster = submission->cluster,
@@ -189,7 +189,6 @@ static void pass_gate(struct submission *submission)
 				     arena_strdup(&submission->arena, review.request.name));
 		}
 	}
-	arena_fini(&scratch);
 }
 
 struct submission *submission_send(struct cluster *cluster, const struct outgoing *job)

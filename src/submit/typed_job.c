@@ -6,7 +6,7 @@
 
 bool typed_job_is_command(const char *program)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct typed_command command;
 	bool is_known = false;
 
@@ -16,7 +16,6 @@ bool typed_job_is_command(const char *program)
 		is_known = rules->read_command &&
 			   rules->read_command(NULL, (struct words){&program, 1}, &arena, &command);
 	}
-	arena_fini(&arena);
 	return is_known;
 }
 

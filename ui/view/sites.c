@@ -73,12 +73,11 @@ static struct site_rows read_sites(const struct app *app, struct arena *arena)
 /* A task_work, for the app. */
 static bool try_reading(const void *app, struct buf *output, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	(void)output;
 	(void)err;
 	read_sites(app, &arena);
-	arena_fini(&arena);
 	return true;
 }
 

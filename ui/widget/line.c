@@ -44,7 +44,7 @@ static size_t word_before(const char *text, size_t at)
 
 static void insert(struct line_editor *line, struct buf *text, const char *typed)
 {
-	struct buf kept = {0};
+	SCOPED(buf_fini) struct buf kept = {0};
 
 	for (typed += strspn(typed, "\r\n"); *typed && *typed != '\r' && *typed != '\n'; typed++) {
 		if ((unsigned char)*typed >= ' ' || *typed == '\t') {
@@ -59,7 +59,6 @@ static void insert(struct line_editor *line, struct buf *text, const char *typed
 		buf_splice(text, line->cursor, 0, buf_text(&kept));
 		line->cursor += kept.length;
 	}
-	buf_fini(&kept);
 }
 
 static void erase_between(struct line_editor *line, struct buf *text, size_t from, size_t to)
@@ -111,7 +110,7 @@ void line_draw(const struct line_editor *line, const struct buf *text, struct pe
 	const char *bytes = buf_text(text);
 	size_t cursor = min_size(line->cursor, text->length), start = cursor;
 	int room = pen->right - pen->x - (bytes[cursor] ? 2 : 1), width = 0;
-	struct buf character = {0};
+	SCOPED(buf_fini) struct buf character = {0};
 
 	while (start > 0) {
 		size_t previous = before(bytes, start);
@@ -128,7 +127,6 @@ void line_draw(const struct line_editor *line, const struct buf *text, struct pe
 		draw_cursor(pen->x + width, pen->y);
 	}
 	pen_put(pen, line->replace ? TONE_BADGE : TONE_PLAIN, bytes + start);
-	buf_fini(&character);
 }
 
 void line_draw_prompt(const struct line_editor *line, const struct buf *text, struct rect screen,

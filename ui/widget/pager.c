@@ -50,7 +50,7 @@ static void wrap_lines(struct pager *pager)
 	int width = max_int(pager->width ? pager->width : draw_screen().w - 4, MIN_WIDTH);
 	struct arena *arena = &pager->row_arena;
 	struct log_lines *rows = &pager->rows;
-	struct buf clean = {0}, part = {0};
+	SCOPED(buf_fini) struct buf clean = {0}, part = {0};
 
 	arena_fini(arena);
 	*rows = (struct log_lines){0};
@@ -64,8 +64,6 @@ static void wrap_lines(struct pager *pager)
 				(struct log_line){offset, arena_strdup(arena, buf_text(&part))};
 		}
 	}
-	buf_fini(&clean);
-	buf_fini(&part);
 }
 
 static void take_piece(struct pager *pager, int64_t size_before)

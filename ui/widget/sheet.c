@@ -20,7 +20,7 @@ void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const cha
 /* Draws what falls inside RECT, starting at line FIRST of it, and returns the height of all. */
 static int lay_out(const struct sheet *sheet, struct rect rect, int first)
 {
-	struct buf clean = {0}, part = {0};
+	SCOPED(buf_fini) struct buf clean = {0}, part = {0};
 	int label_width = 0, line = first;
 
 	for (size_t i = 0; i < sheet->count; i++) {
@@ -46,8 +46,6 @@ static int lay_out(const struct sheet *sheet, struct rect rect, int first)
 			pen_put(&pen, entry->tone, buf_text(&part));
 		}
 	}
-	buf_fini(&clean);
-	buf_fini(&part);
 	return line - first;
 }
 

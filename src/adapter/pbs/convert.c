@@ -13,14 +13,13 @@ enum { MAX_MAPPED_TASKS = 5000 };
 
 static size_t signs_of(enum pbs_dialect dialect, const char *text)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct qsub_script script = qsub_parse(DIALECT_TORQUE, NULL, text, &arena);
 	bool torque = !qsub_find(&script, 'l', "select") && !qsub_find(&script, 'J', NULL) &&
 		      (qsub_find(&script, 'l', "nodes") || qsub_find(&script, 'l', "procs") ||
 		       qsub_find(&script, 't', NULL));
 	size_t lines = count_marked_lines(text, PBS_MARK);
 
-	arena_fini(&arena);
 	return lines ? 2 * lines - (torque != (dialect == DIALECT_TORQUE)) : 0;
 }
 

@@ -32,7 +32,7 @@ static struct label format_price(double price)
 
 static void add_prices(struct buf *out, const struct queue *queue, struct arena *arena)
 {
-	struct buf prices = {0};
+	SCOPED(buf_fini) struct buf prices = {0};
 
 	for (size_t i = 0; i < queue->weight_count; i++) {
 		const struct weight *weight = &queue->weights[i];
@@ -51,7 +51,6 @@ static void add_prices(struct buf *out, const struct queue *queue, struct arena 
 		}
 	}
 	buf_printf(out, "    prices: {%s}\n", queue->weight_count ? buf_text(&prices) : "cpu: 1");
-	buf_fini(&prices);
 }
 
 static void add_access(struct buf *out, const struct queue *queue, struct arena *arena)

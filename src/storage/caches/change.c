@@ -82,11 +82,9 @@ static bool plan_and_move(const struct move_order *order, struct arena *arena, s
 
 static bool work(const void *order, struct buf *output, struct error *err)
 {
-	struct arena arena = {0};
-	bool ok = plan_and_move(order, &arena, output, err);
+	SCOPED(arena_fini) struct arena arena = {0};
 
-	arena_fini(&arena);
-	return ok;
+	return plan_and_move(order, &arena, output, err);
 }
 
 void caches_move_start(struct caches_move *move, const struct cluster *cluster, const char *root,

@@ -175,13 +175,11 @@ bool dotfile_is_writable(const struct dotfile *file, struct error *err)
 
 static bool holds(const char *path, const char *text)
 {
-	struct buf content = {0};
+	SCOPED(buf_fini) struct buf content = {0};
 	struct error ignored;
-	bool same = file_read(path, MAX_BYTES, &content, &ignored) &&
-		    text_equal(buf_text(&content), text);
 
-	buf_fini(&content);
-	return same;
+	return file_read(path, MAX_BYTES, &content, &ignored) &&
+	       text_equal(buf_text(&content), text);
 }
 
 /* Beside FILE, unless DIRECTORY is given. */

@@ -108,7 +108,7 @@ static void add_records(struct buf *out, char letter, struct words paths)
 bool journal_write(const struct journal *journal, struct arena *arena, const char *root,
 		   struct error *err)
 {
-	struct buf out = {0};
+	SCOPED(buf_fini) struct buf out = {0};
 
 	buf_append(&out, HEADING, sizeof HEADING);
 	add_records(&out, MADE, journal->directories);
@@ -128,7 +128,6 @@ bool journal_write(const struct journal *journal, struct arena *arena, const cha
 	bool ok = file_write(journal_path(arena, root), out.data, out.length, FILE_REPLACE, err);
 
 	umask(mask);
-	buf_fini(&out);
 	return ok;
 }
 

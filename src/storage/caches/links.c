@@ -22,19 +22,16 @@ const char *link_read(struct arena *arena, const char *path)
 
 bool link_leads_to(const char *path, const char *place)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	const char *target = link_read(&arena, path);
 
 	if (target && *target != '/') {
 		target = arena_printf(&arena, "%.*s/%s", (int)(strrchr(path, '/') - path), path,
 				      target);
 	}
-	bool leads = target && (text_equal(path_resolve_parent(&arena, target),
-					   path_resolve_parent(&arena, place)) ||
-				text_equal(target, path_resolve(&arena, place)));
-
-	arena_fini(&arena);
-	return leads;
+	return target && (text_equal(path_resolve_parent(&arena, target),
+				     path_resolve_parent(&arena, place)) ||
+			  text_equal(target, path_resolve(&arena, place)));
 }
 
 /* As "../../scratch/pip_cache"; NULL unless both start in home. */
@@ -61,14 +58,13 @@ int link_make(const char *path, const char *target)
 	int cause = symlink(target, path) == 0 ? 0 : errno;
 
 	if (cause == EDQUOT || cause == ENOSPC) {
-		struct arena arena = {0};
+		SCOPED(arena_fini) struct arena arena = {0};
 		const char *relative = through_home(&arena, path, target);
 
 		if ((relative && symlink(relative, path) == 0) ||
 		    symlink(path_resolve(&arena, target), path) == 0) {
 			cause = 0;
 		}
-		arena_fini(&arena);
 	}
 	return cause;
 }
@@ -84,7 +80,7 @@ int link_exchange(const char *path, const char *other)
 		return 0;
 	}
 	/* NFS and Lustre cannot, so there PATH is missing between two calls. */
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	const char *next = transit_path(&arena, other);
 	int cause = rename(other, next) == 0 && rename(path, other) == 0 ? 0 : errno;
 
@@ -95,14 +91,12 @@ int link_exchange(const char *path, const char *other)
 	if (cause) {
 		rename(next, other);
 	}
-	arena_fini(&arena);
 	return cause;
 }
 
 void link_finish_exchange(const char *path, const char *other)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	rename(transit_path(&arena, other), file_exists(path) ? other : path);
-	arena_fini(&arena);
 }

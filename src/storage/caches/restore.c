@@ -149,7 +149,7 @@ static const struct move *move_undone_by(const struct restore *restore, size_t i
 /* The bytes of BACK's files that are in home already, or have a hard link there. */
 static int64_t bytes_at_home(const struct move *back, const struct map *hard_links)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct map counted = {0};
 	int64_t bytes = 0;
 
@@ -173,7 +173,6 @@ static int64_t bytes_at_home(const struct move *back, const struct map *hard_lin
 			entry->value = entry;
 		}
 	}
-	arena_fini(&arena);
 	return bytes;
 }
 
@@ -327,9 +326,9 @@ static bool move_back(const struct restore *restore, size_t index, const struct 
 
 bool restore_run(const struct restore *restore, struct move_totals *totals, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct map last_users = {0};
-	struct buf path = {0};
+	SCOPED(buf_fini) struct buf path = {0};
 	bool ok = true;
 
 	/* Two conda installations may have sent the same package to the one place. */
@@ -345,7 +344,5 @@ bool restore_run(const struct restore *restore, struct move_totals *totals, stru
 	for (size_t i = 0; ok && i < restore->count; i++) {
 		ok = move_back(restore, i, &last_users, totals, err);
 	}
-	buf_fini(&path);
-	arena_fini(&arena);
 	return ok;
 }

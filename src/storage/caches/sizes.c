@@ -71,7 +71,7 @@ static void measure_saving(struct cache_rows *rows, const struct cache_setup *se
 		bool is_left_alone = own && !setup_in_home(setup, own);
 
 		for (size_t i = 0; i < places.count && !is_left_alone; i++) {
-			struct arena arena = {0};
+			SCOPED(arena_fini) struct arena arena = {0};
 			struct move move = {.from = path_resolve(&arena, places.items[i].path),
 					    .to = setup_current(setup, kind)};
 
@@ -80,7 +80,6 @@ static void measure_saving(struct cache_rows *rows, const struct cache_setup *se
 			}
 			rows->freed_bytes += move.files ? move.bytes - move.shared_bytes : 0;
 			rows->shared_bytes += move.shared_bytes;
-			arena_fini(&arena);
 		}
 	}
 }

@@ -12,7 +12,7 @@ enum { MAX_SCRIPT_BYTES = 256 << 10, DEADLINE_MS = 60000 };
 
 void files_ask(struct composer *self, enum composer_question question)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	self->question = question;
 	self->after_question = self->phase;
@@ -24,7 +24,6 @@ void files_ask(struct composer *self, enum composer_question question)
 							    : draft_get(&self->draft, FIELD_NAME));
 	}
 	self->answer_line = line_start(&self->answer, true);
-	arena_fini(&arena);
 }
 
 void files_draw(struct app *app, const struct composer *self, struct rect rect)
@@ -51,7 +50,7 @@ static bool read_script(const void *path, struct buf *text, struct error *err)
 static bool open_text(struct composer *self, const char *path, const struct buf *text,
 		      struct error *err)
 {
-	struct draft draft = {0};
+	SCOPED(draft_fini) struct draft draft = {0};
 	bool ok = draft_open(&self->checker, &draft, buf_text(text), text->length, err) ||
 		  error_set(err, "cannot open %s: %s", path, err->text);
 
@@ -59,13 +58,12 @@ static bool open_text(struct composer *self, const char *path, const struct buf 
 		buf_add(&draft.path, path);
 		composer_switch(self, &draft, NULL);
 	}
-	draft_fini(&draft);
 	return ok;
 }
 
 bool files_open(struct composer *self, const char *path, struct error *err)
 {
-	struct task task = {0};
+	SCOPED(task_fini) struct task task = {0};
 	bool ok;
 
 	/* A task has none of our descriptors, such as the shell's <(...) gives. */
@@ -77,7 +75,6 @@ bool files_open(struct composer *self, const char *path, struct error *err)
 		ok = task_succeeded(&task, path, err);
 	}
 	ok = ok && open_text(self, path, &task.output, err);
-	task_fini(&task);
 	return ok;
 }
 
@@ -205,7 +202,7 @@ bool files_handle(struct app *app, struct composer *self, const struct event *ev
 
 void files_edit(struct app *app, struct composer *self)
 {
-	struct buf edited = {0};
+	SCOPED(buf_fini) struct buf edited = {0};
 	struct error err;
 
 	if (self->draft.interactive) {
@@ -226,5 +223,4 @@ void files_edit(struct app *app, struct composer *self)
 	if (!ok) {
 		app_notify(app, TONE_BAD, "The script is unchanged: %s", err.text);
 	}
-	buf_fini(&edited);
 }

@@ -27,7 +27,7 @@ static enum tone line_tone(const struct check_result *result, size_t number, con
 static int draw_script_line(struct app *app, const char *line, enum tone tone, struct rect rect,
 			    int y)
 {
-	struct buf clean = {0};
+	SCOPED(buf_fini) struct buf clean = {0};
 	char *text = arena_strdup(&app->frame, line);
 
 	for (char *tab = text; (tab = strchr(tab, '\t'));) {
@@ -54,7 +54,6 @@ static int draw_script_line(struct app *app, const char *line, enum tone tone, s
 		pen_put(&pen, tone, arena_strndup(&app->frame, at, length));
 		at += length;
 	}
-	buf_fini(&clean);
 	return max_int(parts, 1);
 }
 

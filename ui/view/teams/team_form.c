@@ -152,7 +152,7 @@ static struct words added_members(const struct team_to_save *order, struct arena
 static bool check_and_save(const void *argument, struct buf *output, struct error *err)
 {
 	struct team_to_save order = *(const struct team_to_save *)argument;
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct team_list teams = {0};
 	bool has_members =
 		team_edit_check_members(order.cluster, added_members(&order, &arena), err);
@@ -164,14 +164,13 @@ static bool check_and_save(const void *argument, struct buf *output, struct erro
 	if (is_saved || !has_members) {
 		buf_add(output, is_saved ? teams.items->file : "\n");
 	}
-	arena_fini(&arena);
 	return is_saved;
 }
 
 static const char *save(struct app *app, struct team_form *form)
 {
 	struct team_to_save order = {.cluster = app->cluster};
-	struct task task = {0};
+	SCOPED(task_fini) struct task task = {0};
 	enum team_field fault;
 	struct error err;
 
@@ -193,7 +192,6 @@ static const char *save(struct app *app, struct team_form *form)
 		focus_on(form, task.output.length ? TEAM_MEMBERS : form->focus);
 		form->fault = err;
 	}
-	task_fini(&task);
 	return form->is_open ? NULL : order.team.name;
 }
 

@@ -91,7 +91,7 @@ struct value classad_regexp(const char *pattern, const char *text, const char *o
 	int flags = REG_EXTENDED | REG_NOSUB | (caseless || strpbrk(options, "iI") ? REG_ICASE : 0);
 	struct value found = value_unknown("this regular expression");
 	int64_t max_copies = min64(MAX_COPIES, MAX_SEARCH_WORK / ((int64_t)strlen(text) + 1));
-	struct buf posix = {0};
+	SCOPED(buf_fini) struct buf posix = {0};
 	regex_t compiled;
 
 	if (strlen(pattern) <= MAX_PATTERN_BYTES && !strpbrk(options, "mMxXfF") &&
@@ -100,6 +100,5 @@ struct value classad_regexp(const char *pattern, const char *text, const char *o
 		found = value_boolean(regexec(&compiled, text, 0, NULL, 0) == 0);
 		regfree(&compiled);
 	}
-	buf_fini(&posix);
 	return found;
 }

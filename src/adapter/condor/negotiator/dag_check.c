@@ -83,7 +83,7 @@ static void check_node_text(struct dag_check *check, const struct dag_place *pla
 static void check_node(struct dag_check *check, const struct dag_place *place,
 		       const struct dag *dag, const struct dag_node *node)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct report report = report_new(&scratch);
 	struct submit_setup setup = dag_setup(dag, node, &scratch);
 	struct check_input input = *check->top->input;
@@ -119,7 +119,6 @@ static void check_node(struct dag_check *check, const struct dag_place *place,
 			"There is no such file. DAGMan looks from where the DAG is submitted.");
 	}
 	adopt(check, &report.result, name, node->file, place->line ? place->line : node->line);
-	arena_fini(&scratch);
 }
 
 static void check_dag(struct dag_check *check, const struct dag_place *place)

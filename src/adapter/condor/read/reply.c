@@ -151,7 +151,7 @@ bool condor_read_ad(struct query *query, char *record, struct arena *arena, cons
 {
 	struct ad_stream *stream = query->state;
 	const char *start = strstr(record, "\n{");
-	struct buf valid = {0};
+	SCOPED(buf_fini) struct buf valid = {0};
 
 	*ad = NULL;
 	if (!start) { /* a site's notice may come before or after the list */
@@ -171,20 +171,16 @@ bool condor_read_ad(struct query *query, char *record, struct arena *arena, cons
 			      ->ad;
 	}
 	json_decref(json);
-	buf_fini(&valid);
 	return *ad != NULL;
 }
 
 bool condor_record_ad(struct query *query, char *record)
 {
 	ad_taker *take = ((const struct ad_stream *)query->state)->take;
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	const struct ad *ad;
-	bool is_valid =
-		condor_read_ad(query, record, &scratch, &ad) && (!ad || take(query, ad, &scratch));
 
-	arena_fini(&scratch);
-	return is_valid;
+	return condor_read_ad(query, record, &scratch, &ad) && (!ad || take(query, ad, &scratch));
 }
 
 enum outcome condor_finish_ads(struct query *query, const struct command_end *end,

@@ -44,7 +44,7 @@ static void edit_directive(const struct qsub_script *script, const struct qsub_s
 			   struct edits *edits)
 {
 	const struct qsub_directive *directive = &script->directives[first->directive];
-	struct buf line = {0};
+	SCOPED(buf_fini) struct buf line = {0};
 	bool touched = false, in_list = false;
 
 	for (const struct qsub_setting *old = first; old < first + count; old++) {
@@ -78,7 +78,6 @@ static void edit_directive(const struct qsub_script *script, const struct qsub_s
 	} else if (touched) {
 		edits_add(edits, script->arena, edit_remove_line(script->text, directive->line));
 	}
-	buf_fini(&line);
 }
 
 struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes changes)
@@ -86,7 +85,7 @@ struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes ch
 	bool *made = arena_alloc(script->arena, changes.count + 1);
 	const struct qsub_setting *settings = script->settings;
 	struct edits edits = {0};
-	struct buf added = {0};
+	SCOPED(buf_fini) struct buf added = {0};
 
 	for (size_t first = 0, end = 0; first < script->setting_count; first = end) {
 		bool is_named = false;
@@ -115,7 +114,6 @@ struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes ch
 			  edit_add_lines(script->text, script->header_end, added.data,
 					 script->arena));
 	}
-	buf_fini(&added);
 	return edits;
 }
 

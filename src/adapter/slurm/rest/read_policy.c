@@ -204,7 +204,7 @@ static bool plan_shares(struct query *query, struct command_spec *command)
 static void add_minutes(struct tres_limits *tres, struct query *query, enum scope scope,
 			const json_t *list, int64_t per_minute)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		const json_t *item = json_array_get(list, i);
@@ -219,7 +219,6 @@ static void add_minutes(struct tres_limits *tres, struct query *query, enum scop
 				       NULL);
 		}
 	}
-	arena_fini(&arena);
 }
 
 static bool take_share(struct query *query, const json_t *record, struct arena *arena)

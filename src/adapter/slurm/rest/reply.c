@@ -230,11 +230,9 @@ const char *rest_text(const json_t *record, const char *path, struct arena *aren
 
 int64_t rest_number(const json_t *record, const char *path)
 {
-	struct arena arena = {0};
-	int64_t number = amount_parse(spell_scalar(rest_find(record, path), &arena));
+	SCOPED(arena_fini) struct arena arena = {0};
 
-	arena_fini(&arena);
-	return number;
+	return amount_parse(spell_scalar(rest_find(record, path), &arena));
 }
 
 static const char *spell_tres(const json_t *list, struct arena *arena)
@@ -289,11 +287,10 @@ struct native rest_respell(const json_t *record, const struct rest_field *fields
 bool rest_record(struct query *query, const char *text,
 		 bool (*take)(struct query *query, const json_t *record, struct arena *arena))
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	json_t *record = rest_parse(text);
 	bool good = record && take(query, record, &arena);
 
 	json_decref(record);
-	arena_fini(&arena);
 	return good;
 }

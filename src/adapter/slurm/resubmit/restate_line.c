@@ -60,14 +60,11 @@ static bool fits_command(const struct evidence *evidence, const struct submit_li
 	if (!command || !line->path) {
 		return !command || !*command;
 	}
-	struct arena scratch = {0};
-	bool fits = submit_line_same_path(command, line->path) ||
-		    submit_line_same_path(command,
-					  arena_printf(&scratch, "%s %s", line->path,
-						       words_join(&scratch, line->arguments, " ")));
-
-	arena_fini(&scratch);
-	return fits;
+	SCOPED(arena_fini) struct arena scratch = {0};
+	return submit_line_same_path(command, line->path) ||
+	       submit_line_same_path(command,
+				     arena_printf(&scratch, "%s %s", line->path,
+						  words_join(&scratch, line->arguments, " ")));
 }
 
 static bool fits_wrap(const struct evidence *evidence, const struct submit_line *line)
