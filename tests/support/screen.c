@@ -1,10 +1,13 @@
 #include "tests/support/screen.h"
 
+#include "base/amount.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "tests/support/wrap/frame_marks.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <poll.h>
 #include <pty.h>
@@ -17,8 +20,8 @@
 #include <utmp.h>
 #include <vterm.h>
 
-/* The longest wait is for Slurm's own 10 s time-outs, on a busy machine. */
-enum { TIMEOUT_MS = 60000, QUIET_MS = 700 };
+/* The longest wait is for the dashboard's next poll, on a busy machine. */
+enum { TIMEOUT_MS = 300000, QUIET_MS = 700 };
 
 struct screen {
 	VTerm *terminal;
@@ -26,6 +29,7 @@ struct screen {
 	int fd;
 	pid_t pid;
 	struct buf output;
+	size_t shown; /* how much of the output the terminal has been given */
 	struct termios modes;
 };
 
@@ -38,6 +42,8 @@ struct screen *screen_start(int columns, int lines, const char *command)
 
 	setlocale(LC_CTYPE, "C.UTF-8");
 	assert_int_equal(openpty(&screen->fd, &follower, NULL, NULL, &size), 0);
+	/* A later program that kept it open would prevent a hang-up. */
+	fcntl(screen->fd, F_SETFD, FD_CLOEXEC);
 	tcgetattr(follower, &screen->modes);
 	screen->pid = fork();
 	if (screen->pid == 0) {
@@ -70,18 +76,56 @@ struct screen *screen_start(int columns, int lines, const char *command)
 }
 
 /* False if nothing came in time, or the program has gone. */
-static bool pump(struct screen *screen, int timeout_ms)
+static bool receive(struct screen *screen, int64_t timeout_ms)
 {
 	struct pollfd readable = {.fd = screen->fd, .events = POLLIN};
 	char bytes[65536];
-	ssize_t got =
-		poll(&readable, 1, timeout_ms) > 0 ? read(screen->fd, bytes, sizeof bytes) : 0;
+	ssize_t got = poll(&readable, 1, (int)max64(timeout_ms, 0)) > 0
+			      ? read(screen->fd, bytes, sizeof bytes)
+			      : 0;
 
 	if (got > 0) {
 		buf_append(&screen->output, bytes, (size_t)got);
-		vterm_input_write(screen->terminal, bytes, (size_t)got);
 	}
 	return got > 0;
+}
+
+/* The length of the next frame, or of the text before it; 0 while a frame is incomplete. */
+static size_t next_piece(const struct screen *screen)
+{
+	const char *rest = buf_text(&screen->output) + screen->shown;
+	size_t length = screen->output.length - screen->shown;
+	const char *start = memmem(rest, length, FRAME_START, strlen(FRAME_START));
+
+	if (start != rest) {
+		return start ? (size_t)(start - rest) : length;
+	}
+	const char *end = memmem(rest, length, FRAME_END, strlen(FRAME_END));
+
+	return end ? (size_t)(end - rest) + strlen(FRAME_END) : 0;
+}
+
+/*
+ * Shows one more piece, however late the test is: so a wait misses no frame, and none is seen half
+ * drawn. False if none came in time.
+ */
+static bool pump(struct screen *screen, int64_t timeout_ms)
+{
+	int64_t until_ms = clock_steady_ms() + timeout_ms;
+
+	for (;;) {
+		const char *piece = buf_text(&screen->output) + screen->shown;
+		size_t length = next_piece(screen);
+
+		screen->shown += length;
+		if (length && !text_after(piece, FRAME_START FRAME_END)) {
+			vterm_input_write(screen->terminal, piece, length);
+			return true;
+		}
+		if (!length && !receive(screen, until_ms - clock_steady_ms())) {
+			return false;
+		}
+	}
 }
 
 void screen_settle(struct screen *screen)
@@ -176,8 +220,7 @@ static void await(struct screen *screen, enum condition condition, const char *w
 			    : (strstr(picture, wanted) != NULL) == (condition == SHOWN)) {
 			return;
 		}
-		if (clock_steady_ms() > until_ms ||
-		    !pump(screen, (int)(until_ms - clock_steady_ms()))) {
+		if (clock_steady_ms() > until_ms || !pump(screen, until_ms - clock_steady_ms())) {
 			kill(screen->pid, SIGKILL);
 			test_fail("waited %s:\n%s\nbut the screen is:\n%s",
 				  condition == GONE ? "to lose" : "for", wanted, picture);

@@ -7,7 +7,8 @@
  *   see TEXT               waits until TEXT is on the screen;  gone TEXT  until it is not
  *   expect                 waits until the screen is the "|" lines that follow
  *
- * Each wait is for a condition, never for a time.
+ * Each wait is for a condition, never for a time. It looks at each frame in turn, and stops at the
+ * first that will do.
  */
 #ifndef BERTH_TESTS_SUPPORT_SCREEN_H
 #define BERTH_TESTS_SUPPORT_SCREEN_H
