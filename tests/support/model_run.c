@@ -43,12 +43,12 @@ struct check_result model_expect(const struct checker *checker, const char *opti
 	return result;
 }
 
-enum verdict model_check_queued(const struct checker *checker, const char *partition,
-				const char *reason, int64_t wall_s, const char *record)
+struct job *model_queued_job(const char *partition, const char *reason, int64_t wall_s,
+			     const char *record)
 {
 	struct words fields = words_split(&test_arena, record, " ");
-	struct native pairs = {0};
-	struct job_detail detail = {.record = &pairs};
+	struct native *pairs = arena_alloc(&test_arena, sizeof *pairs);
+	struct job_detail detail = {.record = pairs};
 	struct job job = {.id = "7",
 			  .state = JOB_PENDING,
 			  .queue = partition,
@@ -56,15 +56,23 @@ enum verdict model_check_queued(const struct checker *checker, const char *parti
 			  .qos = "normal",
 			  .reason = reason,
 			  .wall_s = limit_of(wall_s, NULL),
-			  .detail = &detail};
-	struct report report = report_new(&test_arena);
+			  .detail = arena_copy(&test_arena, &detail, sizeof detail)};
 
 	for (size_t i = 0; i < fields.count; i++) {
 		char *value = arena_strdup(&test_arena, fields.items[i]);
 		const char *key = strsep(&value, "=");
 
-		native_add(&pairs, &test_arena, key, value);
+		native_add(pairs, &test_arena, key, value);
 	}
-	checker->adapter->rules->check_queued(&checker->facts, &job, &report);
+	return arena_copy(&test_arena, &job, sizeof job);
+}
+
+enum verdict model_check_queued(const struct checker *checker, const char *partition,
+				const char *reason, int64_t wall_s, const char *record)
+{
+	struct report report = report_new(&test_arena);
+
+	checker->adapter->rules->check_queued(
+		&checker->facts, model_queued_job(partition, reason, wall_s, record), &report);
 	return report.result.verdict;
 }

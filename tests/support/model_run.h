@@ -13,9 +13,12 @@ struct check_result model_check(const struct checker *checker, const struct chec
 struct check_result model_expect(const struct checker *checker, const char *options,
 				 const char *outline, const char *words);
 /*
- * The verdict on a job of alice's that waits for REASON in PARTITION, with WALL_S. RECORD is
- * squeue's fields, as "tres-alloc=cpu=2,node=1 Feature=amd".
+ * A job of alice's that waits for REASON in PARTITION, with WALL_S. RECORD is squeue's fields, as
+ * "tres-alloc=cpu=2,node=1 Feature=amd".
  */
+struct job *model_queued_job(const char *partition, const char *reason, int64_t wall_s,
+			     const char *record);
+/* The verdict on such a job. */
 enum verdict model_check_queued(const struct checker *checker, const char *partition,
 				const char *reason, int64_t wall_s, const char *record);
 

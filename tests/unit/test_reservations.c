@@ -1,4 +1,5 @@
 /* Reservations, and what is free now. Each outcome was seen in a lab of 26.05. */
+#include "jobs/stuck.h"
 #include "tests/support/model_run.h"
 
 #include <inttypes.h>
@@ -132,6 +133,24 @@ static void some_reservations_never_leave_time_enough(void **state)
 			 VERDICT_NEVER_STARTS);
 }
 
+/* The checker of requests does not know that the job names a node, so it finds no fault. */
+static void only_a_job_that_is_too_long_is_stuck_without_a_second_proof(void **state)
+{
+	static const char record[] = "tres-alloc=cpu=1,node=1 ReqNodes=bigmem1";
+	struct checker floating =
+		reserving(2 * HOUR_S, DAY_S, "Nodes=bigmem1 Users=bob Flags=TIME_FLOAT", "");
+	struct checker endless = reserved_now(365 * DAY_S, "Nodes=bigmem1 Users=bob");
+	struct job *job = model_queued_job("bigmem", "Priority", 3 * HOUR_S, record);
+	struct check_result result = stuck_check(&floating, job);
+
+	assert_string_equal(check_result_outline(&result), "never-starts time-limit");
+	assert_int_equal(model_check_queued(&endless, "bigmem", "Priority", 3 * HOUR_S, record),
+			 VERDICT_NEVER_STARTS);
+	assert_int_equal(stuck_check(&endless, job).verdict, VERDICT_UNKNOWN);
+	job->wait = WAIT_IN_DOUBT;
+	assert_int_equal(stuck_check(&endless, job).verdict, VERDICT_NEVER_STARTS);
+}
+
 static void a_queued_job_cannot_mix_a_magnetic_reservation_with_other_nodes(void **state)
 {
 	static const char two[] = "tres-alloc=cpu=2,node=2 NumNodes=2 NumTasks=2";
@@ -210,6 +229,7 @@ int main(void)
 		cmocka_unit_test(a_job_ends_with_its_reservation_unless_that_is_flexible),
 		cmocka_unit_test(a_reservation_of_cores_holds_only_those),
 		cmocka_unit_test(some_reservations_never_leave_time_enough),
+		cmocka_unit_test(only_a_job_that_is_too_long_is_stuck_without_a_second_proof),
 		cmocka_unit_test(a_queued_job_cannot_mix_a_magnetic_reservation_with_other_nodes),
 		cmocka_unit_test(a_magnetic_reservation_takes_in_its_owners_jobs),
 		cmocka_unit_test(only_what_is_surely_free_fits_now),

@@ -1,6 +1,7 @@
 /* sbatch's options by release, and those that are not modelled. Each outcome was seen in a lab. */
 #include "base/text.h"
 #include "check/lint.h"
+#include "jobs/stuck.h"
 #include "tests/support/model_run.h"
 
 #include <string.h>
@@ -322,6 +323,41 @@ static void a_queued_job_is_stuck_only_on_proof(void **state)
 	}
 }
 
+/* The partition bigmem has two nodes. */
+static void the_components_of_a_queued_job_share_no_node(void **state)
+{
+	static const struct {
+		const char *id, *partition; /* of the job after 7+0, which takes one of those */
+		int nodes;
+		const char *words;
+	} cases[] = {
+		{"7+1", "bigmem", 1, NULL},
+		{"7+1", "bigmem", 2, "They need 3 nodes in total, and only 2 can hold them."},
+		{"7+1", "standard", 2, NULL},
+		{"77+1", "bigmem", 2, NULL},
+	};
+	struct checker checker = zaratan_as("26.05.5", "true");
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		int nodes = cases[i].nodes;
+		struct job *jobs[] = {
+			model_queued_job("bigmem", "Priority", 60, "tres-alloc=cpu=1,node=1"),
+			model_queued_job(cases[i].partition, "Priority", 60,
+					 text("tres-alloc=cpu=%d,node=%d NumNodes=%d NumTasks=%d",
+					      nodes, nodes, nodes, nodes))};
+
+		jobs[0]->id = "7+0";
+		jobs[1]->id = cases[i].id;
+		checker.facts.my_jobs = &(struct job_list){.items = jobs, .count = COUNT_OF(jobs)};
+
+		struct check_result result = stuck_check(&checker, jobs[0]);
+
+		assert_int_equal(result.verdict,
+				 cases[i].words ? VERDICT_NEVER_STARTS : VERDICT_RUNS);
+		assert_contains(check_result_words(&result), text_or(cases[i].words, ""));
+	}
+}
+
 static void a_queued_job_on_whole_nodes_has_memory_for_every_cpu(void **state)
 {
 	static const char one_cpu[] =
@@ -389,6 +425,7 @@ int main(void)
 		cmocka_unit_test(user_defaults_lie_under_the_script),
 		cmocka_unit_test(a_relative_qos_counts_in_percentages),
 		cmocka_unit_test(a_queued_job_is_stuck_only_on_proof),
+		cmocka_unit_test(the_components_of_a_queued_job_share_no_node),
 		cmocka_unit_test(a_queued_job_on_whole_nodes_has_memory_for_every_cpu),
 		cmocka_unit_test(near_misses_of_a_directive_are_told_from_comments),
 	};

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "compose/compose.h"
 #include "compose/placeholders.h"
+#include "run/path_probe.h"
 #include "tests/support/condor.h"
 #include "tests/support/pbs_scene.h"
 #include "tests/support/script_run.h"
@@ -9,6 +10,7 @@
 #include <string.h>
 
 enum scheduler { SLURM, PBS, TORQUE, CONDOR, SCHEDULER_COUNT };
+enum { TEXTS_AT_ONCE = 300 };
 
 static struct checker checker_for(enum scheduler scheduler)
 {
@@ -25,10 +27,9 @@ static struct checker checker_for(enum scheduler scheduler)
 }
 
 /* FIELDS is as "tasks=2 array=1-9". A job with tasks is parallel. */
-static struct composition composed(enum scheduler scheduler, const char *fields,
-				   const char *command, const char *setup)
+static struct composition composed_by(struct checker checker, const char *fields,
+				      const char *command, const char *setup)
 {
-	struct checker checker = checker_for(scheduler);
 	struct words pairs = words_split(&test_arena, fields, " =");
 	struct draft draft = {.rules = checker.adapter->rules,
 			      .parallel = strstr(fields, "tasks=")};
@@ -47,6 +48,12 @@ static struct composition composed(enum scheduler scheduler, const char *fields,
 
 	draft_fini(&draft);
 	return made;
+}
+
+static struct composition composed(enum scheduler scheduler, const char *fields,
+				   const char *command, const char *setup)
+{
+	return composed_by(checker_for(scheduler), fields, command, setup);
 }
 
 static void expect_in(const char *directory, enum scheduler scheduler, const char *fields,
@@ -359,25 +366,52 @@ static void random_commands_do_what_was_typed(void **state)
 	}
 }
 
+/* As the dashboard does: at once, with whatever is known so far of the files and the syntax. */
+static void assert_typed(const char *typed)
+{
+	struct arena arena = {0};
+	struct checker checker = checker_for(SLURM);
+
+	checker.arena = &arena;
+	checker.never_waits = true;
+	assert_contains(composed_by(checker, "queue=debug", typed, "").script, typed);
+	assert_non_null(composed_by(checker, "queue=debug tasks=2 container=i",
+				    arena_printf(&arena, "%s{task}", typed), "")
+				.script);
+	arena_fini(&arena);
+}
+
 /* Whatever is typed so far is read without a crash, and a plain job runs it as it stands. */
 static void any_text_can_be_typed(void **state)
 {
 	static const char *const pieces[] = {"'", "\"", "\\", "$", "(",	 ")",	 "((", "`", "${",
 					     "}", "<<", "<",  ">", "2",	 "&",	 "|",  ";", "\n",
 					     "#", " ",	"a",  "=", "-n", "srun", "cd"};
+	const char *texts[1500];
 	uint64_t seed = 5;
 
-	for (int round = 0; round < 1500; round++) {
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
 		const char *typed = "a";
 
 		for (uint64_t count = test_random(&seed, 14); count > 0; count--) {
 			typed = text("%s%s", typed, PICK(&seed, pieces));
 		}
-		typed = text_trim(text("%s", typed));
-		assert_contains(composed(SLURM, "queue=debug", typed, "").script, typed);
-		assert_non_null(composed(SLURM, "queue=debug tasks=2 container=i",
-					 text("%s{task}", typed), "")
-					.script);
+		texts[i] = text_trim(text("%s", typed));
+	}
+	/* The forks of a sanitized process are costly, so one lookup serves many texts. */
+	for (size_t first = 0; first < COUNT_OF(texts); first += TEXTS_AT_ONCE) {
+		bool is_settled[TEXTS_AT_ONCE] = {0};
+
+		do {
+			for (size_t i = 0; i < TEXTS_AT_ONCE; i++) {
+				size_t pending = path_probe_pending_asks();
+
+				if (!is_settled[i]) {
+					assert_typed(texts[first + i]);
+				}
+				is_settled[i] = path_probe_pending_asks() == pending;
+			}
+		} while (path_probe_wait());
 	}
 }
 
