@@ -15,6 +15,18 @@ static const char *anonymized(const char *recording)
 	return copy;
 }
 
+/* A transcript's token is random letters, which may spell a short name. */
+static void assert_nowhere_in(const char *recording, const char *names)
+{
+	struct ran ran =
+		test_shell("for f in %s/*; do token=$(sed -n '2s/^token //p' $f); "
+			   "sed \"s/${token:-^}//g\" $f | grep -aoiE -H --label=$f '%s'; done",
+			   recording, names);
+
+	assert_string_equal(ran.out, "");
+	assert_string_equal(ran.err, "");
+}
+
 /* NAMES is a pattern that must be in the recording, and not in its copy. */
 static const char *assert_anonymous(const char *recording, const char *scripts, const char *names)
 {
@@ -25,13 +37,7 @@ static const char *assert_anonymous(const char *recording, const char *scripts, 
 	assert_contains(before, "nodes.cpus_free");
 	assert_string_equal(test_shell("tests/support/figures %s %s", copy, scripts).out, before);
 	assert_int_equal(test_shell("grep -rqaiE '%s' %s", names, recording).status, 0);
-	/* A transcript's token is random letters, which may spell a short name. */
-	assert_string_equal(
-		test_shell("for f in %s/*; do token=$(sed -n '2s/^token //p' $f); "
-			   "sed \"s/${token:-^}//g\" $f | grep -aoiE -H --label=$f '%s'; done",
-			   copy, names)
-			.out,
-		"");
+	assert_nowhere_in(copy, names);
 	return copy;
 }
 
@@ -175,9 +181,8 @@ static void a_live_cluster_leaves_no_names_behind_and_its_errors_stay_readable(v
 	struct ran ran = fake_shell(fake, "mkdir tmp; TMPDIR=tmp berth record --anonymize bug");
 
 	assert_int_equal(ran.status, 3);
-	assert_string_equal(
-		fake_shell(fake, "ls -A tmp; grep -raoE 'bob|climate|ledger|%s' bug", fake).out,
-		"");
+	assert_string_equal(fake_shell(fake, "ls -A tmp").out, "");
+	assert_nowhere_in(text("%s/home/bug", fake), text("bob|climate|ledger|%s", fake));
 	assert_contains(test_read(text("%s/home/bug/past-jobs.txt", fake)), "Connection refused");
 	assert_contains(fake_shell(fake, "berth --replay bug doctor").out,
 			"accounting database cannot be reached");

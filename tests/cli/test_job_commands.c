@@ -78,7 +78,7 @@ static void following_survives_absence_and_truncation(void **state)
 	assert_lacks(screen_output(command), "title");
 	assert_lacks(screen_output(dashboard), "title");
 	screen_quit(dashboard);
-	fake_shell(fake, "echo COMPLETED >state");
+	fake_shell(fake, "echo COMPLETED >next; mv next state");
 	assert_int_equal(screen_finish(command), 0);
 }
 
@@ -94,7 +94,7 @@ static void a_failed_poll_is_not_an_end(void **state)
 		screen_start(80, 24, fake_command(fake, "exec berth wait 7 --exit-code"));
 
 	screen_play(screen, "see does not answer");
-	fake_shell(fake, "echo FAILED >state");
+	fake_shell(fake, "echo FAILED >next; mv next state");
 	screen_play(screen, "see 7 (fit): exit code 3");
 	assert_int_equal(screen_finish(screen), 3);
 }

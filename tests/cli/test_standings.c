@@ -34,16 +34,16 @@ static int set_up(void **state)
 {
 	fake = fake_new();
 	fake_instead(fake, "sacct", sacct);
-	return fake_shell(
-		       fake,
-		       "date -ud \"$(date -u +%%F)\" +%%s >../today; mkdir -p .config/berth/teams; "
-		       "term=\"account: climate, since: $(date -ud '60 days ago' +%%F), "
-		       "until: $(date -ud '30 days' +%%F)\"; "
-		       "echo \"{format: 1, name: harbor, teams: ["
-		       "{name: red, members: [bin, daemon], budget: 1000, $term},"
-		       "{name: '@blue', members: [carl], budget: 1200, $term},"
-		       "{name: idle, members: [dora], budget: 100, $term}]}\" "
-		       ">.config/berth/teams/class.yaml")
+	return fake_shell(fake,
+			  "day=$(date -u +%%F); date -ud $day +%%s >../today; mkdir -p "
+			  ".config/berth/teams; "
+			  "term=\"account: climate, since: $(date -ud \"$day -60 days\" +%%F), "
+			  "until: $(date -ud \"$day +30 days\" +%%F)\"; "
+			  "echo \"{format: 1, name: harbor, teams: ["
+			  "{name: red, members: [bin, daemon], budget: 1000, $term},"
+			  "{name: '@blue', members: [carl], budget: 1200, $term},"
+			  "{name: idle, members: [dora], budget: 100, $term}]}\" "
+			  ">.config/berth/teams/class.yaml")
 		.status;
 }
 

@@ -70,6 +70,7 @@ static void idle_gpus_are_named_with_their_price(void **state)
 			"This job has not touched its 2 GPUs for 40 minutes, at 288 SU an hour.");
 	assert_int_equal(fake_calls(fake, "srun"), 0);
 
+	fake_shell(fake, "date +%%s >now");
 	set_steps(fake, IDLE, IDLE, "7.0|$(($(<~/now) - 600))|" BUSY "|02:40:00|train");
 	assert_contains(top(fake, "", ".warning"), "for 10 minutes");
 	assert_string_equal(top(fake, "", ".cpus_busy | round"), "4\n");
@@ -125,6 +126,19 @@ static void what_sstat_does_not_tell_is_unknown(void **state)
 	assert_int_equal(fake_shell(fake, "berth top --interval soon").status, 2);
 	assert_contains(fake_shell(fake, "berth history 7").out,
 			"Job 7 has not ended: it is running. See 'berth top 7'.");
+}
+
+static void a_recording_of_slurm_has_no_use_to_show(void **state)
+{
+	struct ran ran = test_shell("berth --replay data/demo top 4");
+
+	assert_contains(ran.out, "4 (train-unet) on gpu6");
+	assert_contains(ran.out, "Not measured: a recording does not hold what jobs use.");
+	assert_int_equal(ran.status, 3);
+	assert_string_equal(test_shell("berth --replay data/demo top 4 --json | "
+				       "jq -c '.jobs[] | [.cpus_busy, .mem_bytes]'")
+				    .out,
+			    "[null,null]\n");
 }
 
 /* A real server's reply, with another CPU time put in. */
@@ -223,6 +237,7 @@ int main(void)
 		cmocka_unit_test(gpus_are_not_called_idle_without_evidence),
 		cmocka_unit_test(each_gpu_is_the_jobs_own),
 		cmocka_unit_test(what_sstat_does_not_tell_is_unknown),
+		cmocka_unit_test(a_recording_of_slurm_has_no_use_to_show),
 		cmocka_unit_test(pbs_gives_the_mean_and_the_peak),
 		cmocka_unit_test(the_sites_floor_holds_between_commands),
 		cmocka_unit_test(only_the_job_on_screen_is_measured),

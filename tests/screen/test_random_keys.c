@@ -29,7 +29,8 @@
 #include <unistd.h>
 
 enum { USUAL_STEPS = 500, SESSION_STEPS = 250, MAX_BURST = 8, CHILD_PATIENCE_S = 120 };
-enum { KINDS = 4 }; /* of cluster, no two of which get the same keys */
+enum { KINDS = 4 };		   /* of cluster, no two of which get the same keys */
+enum { FIRST_DAY_S = 2082758400 }; /* 2036: the same on any day, and after every file's time */
 
 /* A user stays with one task for a while. A comma joins keys that are typed at once. */
 static const struct {
@@ -249,7 +250,7 @@ static bool let_children_finish(const struct pollfd *pipes, nfds_t count)
 }
 
 /* berth's own call watches the keyboard, the signals and then each child; ncurses calls it too. */
-int poll(struct pollfd *fds, nfds_t nfds, int timeout)
+static int poll_by_seed(struct pollfd *fds, nfds_t nfds, int timeout)
 {
 	struct timespec wait = {timeout / 1000, timeout % 1000 * 1000000L};
 	nfds_t heard = nfds;
@@ -269,6 +270,9 @@ int poll(struct pollfd *fds, nfds_t nfds, int timeout)
 	return ppoll(fds, heard, &(struct timespec){0}, NULL);
 }
 
+/* glibc declares that poll only writes to FDS, so gcc would warn of each read under that name. */
+int poll(struct pollfd *fds, nfds_t nfds, int timeout) __attribute__((alias("poll_by_seed")));
+
 /* One run of the dashboard, until a key quits it or the steps are used up. */
 static int run_session(const char *kind, int64_t steps, uint64_t seed)
 {
@@ -280,7 +284,7 @@ static int run_session(const char *kind, int64_t steps, uint64_t seed)
 
 	user.seed = seed;
 	user.steps_left = steps;
-	user.start_ms = (time(NULL) + (int64_t)(seed % 1000) * 100 * DAY_S) * 1000;
+	user.start_ms = (FIRST_DAY_S + (int64_t)(seed % 1000) * 100 * DAY_S) * 1000;
 	user.log = fopen("../steps", "we");
 	if (!user.log || pipe2(keyboard, O_CLOEXEC) != 0 || dup2(keyboard[0], STDIN_FILENO) < 0) {
 		return 1;

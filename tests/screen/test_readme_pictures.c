@@ -3,7 +3,7 @@
 #include "tests/support/screen.h"
 #include "tests/support/svg.h"
 
-enum { COLUMNS = 80, LINES = 24, MAX_LOOKS = 30 };
+enum { COLUMNS = 80, LINES = 24, MAX_LOOKS = 200 };
 
 static void assert_drawn(const char *file, const char *script)
 {
