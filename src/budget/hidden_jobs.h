@@ -8,9 +8,7 @@
 	"The accounting shows no job of any other member, and may be hiding them; an account's " \
 	"coordinator can see them."
 
-/* The teams' jobs are all the user's own, from a database that would not say if it hid the rest. */
-bool team_jobs_could_be_hidden(const struct facts *facts);
-/* And SOURCE_MEMBERS, if it was read, does not show that the team's other members used nothing. */
+/* They could be, and SOURCE_MEMBERS does not show that the team's other members used nothing. */
 bool team_jobs_seem_hidden(const struct facts *facts, const struct budget *team);
 
 #endif

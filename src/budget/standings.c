@@ -14,11 +14,7 @@ const char *const standing_order_names[STANDING_ORDER_COUNT] = {
 unsigned standings_sources(const struct cluster *cluster, const struct team_list *teams)
 {
 	unsigned sources = budgets_sources(cluster) | WANT(SOURCE_STORAGE);
-	struct facts facts = cluster_facts(cluster);
 
-	if (team_jobs_could_be_hidden(&facts)) {
-		sources |= WANT(SOURCE_MEMBERS);
-	}
 	for (size_t i = 0; i < teams->count; i++) {
 		if (!team_counts_jobs(&teams->items[i])) {
 			sources |= WANT(SOURCE_PAST_JOBS) | WANT(SOURCE_MEMBERS);

@@ -287,11 +287,6 @@ enum exit_code team_report(struct invocation *call, const struct team_list *all,
 				   team_edit_site(call->cluster));
 	}
 	fetch_with_progress(call, standings_sources(call->cluster, shown));
-	unsigned more = standings_sources(call->cluster, shown) & ~call->fetched;
-
-	if (more) {
-		fetch_sources(call, more);
-	}
 	if (option_value(call, "scan")) {
 		scan_members(call, shown);
 	}

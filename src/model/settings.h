@@ -20,6 +20,7 @@ struct settings {
 	bool enforces_accounts; /* a job needs an account that its owner belongs to */
 	bool enforces_limits;	/* account and QOS limits, budgets among them, hold jobs back */
 	bool hides_jobs, hides_usage;	/* of other users */
+	bool database_hides_silently;	/* if it hides their jobs, it does not say so */
 	const char *submit_filter;	/* site code that may change or refuse a job, or NULL */
 	struct limit usage_half_life_s; /* LIMIT_NONE if usage never decays */
 	const char *usage_reset;	/* as "monthly", or NULL */

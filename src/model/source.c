@@ -1,5 +1,8 @@
 #include "model/source.h"
 
+#include "base/text.h"
+#include "model/snapshot.h"
+
 #define FACT(member) offsetof(struct facts, member)
 
 const struct source_spec source_specs[SOURCE_COUNT] = {
@@ -41,3 +44,19 @@ const struct source_spec source_specs[SOURCE_COUNT] = {
 			    .display_rank = 10},
 	[SOURCE_STORAGE] = {"storage", NULL, 15, 120, .content = CONTENT_QUOTA},
 };
+
+bool team_jobs_could_be_hidden(const struct facts *facts)
+{
+	const struct job_list *jobs = facts->team_jobs;
+
+	if (!jobs || jobs->hides_others || !facts->settings ||
+	    !facts->settings->database_hides_silently) {
+		return false;
+	}
+	for (size_t i = 0; i < jobs->count; i++) {
+		if (!text_equal_nocase(jobs->items[i]->user, facts->user->name)) {
+			return false;
+		}
+	}
+	return true;
+}

@@ -92,4 +92,7 @@ struct facts {
 	int64_t minutes_per_su; /* 0 for the scheduler's default */
 };
 
+/* The teams' jobs are all the user's own, from a database that would not say if it hid the rest. */
+bool team_jobs_could_be_hidden(const struct facts *facts);
+
 #endif

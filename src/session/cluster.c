@@ -269,6 +269,12 @@ static void learn_groups(struct cluster *cluster)
 
 static unsigned with_prerequisites(const struct cluster *cluster, unsigned sources)
 {
+	if (sources & WANT(SOURCE_TEAM_JOBS) && cluster->pollers[SOURCE_TEAM_JOBS].snapshot) {
+		struct facts facts = cluster_facts(cluster);
+
+		/* The controller's count shows whether the others used anything. */
+		sources |= team_jobs_could_be_hidden(&facts) ? WANT(SOURCE_MEMBERS) : 0;
+	}
 	/* A source comes after those that it needs. */
 	for (size_t source = SOURCE_STORAGE; source-- > 0;) {
 		const struct reader *reader = cluster->pollers[source].params.reader;
@@ -299,7 +305,8 @@ static bool update(struct cluster *cluster, unsigned sources, bool once, int64_t
 		answered = answered && (!wanted || poller->answered);
 	}
 	learn_groups(cluster);
-	if (cluster_learn_site(cluster) || cluster_learn_places(cluster)) {
+	if (cluster_learn_site(cluster) || cluster_learn_places(cluster) ||
+	    with_prerequisites(cluster, sources) != sources) {
 		*wait_ms = 0;
 		return false;
 	}

@@ -124,6 +124,8 @@ static void the_controller_shows_what_a_silent_database_hides(void **state)
 			 "sed -i 's/\\[carl\\]/[bob]/' .config/berth/teams/class.yaml");
 	assert_string_equal(ask("team --all", "[.standings[].spent_su]"), "[null,0,0]");
 	assert_string_equal(ask("budget -A @blue", "[.teams[].left_su]"), "[null]");
+	assert_string_equal(ask("budget --since $(ago 9)", "[.teams[].spent_su]"), "[0,null,0]");
+	assert_contains(berth("status | tr -s ' '").out, "@blue (team) 1,200 ? ? ? ?");
 
 	struct ran ran = berth("team --warn 80");
 

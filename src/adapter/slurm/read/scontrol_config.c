@@ -60,6 +60,9 @@ void slurm_take_settings(struct query *query)
 	settings->enforces_limits = slurm_list_has(enforce, "limits");
 	settings->hides_jobs = slurm_list_has(hidden, "jobs");
 	settings->hides_usage = slurm_list_has(hidden, "usage");
+	/* From 26.05, _get_config in slurmdbd's proc_req.c sends no PrivateData. */
+	settings->database_hides_silently =
+		text_compare_natural(text_or(settings->version, ""), "26.05") >= 0;
 	settings->submit_filter = slurm_opaque_plugins(settings, &query->snapshot->arena);
 	settings->ignores_memory =
 		!text_contains_nocase(setting(settings, "SelectTypeParameters"), "MEMORY");
