@@ -2,6 +2,9 @@
 
 # Each test_*.c is one cmocka program. Those in tests/lab need a real Slurm.
 TEST_SUPPORT := $(sort $(wildcard tests/support/*.c))
+# Under test, berth has a clock that a busy machine does not run down, and marks its frames.
+TEST_WRAPS := $(patsubst %.c,$(BUILD)/checked/%.o,$(sort $(wildcard tests/support/wrap/*.c)))
+WRAP := -Wl,--wrap=clock_steady_ms,--wrap=poll,--wrap=usleep,--wrap=wrefresh
 TEST_PROGRAMS = $(patsubst %.c,$(BUILD)/checked/%,$(sort $(wildcard tests/$(1)/test_*.c)))
 C_FILES := $(sort $(shell find src ui tests -name '*.[ch]'))
 SHELL_FILES := .ci/run $(shell grep -rlE '^\#!/bin/(ba)?sh' src data tests --exclude-dir=fixtures \
@@ -31,11 +34,11 @@ $(BUILD)/checked/libberth.a: $(addprefix $(BUILD)/checked/,$(filter-out src/main
 $(BUILD)/checked/libsupport.a: $(TEST_SUPPORT:%.c=$(BUILD)/checked/%.o)
 	@rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/checked/berth: $(BUILD)/checked/src/main.o $(BUILD)/checked/libberth.a
-	@$(CC) $(SANITIZE) -o $@ $^ $(LINK)
+$(BUILD)/checked/berth: $(BUILD)/checked/src/main.o $(TEST_WRAPS) $(BUILD)/checked/libberth.a
+	@$(CC) $(SANITIZE) $(WRAP) -o $@ $^ $(LINK)
 
-$(call TEST_PROGRAMS,*): %: %.o $(BUILD)/checked/libsupport.a $(BUILD)/checked/libberth.a
-	@$(CC) $(SANITIZE) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs $(TEST_LIBRARIES))
+$(call TEST_PROGRAMS,*): %: %.o $(TEST_WRAPS) $(BUILD)/checked/libsupport.a $(BUILD)/checked/libberth.a
+	@$(CC) $(SANITIZE) $(WRAP) -o $@ $^ $(LINK) $(shell $(PKG_CONFIG) --libs $(TEST_LIBRARIES))
 
 bench: $(BUILD)/berth $(BUILD)/bench ## measure speed and load beside Slurm's commands (root, 20 minutes)
 	@tests/bench/run $(BUILD) $(ROWS)
