@@ -1,6 +1,7 @@
 #include "session/cluster.h"
 
 #include "base/clock.h"
+#include "base/patience.h"
 #include "base/text.h"
 #include "run/path_probe.h"
 #include "run/signals.h"
@@ -204,7 +205,7 @@ static int64_t hold_ms(const struct cluster *cluster, unsigned sources)
 			max_ms = max64(max_ms, source == SOURCE_QUEUES ? SHORT_HOLD_MS : HOLD_MS);
 		}
 	}
-	return max_ms;
+	return patience_scale(max_ms);
 }
 
 static bool update_poller(struct cluster *cluster, struct poller *poller, unsigned sources,
