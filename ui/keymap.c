@@ -269,8 +269,7 @@ const char *keymap_fill(struct arena *arena, const char *text)
 	for (const char *open, *close; (open = strchr(text, '{')) && (close = strchr(open, '}'));
 	     text = close + 1) {
 		buf_append(&out, text, (size_t)(open - text));
-		add_keys(&out, arena_strndup(arena, open + 1, strcspn(open + 1, "+}")),
-			 close[-1] == '+');
+		add_keys(&out, arena_strcut(arena, open + 1, "+}"), close[-1] == '+');
 	}
 	buf_add(&out, text);
 	return buf_finish(&out, arena);

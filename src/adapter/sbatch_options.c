@@ -285,16 +285,6 @@ bool sbatch_options_apply(const struct adapter *adapter, const struct facts *fac
 	return true;
 }
 
-static const struct native_pair *find_pair(struct native native, const char *key)
-{
-	for (size_t i = 0; i < native.count; i++) {
-		if (text_equal(native.items[i].key, key)) {
-			return &native.items[i];
-		}
-	}
-	return NULL;
-}
-
 const char *sbatch_options_follow(const char *text, struct native before, struct native after,
 				  struct arena *arena)
 {
@@ -307,8 +297,9 @@ const char *sbatch_options_follow(const char *text, struct native before, struct
 		return text;
 	}
 	for (size_t i = 0; i < typed.count; i++) {
-		const struct native_pair *own = &typed.items[i], *old = find_pair(before, own->key),
-					 *now = find_pair(after, own->key);
+		const struct native_pair *own = &typed.items[i],
+					 *old = FIND_BY(before.items, before.count, key, own->key),
+					 *now = FIND_BY(after.items, after.count, key, own->key);
 
 		if (old && (!now || !text_equal(old->value, now->value))) {
 			own = now;
@@ -322,7 +313,8 @@ const char *sbatch_options_follow(const char *text, struct native before, struct
 	for (size_t i = 0; i < after.count; i++) {
 		const char *key = after.items[i].key, *name = text_after(key, "--");
 
-		if (name && sbatch_option_exactly(name) && !find_pair(before, key)) {
+		if (name && sbatch_option_exactly(name) &&
+		    !FIND_BY(before.items, before.count, key, key)) {
 			words_add(&kept, arena,
 				  sbatch_option_text(name, after.items[i].value, arena));
 			changes = true;

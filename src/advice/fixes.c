@@ -218,16 +218,6 @@ static struct fix fix_of(const struct checker *checker, const struct fixed *fixe
 	return fix;
 }
 
-static bool is_listed(struct fix_list fixes, const char *script)
-{
-	for (size_t i = 0; i < fixes.count; i++) {
-		if (text_equal(fixes.items[i].script, script)) {
-			return true;
-		}
-	}
-	return false;
-}
-
 /* Up to MAX of FOUND: first those that keep all that was asked for, and last resorts last. */
 static struct fix_list list_fixes(const struct checker *checker, struct fixed_list found,
 				  const struct review *before, size_t max)
@@ -240,7 +230,7 @@ static struct fix_list list_fixes(const struct checker *checker, struct fixed_li
 
 			if (2 * fixed->is_last_resort + fixed->loses == tier && fixed->summary &&
 			    !(fixed->varied && fixed->result.hits_known_bug) &&
-			    !is_listed(fixes, fixed->script)) {
+			    !FIND_BY(fixes.items, fixes.count, script, fixed->script)) {
 				*ARENA_PUSH(checker->arena, fixes.items, fixes.count) =
 					fix_of(checker, fixed, before);
 			}

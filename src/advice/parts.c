@@ -104,7 +104,7 @@ const char *parts_add_to_script(const struct checker *checker, int64_t parts, co
 				struct error *err)
 {
 	struct request request = advice_read(checker, script, strlen(script));
-	const char *first_line = arena_strndup(checker->arena, script, strcspn(script, "\n"));
+	const char *first_line = arena_strcut(checker->arena, script, "\n");
 	const char *body = text_or(request.body, "");
 	enum field fault;
 

@@ -323,10 +323,7 @@ void ranking_run(struct ranking *ranking, struct queue_nodes_list queues, enum r
 	ranking->count = 0;
 	ranking->ordinary = (struct ranked_option){0};
 	try_places(ranking, queues, destinations_find(ranking->checker, queues, &search));
-	if (ranking->count > 1) {
-		qsort(ranking->entries, ranking->count, sizeof *ranking->entries,
-		      ranked_option_compare);
-	}
+	ARENA_SORT(ranking->entries, ranking->count, ranked_option_compare);
 }
 
 static struct run_option_list list_options(const struct checker *checker,

@@ -147,8 +147,7 @@ static void describe_place(const struct variation *variation, const struct reque
 		}
 	}
 	if (names.count) {
-		words_add(steps, arena,
-			  arena_printf(arena, "use %s", words_phrase(arena, names, "and")));
+		words_printf(steps, arena, "use %s", words_phrase(arena, names, "and"));
 	}
 }
 
@@ -212,13 +211,11 @@ static void describe_size(const struct variation *variation, const struct reques
 		}
 	}
 	if (amounts.count) {
-		words_add(steps, arena,
-			  arena_printf(arena, "ask for %s", words_phrase(arena, amounts, "and")));
+		words_printf(steps, arena, "ask for %s", words_phrase(arena, amounts, "and"));
 	}
 	if (old->wall_s != new->wall_s) {
-		words_add(steps, arena,
-			  arena_printf(arena, "%s it to %s", old->wall_s ? "shorten" : "limit",
-				       format_long_duration(new->wall_s).text));
+		words_printf(steps, arena, "%s it to %s", old->wall_s ? "shorten" : "limit",
+			     format_long_duration(new->wall_s).text);
 	}
 }
 
@@ -236,16 +233,14 @@ const char *variant_summary(const struct variation *variation, const struct requ
 					 : "run it once, not as an array");
 	}
 	if (!text_equal(old->features, request->features)) {
-		words_add(&steps, arena,
-			  arena_printf(arena, "remove the constraint %s", old->features));
+		words_printf(&steps, arena, "remove the constraint %s", old->features);
 	}
 	if (old->whole_nodes != request->whole_nodes) {
 		words_add(&steps, arena, "share nodes with other jobs");
 	}
 	if (request->dropped.count) {
-		words_add(&steps, arena,
-			  arena_printf(arena, "leave out %s",
-				       words_phrase(arena, request->dropped, "and")));
+		words_printf(&steps, arena, "leave out %s",
+			     words_phrase(arena, request->dropped, "and"));
 	}
 	char *summary = arena_strdup(arena, words_join(arena, steps, "; "));
 

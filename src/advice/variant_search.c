@@ -38,13 +38,6 @@ static int compare_variants(const void *left, const void *right)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-static void sort_variants(struct variants variants)
-{
-	if (variants.count > 1) {
-		qsort(variants.items, variants.count, sizeof *variants.items, compare_variants);
-	}
-}
-
 /* Those of the queue that VARIANT goes to; NULL if it has none. */
 static const struct queue_nodes *nodes_of(const struct fix_search *search,
 					  const struct variant *variant)
@@ -195,7 +188,7 @@ static struct variants try_places(const struct fix_search *search)
 			*here = MAX_MOVES;
 		}
 	}
-	sort_variants(variants);
+	ARENA_SORT(variants.items, variants.count, compare_variants);
 	return variants;
 }
 
@@ -373,7 +366,7 @@ struct variants variants_search(struct variation *variation)
 	if (!found.count || (found.items->is_last_resort && !resized)) {
 		try_changed_elsewhere(&search, places, resized, &gpus, &smaller);
 	}
-	sort_variants(smaller);
+	ARENA_SORT(smaller.items, smaller.count, compare_variants);
 	/* A slice of a GPU comes after less of a whole one. */
 	bool slice = gpus.count && gpu_is_slice(gpus.items->variant.request.gpus.type);
 

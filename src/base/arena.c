@@ -59,6 +59,11 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length)
 	return memcpy(take(arena, length + 1, 1), text, length);
 }
 
+char *arena_strcut(struct arena *arena, const char *text, const char *stops)
+{
+	return arena_strndup(arena, text, strcspn(text, stops));
+}
+
 char *arena_strdup(struct arena *arena, const char *text)
 {
 	return text ? arena_strndup(arena, text, strlen(text)) : NULL;

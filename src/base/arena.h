@@ -6,6 +6,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 struct arena {
 	struct arena_block *block;
@@ -15,6 +16,8 @@ struct arena {
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void *arena_copy(struct arena *arena, const void *memory, size_t size);
 char *arena_strndup(struct arena *arena, const char *text, size_t length);
+/* TEXT up to the first of the characters in STOPS. */
+char *arena_strcut(struct arena *arena, const char *text, const char *stops);
 /* NULL stays NULL. */
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -41,5 +44,8 @@ void arena_fini(struct arena *arena);
 	((items) = arena_grow(arena, items, count, sizeof *(items)), &(items)[(count)++])
 void *arena_grow(struct arena *arena, const void *items, size_t count, size_t size)
 	__attribute__((returns_nonnull));
+/* Such a list is NULL while it is empty, which qsort does not allow. */
+#define ARENA_SORT(items, count, compare) \
+	((count) ? qsort((void *)(items), count, sizeof *(items), compare) : (void)0)
 
 #endif

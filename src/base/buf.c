@@ -88,6 +88,12 @@ void buf_clear(struct buf *buf)
 	}
 }
 
+void buf_set(struct buf *buf, const char *text)
+{
+	buf_clear(buf);
+	buf_add(buf, text);
+}
+
 const char *buf_text(const struct buf *buf)
 {
 	return buf->data ? buf->data : "";

@@ -23,6 +23,8 @@ void buf_separate(struct buf *buf, const char *separator);
 /* Replaces the REMOVED bytes at OFFSET with INSERTED. */
 void buf_splice(struct buf *buf, size_t offset, size_t removed, const char *inserted);
 void buf_clear(struct buf *buf);
+/* Replaces all of it with TEXT, which must not point into it. */
+void buf_set(struct buf *buf, const char *text);
 /* Never NULL. */
 const char *buf_text(const struct buf *buf);
 /* Moves the text into ARENA and frees BUF. */

@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -310,13 +311,13 @@ const char *file_user_path(struct arena *arena, enum user_directory which, const
 	return arena_printf(arena, "%s/berth/%s", base, name);
 }
 
-struct words path_list(struct arena *arena, const char *directory)
+struct words path_list(struct arena *arena, const char *directory, const char *pattern)
 {
 	DIR *listing = opendir(directory);
 	struct words names = {0};
 
 	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		if (entry->d_name[0] != '.') {
+		if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH | FNM_PERIOD) == 0) {
 			words_add(&names, arena, arena_strdup(arena, entry->d_name));
 		}
 	}
@@ -329,14 +330,10 @@ struct words path_list(struct arena *arena, const char *directory)
 
 struct words file_list_yaml(struct arena *arena, const char *directory)
 {
-	struct words names = path_list(arena, directory), paths = {0};
+	struct words paths = path_list(arena, directory, "*.@(yaml|yml)");
 
-	for (size_t i = 0; i < names.count; i++) {
-		const char *extension = strrchr(names.items[i], '.');
-
-		if (text_equal(extension, ".yaml") || text_equal(extension, ".yml")) {
-			words_printf(&paths, arena, "%s/%s", directory, names.items[i]);
-		}
+	for (size_t i = 0; i < paths.count; i++) {
+		paths.items[i] = arena_printf(arena, "%s/%s", directory, paths.items[i]);
 	}
 	return paths;
 }

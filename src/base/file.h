@@ -36,8 +36,8 @@ bool file_make_directory(const char *path, struct error *err);
 /* Makes the directory that PATH is to be in. */
 bool file_make_parent(const char *path, struct error *err);
 
-/* The names in DIRECTORY that do not start with a dot, sorted. */
-struct words path_list(struct arena *arena, const char *directory);
+/* The names in DIRECTORY that fit PATTERN, which may use ksh's @(a|b) and the like; sorted. */
+struct words path_list(struct arena *arena, const char *directory, const char *pattern);
 /* The paths of the YAML files in DIRECTORY, sorted. */
 struct words file_list_yaml(struct arena *arena, const char *directory);
 /* The name at the end of PATH, less its extension. */

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <string.h>
 #include <strings.h>
 #include <wchar.h>
@@ -38,6 +39,32 @@ const char *text_after_nocase(const char *text, const char *prefix)
 bool text_contains_nocase(const char *text, const char *part)
 {
 	return text && strcasestr(text, part);
+}
+
+bool text_matches(const char *text, const char *pattern, int flags)
+{
+	regex_t regex;
+
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB | flags) != 0) {
+		return false;
+	}
+	bool found = regexec(&regex, text, 0, NULL, 0) == 0;
+
+	regfree(&regex);
+	return found;
+}
+
+void *text_find_member(const void *items, size_t count, size_t size, size_t offset,
+		       const char *text, bool (*equal)(const char *, const char *))
+{
+	for (size_t i = 0; i < count; i++) {
+		char *item = (char *)items + i * size;
+
+		if (equal(*(const char **)(item + offset), text)) {
+			return item;
+		}
+	}
+	return NULL;
 }
 
 const char *text_variable(char *const *environment, const char *name)

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define ASCII_ALNUM "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
@@ -17,6 +18,8 @@ const char *text_after(const char *text, const char *prefix);
 const char *text_after_nocase(const char *text, const char *prefix);
 /* False if TEXT is NULL. */
 bool text_contains_nocase(const char *text, const char *part);
+/* Whether a part of TEXT fits the extended regular expression; FLAGS are regcomp's. */
+bool text_matches(const char *text, const char *pattern, int flags);
 /* The value of NAME in ENVIRONMENT, which ends in NULL and may be NULL; or NULL. */
 const char *text_variable(char *const *environment, const char *name);
 /* TEXT, unless it is NULL or empty. */
@@ -27,6 +30,15 @@ char *text_trim(char *text);
 bool text_is_safe_name(const char *name);
 /* Orders as people do: node2 before node10. NULL comes first. */
 int text_compare_natural(const char *a, const char *b);
+
+/* The first of the COUNT ITEMS whose MEMBER is TEXT, or NULL. */
+#define FIND_BY(items, count, member, text) FIND_WITH(text_equal, items, count, member, text)
+#define FIND_WITH(equal, items, count, member, text) \
+	((__typeof__(&*(items)))text_find_member(items, count, sizeof *(items), \
+						 offsetof(__typeof__(*(items)), member), text, \
+						 equal))
+void *text_find_member(const void *items, size_t count, size_t size, size_t offset,
+		       const char *text, bool (*equal)(const char *, const char *));
 
 /* Whether the terminal takes UTF-8. Where it does not, text_clean gives ASCII alone. */
 void text_set_unicode(bool unicode);

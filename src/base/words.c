@@ -16,6 +16,13 @@ void words_add(struct words *words, struct arena *arena, const char *word)
 	*ARENA_PUSH(arena, words->items, words->count) = word;
 }
 
+void words_add_if_set(struct words *words, struct arena *arena, const char *word)
+{
+	if (word) {
+		words_add(words, arena, word);
+	}
+}
+
 void words_add_unique(struct words *words, struct arena *arena, const char *word)
 {
 	if (!words_contain(*words, word)) {
@@ -143,9 +150,7 @@ static int compare_words(const void *a, const void *b)
 
 void words_sort(struct words words)
 {
-	if (words.count > 1) {
-		qsort((void *)words.items, words.count, sizeof *words.items, compare_words);
-	}
+	ARENA_SORT(words.items, words.count, compare_words);
 }
 
 static bool same_letter(char a, char b)

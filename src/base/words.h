@@ -11,8 +11,14 @@ struct words {
 	size_t count;
 };
 
+/* Its arguments as a list, which lasts to the end of the block and cannot be added to. */
+#define WORDS(...) \
+	((struct words){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))})
+
 /* WORD is borrowed. */
 void words_add(struct words *words, struct arena *arena, const char *word);
+/* Adds nothing if WORD is NULL. */
+void words_add_if_set(struct words *words, struct arena *arena, const char *word);
 void words_add_unique(struct words *words, struct arena *arena, const char *word);
 void words_add_all(struct words *words, struct arena *arena, struct words more);
 void words_printf(struct words *words, struct arena *arena, const char *format, ...)

@@ -247,9 +247,7 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 		words_printf(&notes, arena, "The numbers for %s come from the site's own tool.",
 			     budget->name);
 	}
-	if (budget->note) {
-		words_add(&notes, arena, budget->note);
-	}
+	words_add_if_set(&notes, arena, budget->note);
 	if (ledger->seems_hidden) {
 		words_add(&notes, arena, UNSEEN_JOBS_NOTE);
 	} else if (ledger->only_mine) {

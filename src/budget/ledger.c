@@ -217,9 +217,7 @@ struct ledger ledger_of(const struct cluster *cluster, const struct budget *budg
 
 void ledger_sort(struct ledger *ledger)
 {
-	if (ledger->count > 1) {
-		qsort(ledger->items, ledger->count, sizeof *ledger->items, compare_charges);
-	}
+	ARENA_SORT(ledger->items, ledger->count, compare_charges);
 }
 
 const struct ledger *ledger_of_user(const struct ledger *ledger, const char *user,

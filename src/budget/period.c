@@ -45,9 +45,7 @@ static struct words one_name(const char *name, struct arena *arena)
 {
 	struct words names = {0};
 
-	if (name) {
-		words_add(&names, arena, name);
-	}
+	words_add_if_set(&names, arena, name);
 	return names;
 }
 

@@ -55,7 +55,7 @@ static const char *find_user(struct roster_reading *reading, const char *given)
 {
 	const char *address = text_or(text_after_nocase(given, "mailto:"), given);
 	bool is_address = strchr(address, '@');
-	char *name = arena_strndup(reading->arena, address, strcspn(address, "@"));
+	char *name = arena_strcut(reading->arena, address, "@");
 
 	/* Where Active Directory keeps the users, a name can have the form of an address. */
 	if ((!is_address || cluster_is_here(reading->cluster)) &&

@@ -40,7 +40,7 @@ static const struct look_alike *find_look_alike(int32_t code)
 /* A word processor turns the two hyphens of a long option into one dash. */
 static bool starts_long_option(const struct lint *lint, const char *dash, const char *rest)
 {
-	const char *name = arena_strndup(lint->report->arena, rest, strcspn(rest, "= \t\r\n\xc2"));
+	const char *name = arena_strcut(lint->report->arena, rest, "= \t\r\n\xc2");
 
 	if (!lint->dialect->has_long_option || strlen(name) <= 2 ||
 	    !(isspace((unsigned char)dash[-1]) || dash[-1] == '\xa0')) {

@@ -42,7 +42,7 @@ struct finding *node_fit_error(struct node_fit *fit, struct overage overage, con
 static void report_absent(struct node_fit *fit, const char *resource, int64_t needed)
 {
 	struct arena *arena = fit->report->arena;
-	const char *name = arena_strndup(arena, resource, strcspn(resource, ":"));
+	const char *name = arena_strcut(arena, resource, ":");
 	bool is_gpu = text_equal(name, RESOURCE_GPU);
 	struct words types = {0};
 

@@ -46,7 +46,7 @@ const struct option_spec common_options[] = {
 };
 
 /* What people who know a scheduler's own commands are likely to try. */
-static const struct {
+static const struct synonym {
 	const char *typed, *meant;
 } synonyms[] = {
 	{"queue", "jobs' or 'queues"},
@@ -71,7 +71,6 @@ static const struct {
 static const struct command *command_find(const char *name, struct arena *arena, struct error *err)
 {
 	struct words names = {0};
-	const char *meant = NULL;
 
 	for (size_t i = 0; commands[i]; i++) {
 		if (text_equal(commands[i]->name, name) || text_equal(commands[i]->alias, name)) {
@@ -79,12 +78,9 @@ static const struct command *command_find(const char *name, struct arena *arena,
 		}
 		words_add(&names, arena, commands[i]->name);
 	}
-	for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
-		if (text_equal(synonyms[i].typed, name)) {
-			meant = synonyms[i].meant;
-		}
-	}
-	meant = text_or(meant, words_nearest(names, name));
+	const struct synonym *synonym = FIND_BY(synonyms, COUNT_OF(synonyms), typed, name);
+	const char *meant = synonym ? synonym->meant : words_nearest(names, name);
+
 	error_format(err, "there is no command '%s'%s", name,
 		     meant ? arena_printf(arena, "; did you mean '%s'?", meant) : "");
 	return NULL;
@@ -113,9 +109,7 @@ static const struct option_spec *find_option(struct invocation *call, const char
 			if (letter ? spec->letter == letter : words_contain(spellings, name)) {
 				return spec;
 			}
-			for (size_t j = 0; j < spellings.count; j++) {
-				words_add(names, &call->arena, spellings.items[j]);
-			}
+			words_add_all(names, &call->arena, spellings);
 		}
 	}
 	return NULL;
@@ -124,7 +118,7 @@ static const struct option_spec *find_option(struct invocation *call, const char
 static bool unknown_option(struct invocation *call, const char *word, struct words names,
 			   struct error *err)
 {
-	const char *typed = arena_strndup(&call->arena, word, strcspn(word, "="));
+	const char *typed = arena_strcut(&call->arena, word, "=");
 	const char *meant = words_nearest(names, typed + strspn(typed, "-"));
 
 	return error_set(err, "there is no option '%s'%s", typed,

@@ -136,17 +136,15 @@ static enum exit_code check(const struct budget *budget, double mark, struct are
 	double taken = budget_used_fraction(budget);
 
 	if (budget_is_unknown(budget)) {
-		output_error("what is left in %s is unknown", title);
-		return EXIT_UNKNOWN;
+		return output_failure(EXIT_UNKNOWN, "what is left in %s is unknown", title);
 	}
 	if (mark >= 0 && budget_is_past(budget, mark)) {
-		output_error("%s: %s", title, budget_headline(budget).text);
-		return EXIT_PROBLEM;
+		return output_failure(EXIT_PROBLEM, "%s: %s", title, budget_headline(budget).text);
 	}
 	if (mark >= 0 && taken < 0 && budget->left_msu.kind == LIMIT_SET) {
-		output_error("the size of %s is unknown, so the percentage used is unknown too",
-			     title);
-		return EXIT_UNKNOWN;
+		return output_failure(
+			EXIT_UNKNOWN,
+			"the size of %s is unknown, so the percentage used is unknown too", title);
 	}
 	return budget_is_spent(budget) ? EXIT_PROBLEM : EXIT_OK;
 }

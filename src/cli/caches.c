@@ -92,8 +92,7 @@ static enum exit_code print_exports(struct invocation *call, const struct cache_
 	struct error err;
 
 	if (!cache_root_check(setup, root, &err)) {
-		output_error("%s; name your scratch with --to", err.text);
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE, "%s; name your scratch with --to", err.text);
 	}
 	const char *exports = caches_exports(&call->arena, root);
 
@@ -184,8 +183,7 @@ static enum exit_code change(struct invocation *call, struct cache_setup *setup,
 	enum exit_code code = EXIT_OK;
 
 	if (!(undoing ? plan_undo : plan_apply)(&plan, setup, root, &err)) {
-		output_error("%s", err.text);
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE, "%s", err.text);
 	}
 	if (!undoing && !option_value(call, "move")) {
 		plan_leave_contents(&plan);
@@ -234,8 +232,7 @@ static enum exit_code run(struct invocation *call)
 		return EXIT_USAGE;
 	}
 	if (!setup_read(&setup, &call->arena, &err)) {
-		output_error("%s", err.text);
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE, "%s", err.text);
 	}
 	if (!applying && !undoing && !exporting) {
 		return show(call, &setup);
@@ -250,8 +247,8 @@ static enum exit_code run(struct invocation *call)
 			     words_phrase(&call->arena, others, "or"));
 	}
 	if (!root && !undoing) {
-		output_error("no scratch directory was found; name yours with --to");
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE,
+				      "no scratch directory was found; name yours with --to");
 	}
 	return exporting ? print_exports(call, &setup, root) : change(call, &setup, root);
 }

@@ -93,10 +93,10 @@ static struct fix pick_fix(struct invocation *call, const struct checked *checke
 		return automatic;
 	}
 	if (proposal) {
-		output_error(
+		return output_failure(
+			*proposal,
 			"%s: this fix is a proposal; --write applies it only with --choose %zu",
 			checked->path, (size_t)(proposal - checked->fixes.items) + 1);
-		return *proposal;
 	}
 	checked_print(call, checked, stderr);
 
@@ -126,8 +126,7 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 	}
 	if (chosen > checked->fixes.count) {
 		checked_print(call, checked, stderr);
-		output_error("%s has no fix %zu", checked->path, chosen);
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE, "%s has no fix %zu", checked->path, chosen);
 	}
 	struct fix fix = chosen ? checked->fixes.items[chosen - 1] : pick_fix(call, checked);
 	const char *script = fix.script ? fix.script : checked->text;
@@ -140,8 +139,7 @@ static enum exit_code fix_script(struct invocation *call, struct checked *checke
 						  script, &call->arena, &err);
 
 		if (!backup) {
-			output_error("%s", err.text);
-			return EXIT_USAGE;
+			return output_failure(EXIT_USAGE, "%s", err.text);
 		}
 		output_error("wrote %s; the old one is %s", checked->path, backup);
 	}
@@ -261,8 +259,7 @@ static enum exit_code run(struct invocation *call)
 			      : check_command_line(call);
 	}
 	if (strchr(first, ' ') && !strchr(first, '/') &&
-	    typed_job_is_command(arena_strndup(&call->arena, first, strcspn(first, " "))) &&
-	    !file_exists(first)) {
+	    typed_job_is_command(arena_strcut(&call->arena, first, " ")) && !file_exists(first)) {
 		return usage_error(call, "write the command without quotes: berth check -- %s",
 				   first);
 	}

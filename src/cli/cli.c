@@ -65,8 +65,7 @@ static void report_failures(struct invocation *call, const struct source_status 
 
 	for (size_t i = 0; i < count; i++) {
 		const char *error = statuses[i].error;
-		const char *cause =
-			error ? arena_strndup(&call->arena, error, strcspn(error, "(")) : NULL;
+		const char *cause = error ? arena_strcut(&call->arena, error, "(") : NULL;
 
 		if (error && !words_contain(causes, cause)) {
 			words_add(&causes, &call->arena, cause);

@@ -119,7 +119,7 @@ void connect_after_submission(struct invocation *call, const char *script, const
 	if (cluster && !text_equal_nocase(cluster, cluster_name(call->cluster))) {
 		output_line(stdout, TONE_PLAIN,
 			    "Once it runs, 'berth connect %s' shows how to reach it.",
-			    words_quote_shell(&call->arena, (struct words){&id, 1}));
+			    words_quote_shell(&call->arena, WORDS(id)));
 	} else {
 		connect_to(call, job_id_alone(id, &call->arena), true);
 	}

@@ -114,9 +114,10 @@ static enum exit_code run(struct invocation *call)
 	struct error err;
 
 	if (file.text && strlen(file.text) != file.length) {
-		output_error("%s has NUL bytes (perhaps UTF-16); save it as plain UTF-8 text",
-			     file.path);
-		return EXIT_USAGE;
+		return output_failure(
+			EXIT_USAGE,
+			"%s has NUL bytes (perhaps UTF-16); save it as plain UTF-8 text",
+			file.path);
 	}
 	const char *text = file.text ? convert_clean(file.text, &call->arena) : NULL;
 	const struct adapter *from = text ? find_origin(call, text) : NULL;

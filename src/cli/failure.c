@@ -62,9 +62,7 @@ void print_failure(struct invocation *call, struct job_set jobs)
 	for (size_t i = 0; i < failure->lines.count; i++) {
 		output_wrapped(stdout, TONE_PLAIN, 4, failure->lines.items[i]);
 	}
-	if (failure->advice) {
-		output_wrapped(stdout, TONE_GOOD, 2, failure->advice);
-	}
+	output_wrapped(stdout, TONE_GOOD, 2, text_or(failure->advice, ""));
 	output_wrapped(
 		stdout, TONE_MUTED, 2,
 		rerun_advice(call, job, jobs.count > 1 ? text_or(job->group, job->id) : job->id));

@@ -85,8 +85,7 @@ static enum exit_code run_shell(struct invocation *call)
 	struct words argv = shell_command_for(call->cluster, jobs, &call->arena, &err);
 
 	if (!argv.count) {
-		output_error("%s", err.text);
-		return EXIT_PROBLEM;
+		return output_failure(EXIT_PROBLEM, "%s", err.text);
 	}
 	if (!output_is_interactive()) {
 		return usage_error(call, "a shell needs a terminal");

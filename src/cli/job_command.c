@@ -121,15 +121,15 @@ enum exit_code no_such_job(struct invocation *call, const char *id)
 
 	print_source_errors(call, EXIT_OK);
 	if (unreadable) {
-		output_error("cannot get the state of job %s", id);
-		return EXIT_UNKNOWN;
+		return output_failure(EXIT_UNKNOWN, "cannot get the state of job %s", id);
 	}
 	if (is_older_than_call(call, SOURCE_MY_JOBS) || is_older_than_call(call, SOURCE_HISTORY)) {
-		output_error("job %s was not known then, but it may have been submitted since", id);
-		return EXIT_UNKNOWN;
+		return output_failure(
+			EXIT_UNKNOWN,
+			"job %s was not known then, but it may have been submitted since", id);
 	}
-	output_error("you have no job %s in the queue, or in the last %d days", id, HISTORY_DAYS);
-	return EXIT_USAGE;
+	return output_failure(EXIT_USAGE, "you have no job %s in the queue, or in the last %d days",
+			      id, HISTORY_DAYS);
 }
 
 void await_resubmit(struct invocation *call, struct resubmit *resubmit)
@@ -219,8 +219,7 @@ static enum exit_code ask(struct invocation *call, struct bulk_action *bulk)
 				   bulk_question(bulk, &call->arena));
 	}
 	if (!output_confirm(bulk_question(bulk, &call->arena))) {
-		output_error("nothing was done");
-		return EXIT_PROBLEM;
+		return output_failure(EXIT_PROBLEM, "nothing was done");
 	}
 	bulk_confirm(bulk, call->cluster, true);
 	return EXIT_OK;

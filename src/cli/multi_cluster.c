@@ -68,9 +68,7 @@ static void add_visit(struct visits *visits, const char *cluster, const char *id
 		*ARENA_PUSH(arena, visits->items, visits->count) =
 			(struct visit){.cluster = cluster};
 	}
-	if (id) {
-		words_add(&visits->items[at].ids, arena, id);
-	}
+	words_add_if_set(&visits->items[at].ids, arena, id);
 }
 
 /* Like scancel, it reads "5,6_[1,3]" as two ids. */
@@ -113,10 +111,11 @@ static bool look_for(struct invocation *call, struct words ids, enum source sour
 	const char *error = cluster_source_status(call->cluster, source).error;
 
 	if (error) {
-		output_error("cannot tell whether job %s is on %s (%s); name its cluster, as in "
-			     "'%s;NAME'",
-			     ids.items[0], name, error, ids.items[0]);
-		return false;
+		return output_failure(
+			false,
+			"cannot tell whether job %s is on %s (%s); name its cluster, as in "
+			"'%s;NAME'",
+			ids.items[0], name, error, ids.items[0]);
 	}
 	for (size_t i = 0; i < ids.count; i++) {
 		if (lookup_mine(&facts, ids.items[i], &call->arena).count) {
@@ -146,11 +145,11 @@ static enum exit_code place_ids(struct invocation *call, struct words ids, struc
 		}
 		for (size_t i = 0; i < ids.count; i++) {
 			if (homes[i].count > 1) {
-				output_error(
+				return output_failure(
+					EXIT_USAGE,
 					"you have a job %s on %s; name the cluster, as in '%s;%s'",
 					ids.items[i], words_phrase(arena, homes[i], "and on"),
 					ids.items[i], homes[i].items[0]);
-				return EXIT_USAGE;
 			}
 			if (homes[i].count) {
 				add_visit(visits, homes[i].items[0], ids.items[i], arena);
@@ -161,10 +160,11 @@ static enum exit_code place_ids(struct invocation *call, struct words ids, struc
 		ids = unplaced;
 	}
 	if (ids.count) {
-		output_error("found no job %s of yours on %s; name its cluster, as in '%s;%s'",
-			     ids.items[0], words_phrase(arena, listed, "or"), ids.items[0],
-			     listed.items[0]);
-		return EXIT_USAGE;
+		return output_failure(
+			EXIT_USAGE,
+			"found no job %s of yours on %s; name its cluster, as in '%s;%s'",
+			ids.items[0], words_phrase(arena, listed, "or"), ids.items[0],
+			listed.items[0]);
 	}
 	return EXIT_OK;
 }
@@ -285,8 +285,7 @@ enum exit_code run_on_clusters(struct invocation *call)
 	}
 	if (!cluster_expand_listed(call->cluster, &err)) {
 		signals_die_if_asked();
-		output_error("%s", err.text);
-		return EXIT_UNKNOWN;
+		return output_failure(EXIT_UNKNOWN, "%s", err.text);
 	}
 	if (command->max_operands > 1) {
 		split_at_commas(call);

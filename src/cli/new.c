@@ -98,8 +98,7 @@ static bool start_from_script(struct invocation *call, const struct checker *che
 	struct error err;
 
 	if (file.text && !draft_open(checker, draft, file.text, file.length, &err)) {
-		output_error("cannot edit %s: %s", file.path, err.text);
-		return false;
+		return output_failure(false, "cannot edit %s: %s", file.path, err.text);
 	}
 	return file.text != NULL;
 }
@@ -112,13 +111,13 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 	struct error err;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
-		output_error("nothing can be run %s",
-			     cluster_is_recorded(call->cluster) ? "on a recording" : "offline");
-		return EXIT_UNKNOWN;
+		return output_failure(EXIT_UNKNOWN, "nothing can be run %s",
+				      cluster_is_recorded(call->cluster) ? "on a recording"
+									 : "offline");
 	}
 	if (answer == GATE_SHUT) {
-		output_error("not started, because it would not run; --force starts it anyway");
-		return code;
+		return output_failure(
+			code, "not started, because it would not run; --force starts it anyway");
 	}
 	signals_catch();
 	bool ok = cluster_run_in_front(call->cluster, made->command, &err);
@@ -136,13 +135,11 @@ static bool save(struct invocation *call, const char *path, const char *text)
 	struct error err;
 
 	if (file_exists(path) && !option_value(call, "force")) {
-		output_error("%s exists; --force overwrites it", path);
-		return false;
+		return output_failure(false, "%s exists; --force overwrites it", path);
 	}
 	if (!file_write(path, text, strlen(text),
 			option_value(call, "force") ? FILE_REPLACE : FILE_CREATE, &err)) {
-		output_error("%s", err.text);
-		return false;
+		return output_failure(false, "%s", err.text);
 	}
 	return true;
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Those of sbatch that --help lists, or that fill a field. Each comes after that field's own. */
-static const struct {
+static const struct option_spelling {
 	enum field after;
 	struct option_spec spec;
 } spellings[] = {
@@ -318,12 +318,10 @@ static const char *field_value(struct invocation *call, const struct adapter *ad
 
 static bool is_unit_option(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-		if (text_equal(spellings[i].spec.name, name)) {
-			return spellings[i].after != FIELD_OPTIONS;
-		}
-	}
-	return false;
+	const struct option_spelling *own =
+		FIND_BY(spellings, COUNT_OF(spellings), spec.name, name);
+
+	return own && own->after != FIELD_OPTIONS;
 }
 
 /* GIVEN as it goes into the Options field; NULL if it has a field of its own, or is berth's. */

@@ -140,9 +140,7 @@ static void print_remarks(struct invocation *call, struct place_list places)
 	if (caches) {
 		words_printf(&lines, arena, "%s: see 'berth caches'.", caches);
 	}
-	if (team) {
-		words_add(&lines, arena, team);
-	}
+	words_add_if_set(&lines, arena, team);
 	if (places.lacks_scratch) {
 		words_add(&lines, arena, NO_SCRATCH_ADVICE);
 	}
@@ -177,15 +175,15 @@ static bool ask_paths(struct invocation *call)
 	const char *start = disks_are_here(call->cluster) && getcwd(here, sizeof here) ? here : ".";
 
 	if (cluster_is_recorded(call->cluster) || call->cluster_options.address.rest) {
-		output_error("a path cannot be looked at with --demo, --replay or --rest");
-		return false;
+		return output_failure(false,
+				      "a path cannot be looked at with --demo, --replay or --rest");
 	}
 	for (size_t i = 0; i < call->operands.count; i++) {
 		const char *path = call->operands.items[i];
 
 		if (!*path || strchr(path, '\n')) {
-			output_error("a path cannot be empty, or hold a line break");
-			return false;
+			return output_failure(false,
+					      "a path cannot be empty, or hold a line break");
 		}
 		if (*path != '/') {
 			path = arena_printf(&call->arena, "%s/%s",
@@ -251,12 +249,11 @@ static enum exit_code run(struct invocation *call)
 		return print_source_errors(call, EXIT_USAGE);
 	}
 	if (!places.count) {
-		output_error(
-			"%s",
+		return output_failure(
+			print_source_errors(call, EXIT_UNKNOWN), "%s",
 			cluster_place_count(call->cluster)
 				? "neither a home nor a scratch directory was found"
 				: "disks cannot be seen over REST, or in a recording without them");
-		return print_source_errors(call, EXIT_UNKNOWN);
 	}
 	return print_source_errors(call, check_places(call, places, !call->json));
 }

@@ -78,11 +78,9 @@ static void report(struct invocation *call, const char *directory, struct words 
 		json_out_end();
 		return;
 	}
-	struct buf word = {0};
 
-	text_quote_shell(&word, directory);
 	output_line(stdout, TONE_PLAIN, "Recorded; 'berth --replay %s' opens it.",
-		    buf_finish(&word, &call->arena));
+		    words_quote_shell(&call->arena, WORDS(directory)));
 	output_wrapped(stdout, TONE_MUTED, 0,
 		       anonymous
 			       ? "Users, groups, accounts, job names, comments, hosts, paths and "
@@ -116,8 +114,7 @@ static enum exit_code run(struct invocation *call)
 				   "record needs a live cluster, or a recording to --anonymize");
 	}
 	if (!cluster_adapter(call->cluster)) {
-		output_error("%s", cluster_scheduler_error(call->cluster));
-		return EXIT_UNKNOWN;
+		return output_failure(EXIT_UNKNOWN, "%s", cluster_scheduler_error(call->cluster));
 	}
 	/* Submit lines can hold secrets, as in --export=TOKEN=... */
 	umask(077);
@@ -134,8 +131,7 @@ static enum exit_code run(struct invocation *call)
 	signals_release();
 	signals_die_if_asked();
 	if (!ok) {
-		output_error("%s", err.text);
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE, "%s", err.text);
 	}
 	call->fetched = WANT_EVERYTHING;
 	report(call, directory, kept);

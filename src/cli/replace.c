@@ -79,8 +79,7 @@ static const struct job *read_again(struct invocation *call, const char *id)
 				   : "it is no longer pending";
 	}
 	if (obstacle) {
-		output_error("job %s was not submitted again: %s", id, obstacle);
-		return NULL;
+		return output_failure(NULL, "job %s was not submitted again: %s", id, obstacle);
 	}
 	return found.items[0];
 }
@@ -98,8 +97,7 @@ enum exit_code replace_job(struct invocation *call, const struct resubmit *resub
 	if (can_ask() &&
 	    !output_confirm(arena_printf(
 		    &call->arena, "Submit it again with that change, and cancel job %s?", id))) {
-		output_error("nothing was changed");
-		return EXIT_PROBLEM;
+		return output_failure(EXIT_PROBLEM, "nothing was changed");
 	}
 	const struct job *waiting = read_again(call, id);
 
@@ -121,8 +119,8 @@ enum exit_code replace_job(struct invocation *call, const struct resubmit *resub
 	submission_free(submission);
 	signals_release();
 	if (outcome != ACTION_DONE) {
-		output_error("%s Job %s still waits.", told, id);
-		return outcome == ACTION_REFUSED ? EXIT_PROBLEM : EXIT_UNKNOWN;
+		return output_failure(outcome == ACTION_REFUSED ? EXIT_PROBLEM : EXIT_UNKNOWN,
+				      "%s Job %s still waits.", told, id);
 	}
 	if (!call->json) {
 		output_wrapped(stdout, TONE_GOOD, 0, told);

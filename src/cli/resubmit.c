@@ -158,8 +158,7 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 	}
 	if (resubmit_can_send(resubmit) && can_ask() && !option_value(call, "yes") &&
 	    !output_confirm("Submit it?")) {
-		output_error("nothing was submitted");
-		return EXIT_PROBLEM;
+		return output_failure(EXIT_PROBLEM, "nothing was submitted");
 	}
 	return send_rerun(call, resubmit, &checked);
 }

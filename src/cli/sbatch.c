@@ -123,8 +123,8 @@ static bool check_job(struct invocation *call, struct words argv, const struct b
 	checked.length = command.commands ? strlen(command.commands) : checked.length;
 	if (holds_back(call, &checked, &job) && !text_or(getenv(FORCE_VARIABLE), NULL)) {
 		checked_print(call, &checked, stderr);
-		output_error("not submitted; with " FORCE_VARIABLE "=1 it is sent anyway");
-		return true;
+		return output_failure(true,
+				      "not submitted; with " FORCE_VARIABLE "=1 it is sent anyway");
 	}
 	if (!command.is_quiet && !must_be_silent(&command)) {
 		checked_print_findings(call, &checked, SEVERITY_WARNING, stderr);
@@ -197,20 +197,17 @@ static int submit(struct invocation *call, struct words argv, struct buf *input)
 		return EXIT_OK;
 	}
 	if (!real) {
-		output_error("Slurm's own sbatch is not on the PATH");
-		return EXIT_NOT_FOUND;
+		return output_failure(EXIT_NOT_FOUND, "Slurm's own sbatch is not on the PATH");
 	}
 	if (checks && !command.doubt && !command.path && !command.script &&
 	    !copy_input(input, &err)) {
-		output_error("%s", err.text);
-		return EXIT_PROBLEM;
+		return output_failure(EXIT_PROBLEM, "%s", err.text);
 	}
 	if (checks && is_held_back(&command, argv, input)) {
 		return EXIT_PROBLEM;
 	}
 	drop_in_become(real, (struct words){argv.items + 1, argv.count - 1}, &call->arena, &err);
-	output_error("%s", err.text);
-	return EXIT_NOT_FOUND;
+	return output_failure(EXIT_NOT_FOUND, "%s", err.text);
 }
 
 int sbatch_main(int count, char **arguments)

@@ -24,13 +24,11 @@ static bool save(struct invocation *call, const char *path, const char *text, si
 
 	buf_fini(&old);
 	if (!same && file_exists(path) && !option_value(call, "force")) {
-		output_error("%s exists; --force replaces it", path);
-		return false;
+		return output_failure(false, "%s exists; --force replaces it", path);
 	}
 	if (!same && !file_write(path, text, length,
 				 option_value(call, "force") ? FILE_REPLACE : FILE_CREATE, &err)) {
-		output_error("%s", err.text);
-		return false;
+		return output_failure(false, "%s", err.text);
 	}
 	return true;
 }
@@ -145,12 +143,10 @@ static bool install(struct invocation *call, const struct profile_file *file, co
 
 	print_commands(file, stderr);
 	if (file->commands.count && !option_value(call, "yes") && !output_confirm("Install it?")) {
-		output_error("not installed; --yes accepts these commands");
-		return false;
+		return output_failure(false, "not installed; --yes accepts these commands");
 	}
 	if (!file_make_parent(path, &err)) {
-		output_error("%s", err.text);
-		return false;
+		return output_failure(false, "%s", err.text);
 	}
 	return save(call, path, buf_text(&file->text), file->text.length);
 }

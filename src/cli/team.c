@@ -158,8 +158,7 @@ static enum exit_code change(struct invocation *call, struct team_list *teams)
 	}
 	if (!team_edit_save(call->cluster, teams, &(struct team_list){.items = &team, .count = 1},
 			    &call->arena, &err)) {
-		output_error("%s", err.text);
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE, "%s", err.text);
 	}
 	if (call->json) {
 		print_json(call, teams, teams_find(teams, team.name));
@@ -184,8 +183,7 @@ static enum exit_code forget(struct invocation *call, struct team_list *teams)
 		const char *name = team->name;
 
 		if (!team_file_remove(teams, name, &call->arena, &err)) {
-			output_error("%s", err.text);
-			return EXIT_USAGE;
+			return output_failure(EXIT_USAGE, "%s", err.text);
 		}
 		output_line(call->json ? stderr : stdout, TONE_PLAIN, "Removed the team %s.", name);
 	} while (option_value(call, "all") && teams->count);
@@ -245,8 +243,8 @@ static enum exit_code run(struct invocation *call)
 		fetch_sources(call, WANT(SOURCE_SETTINGS));
 	}
 	if (!team_edit_site(call->cluster)) {
-		output_error("the cluster's name is unknown; give it with --site");
-		return print_source_errors(call, EXIT_UNKNOWN);
+		return output_failure(print_source_errors(call, EXIT_UNKNOWN),
+				      "the cluster's name is unknown; give it with --site");
 	}
 	if (!options_agree(call, changed)) {
 		return EXIT_USAGE;

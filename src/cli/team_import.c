@@ -48,14 +48,13 @@ static bool can_be_saved(struct invocation *call, const struct roster *roster)
 	struct words accounts = {0};
 
 	if (!roster->teams.count) {
-		output_error("nothing was saved: no row can be used");
-		return false;
+		return output_failure(false, "nothing was saved: no row can be used");
 	}
 	if (roster->faults.count && !option_value(call, "skip-invalid")) {
-		output_error("nothing was saved; correct the roster, or leave %s out with "
-			     "--skip-invalid",
-			     roster->faults.count > 1 ? "those" : "that");
-		return false;
+		return output_failure(false,
+				      "nothing was saved; correct the roster, or leave %s out with "
+				      "--skip-invalid",
+				      roster->faults.count > 1 ? "those" : "that");
 	}
 	for (size_t i = 0; i < roster->teams.count; i++) {
 		const struct team *team = &roster->teams.items[i];
@@ -83,9 +82,8 @@ static bool is_agreed(struct invocation *call, const struct roster *roster)
 	if (output_confirm(label_printf("Save %s?", teams.text).text)) {
 		return true;
 	}
-	output_error("nothing was saved%s",
-		     can_ask() ? "" : "; it would change teams that exist, so add --yes");
-	return false;
+	return output_failure(false, "nothing was saved%s",
+			      can_ask() ? "" : "; it would change teams that exist, so add --yes");
 }
 
 static void print_json(struct invocation *call, const struct team_list *teams,
@@ -107,8 +105,7 @@ static enum exit_code save(struct invocation *call, struct team_list *teams,
 		return can_ask() ? EXIT_PROBLEM : EXIT_USAGE;
 	}
 	if (!team_edit_save(call->cluster, teams, &roster->teams, &call->arena, &err)) {
-		output_error("%s", err.text);
-		return EXIT_USAGE;
+		return output_failure(EXIT_USAGE, "%s", err.text);
 	}
 	if (!call->json) {
 		output_wrapped(

@@ -263,9 +263,9 @@ static enum exit_code run(struct invocation *call)
 		return code;
 	}
 	if (asks && !cluster_claim_sample(call->cluster, true)) {
-		output_error("the site allows one measurement in %s; try again later",
-			     format_duration(cluster_profile(call->cluster)->poll_floor_s).text);
-		return EXIT_UNKNOWN;
+		return output_failure(
+			EXIT_UNKNOWN, "the site allows one measurement in %s; try again later",
+			format_duration(cluster_profile(call->cluster)->poll_floor_s).text);
 	}
 	return measure_and_print(&top, interval_s, code);
 }

@@ -174,13 +174,13 @@ static enum exit_code conclude(struct waiter *waiter)
 		return no_such_job(call, waiter->missing);
 	}
 	print_source_errors(call, EXIT_UNKNOWN);
-	output_error("%s", waiter->missed_ms
-				   ? arena_printf(&call->arena,
-						  "job %s has left the queue, and there is no "
-						  "record of how it ended",
-						  waiter->missing)
-				   : "gave up waiting");
-	return EXIT_UNKNOWN;
+	return output_failure(EXIT_UNKNOWN, "%s",
+			      waiter->missed_ms
+				      ? arena_printf(&call->arena,
+						     "job %s has left the queue, and there is no "
+						     "record of how it ended",
+						     waiter->missing)
+				      : "gave up waiting");
 }
 
 static enum exit_code run(struct invocation *call)

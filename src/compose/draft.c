@@ -43,8 +43,7 @@ void draft_copy(struct draft *to, const struct draft *from)
 
 void draft_set(struct draft *draft, enum field field, const char *text)
 {
-	buf_clear(&draft->values[field]);
-	buf_add(&draft->values[field], text_or(text, ""));
+	buf_set(&draft->values[field], text_or(text, ""));
 	draft->shown[field] |= draft->values[field].length > 0;
 	if (field == FIELD_MEMORY) {
 		buf_clear(&draft->guessed_memory);

@@ -110,8 +110,7 @@ bool template_save(const struct draft *draft, const char *path, enum file_mode m
 	buf_clear(&template.title);
 	buf_clear(&template.path);
 	buf_clear(&template.directory);
-	buf_clear(&template.about);
-	buf_add(&template.about, "Your own template.");
+	buf_set(&template.about, "Your own template.");
 
 	return draft_file_write(&template, path, mode, err);
 }

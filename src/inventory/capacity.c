@@ -183,9 +183,7 @@ const char *node_group_hosts(const struct node_group *group, struct arena *arena
 	struct words names = {0};
 
 	for (size_t i = 0; i < group->count; i++) {
-		if (group->nodes[i]->name) {
-			words_add(&names, arena, group->nodes[i]->name);
-		}
+		words_add_if_set(&names, arena, group->nodes[i]->name);
 	}
 	return hostlist_fold(arena, names);
 }

@@ -112,9 +112,7 @@ struct limit_rows limits_choose(const struct cluster *cluster, const char *queue
 					      ? "all"
 					      : words_join(arena, queues, ", ");
 	}
-	if (rows.count > 1) {
-		qsort(rows.items, rows.count, sizeof *rows.items, compare_rows);
-	}
+	ARENA_SORT(rows.items, rows.count, compare_rows);
 	return rows;
 }
 

@@ -112,8 +112,7 @@ static void run_script(struct connect *connect, struct cluster *cluster, enum co
 	struct command_spec command = {0};
 
 	capture_plan_shell(&command, &connect->round, script);
-	words_add(&command.argv, &connect->round, first);
-	words_add(&command.argv, &connect->round, second);
+	words_add_all(&command.argv, &connect->round, WORDS(first, second));
 	capture_start(&connect->capture, cluster, &command, NULL);
 	connect->step = step;
 }
@@ -124,8 +123,8 @@ static void start_round(struct connect *connect, struct cluster *cluster, const 
 
 	arena_fini(&connect->round);
 	connect->address = (struct server_address){0};
-	run_script(connect, cluster, STEP_FILES, read_files,
-		   arena_strndup(&connect->round, id, strcspn(id, ".")), "");
+	run_script(connect, cluster, STEP_FILES, read_files, arena_strcut(&connect->round, id, "."),
+		   "");
 }
 
 static void open_log(struct connect *connect, struct cluster *cluster, const struct job *job,

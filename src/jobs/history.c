@@ -159,9 +159,7 @@ struct fact_list history_by_user(const struct cluster *cluster, struct job_set j
 	for (size_t i = 0; i < count; i++) {
 		owners[i]->use = job_use_of(cluster, owners[i]->jobs);
 	}
-	if (count) {
-		qsort((void *)owners, count, sizeof *owners, compare_owners);
-	}
+	ARENA_SORT(owners, count, compare_owners);
 	for (size_t i = 0; i < count; i++) {
 		fact_add(&facts, arena, text_or(owners[i]->jobs.items[0]->user, "?"),
 			 job_use_summary(&owners[i]->use, arena));

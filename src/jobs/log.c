@@ -95,10 +95,10 @@ static void start_finding(struct log *log, const struct job *job, struct log_nam
 
 	log->guess = job_path(job, name.path, &log->arena);
 	capture_plan_shell(&command, &log->arena, find_file);
-	words_add(&command.argv, &log->arena, log->guess);
-	words_add(
-		&command.argv, &log->arena,
-		arena_strdup(&log->arena, *name.glob == '/' ? "/" : text_or(job->directory, ".")));
+	words_add_all(&command.argv, &log->arena,
+		      WORDS(log->guess,
+			    arena_strdup(&log->arena,
+					 *name.glob == '/' ? "/" : text_or(job->directory, "."))));
 	words_add(&command.argv, &log->arena, name.glob);
 	capture_start(&log->capture, log->cluster, &command, NULL);
 }

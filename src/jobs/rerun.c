@@ -54,8 +54,7 @@ static const char *list_tasks(struct job_set jobs, const char *array, struct are
 			pieces.items[pieces.count - 1] =
 				arena_printf(arena, "%" PRId64 "-%" PRId64, first, index);
 		} else {
-			words_add(&pieces, arena,
-				  arena_strndup(arena, indexes, strcspn(indexes, "%")));
+			words_add(&pieces, arena, arena_strcut(arena, indexes, "%"));
 			first = index;
 			array = text_or(array, strchr(indexes, '%'));
 		}

@@ -210,10 +210,8 @@ bool resubmit_draft(const struct resubmit *resubmit, const struct cluster *clust
 		ok = draft_open(&checker, draft, rerun->script, strlen(rerun->script), err);
 	}
 	if (ok) {
-		buf_clear(&draft->directory);
-		buf_add(&draft->directory, text_or(rerun->outgoing.job.directory, ""));
-		buf_clear(&draft->reruns);
-		buf_add(&draft->reruns, resubmit->dependants.count ? resubmit->order.id : "");
+		buf_set(&draft->directory, text_or(rerun->outgoing.job.directory, ""));
+		buf_set(&draft->reruns, resubmit->dependants.count ? resubmit->order.id : "");
 	}
 	return ok;
 }

@@ -64,7 +64,7 @@ static bool is_public_name(const char *name)
 static bool is_job_node(const char *host, const struct job *job, struct arena *arena)
 {
 	return hostlist_contains(job->nodes, host) ||
-	       hostlist_contains(job->nodes, arena_strndup(arena, host, strcspn(host, ".")));
+	       hostlist_contains(job->nodes, arena_strcut(arena, host, "."));
 }
 
 /* A node may have a second name or an address on the cluster's own network. */
@@ -148,8 +148,7 @@ const char *server_ssh_command(struct server_address address, int64_t local_port
 		words_printf(&argv, arena, "%s%s%s", login.host, port ? ":" : "",
 			     text_or(port, ""));
 	} else if (port) {
-		words_add(&argv, arena, "-p");
-		words_add(&argv, arena, port);
+		words_add_all(&argv, arena, WORDS("-p", port));
 	}
 	words_add(&argv, arena, text_or(node, login.host));
 	return words_quote_shell(arena, argv);

@@ -392,8 +392,7 @@ static bool narrow_to_tasks(struct target_chooser *self, struct job_pick *pick)
 	}
 	if (kept) {
 		pick->tasks = (struct index_list){tasks.items, kept};
-		buf_clear(&pick->wanted);
-		buf_add(&pick->wanted, indexes_write(pick->tasks, &self->scratch));
+		buf_set(&pick->wanted, indexes_write(pick->tasks, &self->scratch));
 	}
 	return kept > 0;
 }

@@ -49,8 +49,5 @@ static int compare_members(const void *left, const void *right)
 
 void budget_sort_members(struct budget *budget)
 {
-	if (budget->member_count > 1) {
-		qsort(budget->members, budget->member_count, sizeof *budget->members,
-		      compare_members);
-	}
+	ARENA_SORT(budget->members, budget->member_count, compare_members);
 }

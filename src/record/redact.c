@@ -143,9 +143,7 @@ static struct occurrence_set select_occurrences(struct redaction *redaction, enu
 			*ARENA_PUSH(&redaction->arena, set.items, set.count) = occurrence;
 		}
 	}
-	if (set.count) {
-		qsort(set.items, set.count, sizeof(struct occurrence *), compare_groups);
-	}
+	ARENA_SORT(set.items, set.count, compare_groups);
 	return set;
 }
 

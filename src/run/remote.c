@@ -8,10 +8,8 @@ static struct words in_directory(struct words argv, const char *directory, struc
 {
 	struct words wrapped = {0};
 
-	words_add(&wrapped, arena, "sh"); /* the child's end names it after ARENA is gone */
-	words_add(&wrapped, arena, "-c");
-	words_add(&wrapped, arena, "cd -- \"$0\" && exec \"$@\"");
-	words_add(&wrapped, arena, directory);
+	/* The program is a constant, since the child's end names it after ARENA is gone. */
+	words_add_all(&wrapped, arena, WORDS("sh", "-c", "cd -- \"$0\" && exec \"$@\"", directory));
 	words_add_all(&wrapped, arena, argv);
 	return wrapped;
 }

@@ -64,8 +64,7 @@ static struct words unwanted_names(const struct ssh *ssh, const struct command_s
 		for (const char *const *prefix = command->unset_prefixes; prefix && *prefix;
 		     prefix++) {
 			if (text_after(variable, *prefix)) {
-				words_add(&names, arena,
-					  arena_strndup(arena, variable, strcspn(variable, "=")));
+				words_add(&names, arena, arena_strcut(arena, variable, "="));
 			}
 		}
 	}
@@ -96,8 +95,7 @@ struct words ssh_arguments(const struct ssh *ssh, const char *flags, struct aren
 	struct words argv = words_split(arena, arena_printf(arena, "ssh %s", flags), " ");
 
 	words_add_all(&argv, arena, ssh->options);
-	words_add(&argv, arena, "--");
-	words_add(&argv, arena, ssh->host);
+	words_add_all(&argv, arena, WORDS("--", ssh->host));
 	return argv;
 }
 
@@ -170,8 +168,7 @@ static void explain_connection_error(struct ssh_command *command, struct child *
 			"the connection to %s has ended, and you must log in again (%s)", ssh->host,
 			said);
 	}
-	buf_clear(&child->error_text);
-	buf_add(&child->error_text,
+	buf_set(&child->error_text,
 		refused ? ssh->failure
 			: arena_printf(&command->arena, "%s %s (%s)",
 				       not_begun ? "ssh could not run a command on"

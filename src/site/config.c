@@ -8,12 +8,7 @@ enum { CONFIG_FORMAT = 1 };
 
 const struct named_cluster *config_cluster(const struct config *config, const char *name)
 {
-	for (size_t i = 0; i < config->cluster_count; i++) {
-		if (text_equal(config->clusters[i].name, name)) {
-			return &config->clusters[i];
-		}
-	}
-	return NULL;
+	return FIND_BY(config->clusters, config->cluster_count, name, name);
 }
 
 static const char *read_text(struct document *doc, const struct entry *entry, const char *key)

@@ -100,9 +100,7 @@ static struct words read_paths(struct document *doc, const struct entry *entry,
 	for (size_t i = 0; i < (several ? entry->count : 1); i++) {
 		const char *path = read_path(doc, several ? &entry->items[i] : entry, owner);
 
-		if (path) {
-			words_add(&paths, doc->arena, path);
-		}
+		words_add_if_set(&paths, doc->arena, path);
 	}
 	return paths;
 }
@@ -212,12 +210,7 @@ static void read_place(struct document *doc, const struct entry *entry, struct p
 
 const struct site_place *site_storage_find(const struct site_storage *storage, const char *name)
 {
-	for (size_t i = 0; i < storage->place_count; i++) {
-		if (text_equal(storage->places[i].name, name)) {
-			return &storage->places[i];
-		}
-	}
-	return NULL;
+	return FIND_BY(storage->places, storage->place_count, name, name);
 }
 
 const struct site_place *site_storage_origin(const struct site_storage *storage, const char *name)

@@ -68,12 +68,7 @@ bool team_parse_budget(const char *text, int64_t *msu, struct error *err)
 
 struct team *teams_find(const struct team_list *teams, const char *name)
 {
-	for (size_t i = 0; i < teams->count; i++) {
-		if (text_equal_nocase(teams->items[i].name, name)) {
-			return &teams->items[i];
-		}
-	}
-	return NULL;
+	return FIND_WITH(text_equal_nocase, teams->items, teams->count, name, name);
 }
 
 void teams_put(struct team_list *teams, struct team team, struct arena *arena)

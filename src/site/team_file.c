@@ -12,12 +12,7 @@
 /* NULL for one that was named with --site. */
 static const struct catalog_file *find_file(const struct catalog *catalog, const char *path)
 {
-	for (size_t i = 0; i < catalog->count; i++) {
-		if (text_equal(catalog->files[i].path, path)) {
-			return &catalog->files[i];
-		}
-	}
-	return NULL;
+	return FIND_BY(catalog->files, catalog->count, path, path);
 }
 
 /* The teams that TEAM's FILE holds, if berth can rewrite it without losing anything. */

@@ -76,7 +76,7 @@ static const char *setting(const char *path, const char *key, struct arena *aren
 const char *mount_beegfs_address(const struct mntent *mount, const char *clients,
 				 struct arena *arena)
 {
-	struct words names = path_list(arena, clients);
+	struct words names = path_list(arena, clients, "*");
 	struct words options = words_split(arena, mount->mnt_opts, ",");
 
 	for (size_t i = 0; names.count > 1 && i < names.count; i++) {

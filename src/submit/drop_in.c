@@ -43,16 +43,8 @@ static const char *read_start(const char *path, struct arena *arena)
 
 static bool calls_berth(const char *script)
 {
-	regex_t call;
-
-	if (!text_after(script, "#!") || regcomp(&call, "^[^#]*berth[\"']? +sbatch",
-						 REG_EXTENDED | REG_NOSUB | REG_NEWLINE) != 0) {
-		return false;
-	}
-	bool is_found = regexec(&call, script, 0, NULL, 0) == 0;
-
-	regfree(&call);
-	return is_found;
+	return text_after(script, "#!") &&
+	       text_matches(script, "^[^#]*berth[\"']? +sbatch", REG_NEWLINE);
 }
 
 static const char *session_prefix(struct arena *arena)

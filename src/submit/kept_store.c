@@ -9,9 +9,7 @@
 #include "base/text.h"
 #include "model/job_lookup.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,18 +36,8 @@ static struct words list_names(const char *id, struct arena *arena)
 {
 	const char *pattern =
 		id ? arena_printf(arena, "%s.*.job", job_id_number(id, arena)) : "*.job";
-	DIR *listing = opendir(directory_path(arena));
-	struct words names = {0};
 
-	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-		if (fnmatch(pattern, entry->d_name, 0) == 0) {
-			words_add(&names, arena, arena_strdup(arena, entry->d_name));
-		}
-	}
-	if (listing) {
-		closedir(listing);
-	}
-	return names;
+	return path_list(arena, directory_path(arena), pattern);
 }
 
 static int newest_first(const void *left, const void *right)
@@ -233,9 +221,7 @@ static bool read_jobs(const void *argument, struct buf *output, struct error *er
 	struct words names = list_names(query->here.id, &arena);
 	SCOPED(buf_fini) struct buf text = {0};
 
-	if (names.count) {
-		qsort((void *)names.items, names.count, sizeof *names.items, latest_name_first);
-	}
+	ARENA_SORT(names.items, names.count, latest_name_first);
 	for (size_t i = 0, read = 0; i < names.count && read < MAX_LISTED; i++) {
 		const char *path =
 			arena_printf(&arena, "%s/%s", directory_path(&arena), names.items[i]);

@@ -26,12 +26,11 @@ char *const *outgoing_environment(const struct cluster *cluster, const struct ou
 		return cluster_environment(cluster);
 	}
 	for (size_t i = 0; i < entries.count; i++) {
-		words_add(&names, arena,
-			  arena_strndup(arena, entries.items[i], strcspn(entries.items[i], "=")));
+		words_add(&names, arena, arena_strcut(arena, entries.items[i], "="));
 	}
 	for (char *const *entry = cluster_environment(cluster); entry && *entry; entry++) {
 		if (!is_option_variable(cluster_job_ops(cluster), *entry) &&
-		    !words_contain(names, arena_strndup(arena, *entry, strcspn(*entry, "=")))) {
+		    !words_contain(names, arena_strcut(arena, *entry, "="))) {
 			words_add(&entries, arena, *entry);
 		}
 	}

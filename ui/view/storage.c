@@ -294,8 +294,7 @@ static bool handle(struct app *app, void *state, const struct event *event)
 	if (path &&
 	    (!self->scan || !text_equal(self->scan->path, path) || self->scan->state > SCAN_DONE)) {
 		start_scan(self, path);
-		buf_clear(&self->scanned_path);
-		buf_add(&self->scanned_path, text_or(chosen_place(self)->quota->real_path, path));
+		buf_set(&self->scanned_path, text_or(chosen_place(self)->quota->real_path, path));
 	} else if (result == LIST_OPENED && !disks_are_here(app->cluster)) {
 		app_notify(app, TONE_WARNING, "A scan needs berth to run on the cluster itself.");
 	}

@@ -61,10 +61,10 @@ static void add_change(struct command_spec *command, const char *attribute, int6
 		       struct arena *arena)
 {
 	if (value > 0) {
-		words_add(&command->argv, arena, attribute);
-		words_add(&command->argv, arena,
-			  value == INT64_MAX ? "undefined"
-					     : arena_printf(arena, "%" PRId64, value));
+		words_add_all(&command->argv, arena,
+			      WORDS(attribute, value == INT64_MAX
+						       ? "undefined"
+						       : arena_printf(arena, "%" PRId64, value)));
 	}
 }
 
@@ -99,8 +99,7 @@ static void plan_submit(const struct action *action, struct arena *arena,
 	}
 	command_add_words(command, arena, "condor_submit -terse");
 	for (size_t i = 0; i < action->arguments.count; i++) { /* each is a macro, as NAME=VALUE */
-		words_add(&command->argv, arena, "-append");
-		words_add(&command->argv, arena, action->arguments.items[i]);
+		words_add_all(&command->argv, arena, WORDS("-append", action->arguments.items[i]));
 	}
 	if (action->path) { /* so that a name like "-x" or "a=b" is read as a file */
 		words_add(&command->argv, arena, "-file");
@@ -151,9 +150,8 @@ static const char *submitted_id(const char *output, struct arena *arena)
 		if (words.count == 3 && is_id(words.items[0]) && text_equal(words.items[1], "-")) {
 			const char *first = words.items[0];
 
-			return text_equal(first, words.items[2])
-				       ? first
-				       : arena_strndup(arena, first, strcspn(first, "."));
+			return text_equal(first, words.items[2]) ? first
+								 : arena_strcut(arena, first, ".");
 		}
 	}
 	return NULL;

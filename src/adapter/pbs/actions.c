@@ -23,8 +23,7 @@ static void add_option(struct command_spec *command, struct arena *arena, const 
 		       const char *value)
 {
 	if (value) {
-		words_add(&command->argv, arena, option);
-		words_add(&command->argv, arena, value);
+		words_add_all(&command->argv, arena, WORDS(option, value));
 	}
 }
 

@@ -94,8 +94,7 @@ static struct job_dependencies needs(const struct job *job, struct arena *arena)
 
 		for (size_t k = 1; kind && k < words.count; k++) {
 			*ARENA_PUSH(arena, all.items, all.count) = (struct job_dependency){
-				.job = arena_strndup(arena, words.items[k],
-						     strcspn(words.items[k], "@")),
+				.job = arena_strcut(arena, words.items[k], "@"),
 				.until = until_words(kind),
 				.of_success = text_after(kind, "ok") != NULL,
 			};

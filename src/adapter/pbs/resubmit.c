@@ -178,7 +178,7 @@ static const char *as_one_job(const struct qsub_script *script, const char *inde
 static bool is_for_sh(const struct qsub_script *script)
 {
 	const char *first = text_after(script->text, "#!");
-	const char *program = first ? arena_strndup(script->arena, first, strcspn(first, "\n"))
+	const char *program = first ? arena_strcut(script->arena, first, "\n")
 				    : text_or(qsub_value(script, 'S', NULL), "sh");
 	struct words words = words_split(script->arena, program, "/ \t\r");
 

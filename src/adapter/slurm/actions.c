@@ -165,7 +165,7 @@ static struct job_refusal read_refusal(const char *line, struct arena *arena)
 	if (*id < '0' || *id > '9' || (!named && !colon)) {
 		return refusal;
 	}
-	refusal.job = arena_strndup(arena, id, strcspn(id, ": "));
+	refusal.job = arena_strcut(arena, id, ": ");
 	refusal.why = named ? arena_strndup(arena, line, (size_t)(named - line))
 			    : arena_strdup(arena, colon + 2);
 	refusal.had_ended = strstr(line, "already finished") || strstr(line, "already completing");
@@ -175,8 +175,7 @@ static struct job_refusal read_refusal(const char *line, struct arena *arena)
 
 	if (indexes) {
 		indexes += strspn(indexes, "_[");
-		refusal.tasks = max64(
-			indexes_count(arena_strndup(arena, indexes, strcspn(indexes, "]"))), 0);
+		refusal.tasks = max64(indexes_count(arena_strcut(arena, indexes, "]")), 0);
 	}
 	return refusal;
 }

@@ -124,7 +124,7 @@ static void take(struct argv_reader *reader, struct found_option found, const ch
 
 static void take_long(struct argv_reader *reader, const char *word)
 {
-	const char *name = arena_strndup(reader->arena, word + 2, strcspn(word + 2, "="));
+	const char *name = arena_strcut(reader->arena, word + 2, "=");
 	const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
 	struct site_option listed =
 		reader->facts ? site_option_by_name(reader->facts, name) : (struct site_option){0};

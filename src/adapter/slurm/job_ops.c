@@ -56,7 +56,7 @@ static const char *repoint(const struct job *job, struct native new_ids, struct 
 	bool changed = false;
 
 	for (size_t i = 0; i < items.count; i++) {
-		char *kind = arena_strndup(arena, items.items[i], strcspn(items.items[i], "("));
+		char *kind = arena_strcut(arena, items.items[i], "(");
 		char *id = strchr(kind, ':'), *all = strstr(kind, "_*");
 
 		if (all) {

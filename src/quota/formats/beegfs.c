@@ -68,8 +68,7 @@ bool format_beegfs(struct quota_reading *reading, const char *line)
 	const char *pool = text_after(line, "Quota information for storage pool ");
 
 	if (pool) {
-		reading->volume =
-			text_trim(arena_strndup(reading->arena, pool, strcspn(pool, "(")));
+		reading->volume = text_trim(arena_strcut(reading->arena, pool, "("));
 		return true;
 	}
 	return read_version_7(reading, line) || read_version_8(reading, line);

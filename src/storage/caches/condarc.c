@@ -99,23 +99,22 @@ static void put_in_list(struct arena *arena, struct words *out, struct words lin
 	int head = (int)(value - line);
 
 	if (is_empty(value)) {
-		words_add(out, arena, line);
-		words_add(out, arena,
-			  dotfile_mark(arena, arena_printf(arena, "%*s- %s", indent, "", item)));
+		words_add_all(out, arena,
+			      WORDS(line, dotfile_mark(arena, arena_printf(arena, "%*s- %s", indent,
+									   "", item))));
 		return;
 	}
 	const char *rest = *value == '[' ? text_trim(arena_strdup(arena, value + 1)) : "]";
 	const char *list = arena_printf(arena, "%.*s[%s%s%s", head, line, item,
 					*rest == ']' ? "" : ", ", rest);
 
-	words_add(out, arena, dotfile_set_aside(arena, line));
-	words_add(out, arena, dotfile_mark(arena, list));
+	words_add_all(out, arena, WORDS(dotfile_set_aside(arena, line), dotfile_mark(arena, list)));
 }
 
 /* The spellings of no value. */
 static bool is_null(struct arena *arena, const char *value)
 {
-	const char *word = arena_strndup(arena, value, strcspn(value, " \t\r"));
+	const char *word = arena_strcut(arena, value, " \t\r");
 
 	return text_equal(word, "~") || text_equal_nocase(word, "null");
 }
@@ -139,8 +138,9 @@ bool condarc_put_first(struct arena *arena, struct words *lines, const char *key
 		found = found || value;
 	}
 	if (!found) {
-		words_add(&out, arena, dotfile_mark(arena, arena_printf(arena, "%s:", key)));
-		words_add(&out, arena, dotfile_mark(arena, arena_printf(arena, "  - %s", item)));
+		words_add_all(&out, arena,
+			      WORDS(dotfile_mark(arena, arena_printf(arena, "%s:", key)),
+				    dotfile_mark(arena, arena_printf(arena, "  - %s", item))));
 	}
 	*lines = out;
 	return (condarc_first(arena, words_join(arena, out, "\n"), key, &first, err) &&

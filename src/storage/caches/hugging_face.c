@@ -16,7 +16,7 @@ static bool is_among(struct arena *arena, const char *names, const char *name)
 static void link_what_stays(struct cache_plan *plan, const char *old_home, const char *target)
 {
 	struct arena *arena = plan->setup->arena;
-	struct words names = path_list(arena, old_home);
+	struct words names = path_list(arena, old_home, "*");
 
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = names.items[i];
@@ -55,7 +55,7 @@ static void plan_merge(struct cache_plan *plan, const char *target, const char *
 static void join_split_cache(struct cache_plan *plan, const char *target)
 {
 	struct arena *arena = plan->setup->arena;
-	struct words names = path_list(arena, target);
+	struct words names = path_list(arena, target, "*");
 	bool has_data_sets = names_top(plan->setup, "HF_DATASETS_CACHE", target);
 
 	for (size_t i = 0; i < names.count; i++) {
@@ -96,7 +96,7 @@ void hugging_face_unlink(const struct cache_setup *setup, const char *root)
 {
 	struct arena *arena = setup->arena;
 	const char *top = arena_printf(arena, "%s/%s", root, kind->directory);
-	struct words names = path_list(arena, top);
+	struct words names = path_list(arena, top, "*");
 
 	for (size_t i = 0; i < names.count; i++) {
 		const char *path = arena_printf(arena, "%s/%s", top, names.items[i]);

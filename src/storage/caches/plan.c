@@ -113,9 +113,7 @@ static void describe_moves(struct words *steps, const struct cache_plan *plan)
 	for (size_t i = 0; i < plan->move_count; i++) {
 		const char *step = describe_move(&plan->moves[i], plan->undoing, arena);
 
-		if (step) {
-			words_add(steps, arena, step);
-		}
+		words_add_if_set(steps, arena, step);
 	}
 	for (size_t i = 0; i < plan->link_count; i++) {
 		words_printf(steps, arena, "Leave %s where it is, with a link to it at %s.",

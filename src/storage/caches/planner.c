@@ -317,7 +317,8 @@ static void plan_environments(struct cache_plan *plan)
 	struct arena *arena = plan->setup->arena;
 	const struct cache_kind *kind = &cache_kinds[CACHE_CONDA_ENVS];
 	const char *directory = target_of(arena, plan->root, kind);
-	struct words names = path_list(arena, directory), places = setup_found(plan->setup, kind);
+	struct words names = path_list(arena, directory, "*"),
+		     places = setup_found(plan->setup, kind);
 
 	if (!places.count) {
 		words_add(&places, arena, cache_usual_paths(kind, arena).items[0]);

@@ -104,8 +104,7 @@ static bool save(const void *argument, struct buf *output, struct error *err)
 static void ask_again(struct composer *self, const char *why)
 {
 	self->phase = PHASE_ASKING;
-	buf_clear(&self->message);
-	buf_add(&self->message, why);
+	buf_set(&self->message, why);
 }
 
 static void note_saved(struct app *app, struct composer *self, const char *path)
@@ -117,8 +116,7 @@ static void note_saved(struct app *app, struct composer *self, const char *path)
 			   file_stem(&app->frame, path));
 		return;
 	}
-	buf_clear(&self->draft.path);
-	buf_add(&self->draft.path, path);
+	buf_set(&self->draft.path, path);
 	files_draft_done(app, self);
 	app_notify(app, TONE_GOOD, "Saved %s.", path);
 }
@@ -160,8 +158,7 @@ static void take_answer(struct app *app, struct composer *self, enum file_mode m
 		ask_again(self, err.text);
 		return;
 	}
-	buf_clear(&self->file_path);
-	buf_add(&self->file_path, path);
+	buf_set(&self->file_path, path);
 	if (self->question == ASK_OPEN) {
 		task_start(&self->file_task, read_script, path, DEADLINE_MS);
 	} else {

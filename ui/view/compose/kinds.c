@@ -141,8 +141,7 @@ void kinds_describe(const struct composer *self, struct sheet *sheet)
 static void discard(struct app *app, struct composer *self, const struct kind_row *row)
 {
 	if (!text_equal(row->key, buf_text(&self->to_discard))) {
-		buf_clear(&self->to_discard);
-		buf_add(&self->to_discard, row->key);
+		buf_set(&self->to_discard, row->key);
 		app_notify(app, TONE_WARNING, "%s",
 			   keymap_fill(&app->frame, "{delete} again discards this draft."));
 		return;

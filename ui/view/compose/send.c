@@ -83,8 +83,7 @@ void send_collect(struct app *app, struct composer *self, bool at_key)
 		jobs_repoint(app, buf_text(&self->draft.reruns), result->job_id);
 		buf_clear(&self->draft.reruns);
 	} else {
-		buf_clear(&self->message);
-		buf_add(&self->message, submission_describe(result, &app->frame));
+		buf_set(&self->message, submission_describe(result, &app->frame));
 		self->phase = PHASE_TELLING;
 		app->tab = TAB_COMPOSE;
 	}

@@ -121,8 +121,7 @@ static bool read_team(struct app *app, struct team_form *form, struct team *team
 	*fault = TEAM_ACCOUNT;
 	if (team->account && !text_equal(team->account, form->doubted_account.data) &&
 	    team_edit_check_account(app->cluster, team->account, arena, err) == ACCOUNT_MISSPELT) {
-		buf_clear(&form->doubted_account);
-		buf_add(&form->doubted_account, team->account);
+		buf_set(&form->doubted_account, team->account);
 		return error_set(err, "%s If not, save again.", arena_strdup(arena, err->text));
 	}
 	return team_edit_is_whole(team, fault, err);

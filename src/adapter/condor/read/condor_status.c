@@ -308,10 +308,7 @@ static enum outcome finish(struct query *query, const struct command_end *end, s
 	struct arena *arena = &query->snapshot->arena;
 	struct inventory *inventory = &query->snapshot->inventory;
 
-	if (inventory->node_count) {
-		qsort((void *)inventory->nodes, inventory->node_count, sizeof *inventory->nodes,
-		      compare_nodes);
-	}
+	ARENA_SORT(inventory->nodes, inventory->node_count, compare_nodes);
 	for (size_t i = 0; i < inventory->node_count; i++) {
 		struct node *node = inventory->nodes[i];
 		struct node_kind *own =

@@ -101,12 +101,7 @@ enum job_end condor_hold_end(int64_t code, int64_t subcode)
 
 static const struct hold *hold_of(const struct job *job)
 {
-	for (size_t i = 0; i < COUNT_OF(holds); i++) {
-		if (text_equal(holds[i].words, job->reason_words)) {
-			return &holds[i];
-		}
-	}
-	return NULL;
+	return FIND_BY(holds, COUNT_OF(holds), words, job->reason_words);
 }
 
 struct hold_cause condor_hold_cause(const struct job *job)

@@ -85,7 +85,7 @@ bool chunks_parse(const char *text, bool is_select, struct arena *arena, struct 
 		  struct error *err)
 {
 	/* "nodes=2#excl" ends in a word on sharing. */
-	char *rest = arena_strndup(arena, text, strcspn(text, is_select ? "" : "#"));
+	char *rest = arena_strcut(arena, text, is_select ? "" : "#");
 	bool valid = true;
 
 	*out = (struct chunks){0};
@@ -115,7 +115,7 @@ struct chunk chunks_total(struct chunks chunks)
 
 const char *feature_name(const char *feature, struct arena *arena)
 {
-	return arena_strndup(arena, feature, strcspn(feature, "="));
+	return arena_strcut(arena, feature, "=");
 }
 
 const char *feature_value(const char *feature)

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "check/published.h"
 
-#include <regex.h>
 #include <string.h>
 
 enum { MIN_PRIORITY = -1024, MAX_PRIORITY = 1023 };
@@ -41,20 +40,6 @@ static const struct {
 	{'W', "umask", {"[0-7]+"}, "a umask is an octal number"},
 };
 
-static bool matches(const char *pattern, const char *value, struct arena *arena)
-{
-	regex_t regex;
-
-	if (regcomp(&regex, arena_printf(arena, "^(%s)$", pattern), REG_EXTENDED | REG_NOSUB) !=
-	    0) {
-		return true;
-	}
-	bool found = regexec(&regex, value, 0, NULL, 0) == 0;
-
-	regfree(&regex);
-	return found;
-}
-
 static void check_place(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	struct words words = words_split(script->arena, setting->value, ":");
@@ -86,7 +71,7 @@ static void check_priority(struct qsub_script *script, const struct qsub_setting
 static void check_variables(struct qsub_script *script, const struct qsub_setting *setting)
 {
 	for (const char *at = setting->value; *at; at += *at == ',') {
-		const char *name = arena_strndup(script->arena, at, strcspn(at, "=,"));
+		const char *name = arena_strcut(script->arena, at, "=,");
 		bool has_value = at[strlen(name)] == '=';
 
 		for (char quote = 0; *at && (quote || *at != ','); at++) {
@@ -151,7 +136,8 @@ void qsub_check_form(struct qsub_script *script, const struct qsub_setting *sett
 
 		if (forms[i].letter == setting->letter &&
 		    text_equal(forms[i].name, setting->name) && pattern &&
-		    !matches(pattern, setting->value, script->arena)) {
+		    !text_matches(setting->value, arena_printf(script->arena, "^(%s)$", pattern),
+				  0)) {
 			qsub_refuse(script, setting, FIELD_NONE, forms[i].form);
 			return;
 		}

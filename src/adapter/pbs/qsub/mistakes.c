@@ -144,7 +144,7 @@ static void check_chunks(struct qsub_script *script, const struct qsub_setting *
 	const char *of_nodes = pro ? "ppn,ncpus,mem" : "ppn,gpus";
 	const char *own = select ? "ncpus,ngpus,mpiprocs,mem" : of_nodes;
 	const char *mem = strstr(setting->value, ":mem=");
-	const char *size = mem ? arena_strndup(script->arena, mem + 5, strcspn(mem + 5, ":+")) : "";
+	const char *size = mem ? arena_strcut(script->arena, mem + 5, ":+") : "";
 	const char *meant = meant_size(size, script->arena);
 	struct finding *finding = NULL;
 	struct chunks chunks;

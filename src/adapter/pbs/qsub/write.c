@@ -194,16 +194,12 @@ static void add_command(struct words *argv, enum pbs_dialect dialect, const char
 	struct buf line = {0};
 
 	if (dialect == DIALECT_PRO) {
-		words_add(argv, arena, "--");
-		words_add(argv, arena, shell);
-		words_add(argv, arena, "-c");
-		words_add(argv, arena, commands);
+		words_add_all(argv, arena, WORDS("--", shell, "-c", commands));
 		return;
 	}
 	buf_printf(&line, "%s -c ", shell);
 	text_quote_shell(&line, commands);
-	words_add(argv, arena, "-x");
-	words_add(argv, arena, buf_finish(&line, arena));
+	words_add_all(argv, arena, WORDS("-x", buf_finish(&line, arena)));
 }
 
 struct words pbs_interactive(enum pbs_dialect dialect, const struct request *request,

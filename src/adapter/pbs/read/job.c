@@ -59,7 +59,7 @@ static void read_hosts(struct job *job, const struct job_entry *entry)
 
 	for (size_t i = 0; i < access.count; i++) {
 		const char *term = access.items[i];
-		char *host = arena_strndup(entry->scratch, term, strcspn(term, "/"));
+		char *host = arena_strcut(entry->scratch, term, "/");
 		struct map_entry *slot = map_enter(&seen, entry->scratch, host);
 
 		if (!slot->value) {
@@ -144,7 +144,7 @@ static const char *read_indexes(const struct job *job, const struct job_entry *e
 	const char *open = job->group ? strchr(job->id, '[') + 1 : NULL;
 
 	if (open && *open != ']') {
-		return arena_strndup(entry->arena, open, strcspn(open, "]"));
+		return arena_strcut(entry->arena, open, "]");
 	}
 	return arena_strdup(entry->arena,
 			    either(entry, "array_indices_submitted", "job_array_request"));
@@ -341,7 +341,7 @@ struct job *pbs_job(const char *id, struct native attributes, enum pbs_dialect d
 	job->id = arena_strdup(arena, id);
 	job->group = pbs_array_of(id, arena);
 	job->name = arena_strdup(arena, get(&entry, "Job_Name"));
-	job->user = arena_strndup(arena, owner, strcspn(owner, "@"));
+	job->user = arena_strcut(arena, owner, "@");
 	job->account = arena_strdup(arena, get(&entry, "Account_Name"));
 	job->queue = arena_strdup(arena, get(&entry, "queue"));
 	job->qos = arena_strdup(arena, asked(&entry, "qos"));

@@ -216,8 +216,7 @@ static bool plan_own(struct query *query, struct command_spec *command)
 		       plan_qstat(query, command, "", state->ids);
 	}
 	plan_qstat(query, command, "", (struct words){0});
-	words_add(&command->argv, &query->scratch, "-u");
-	words_add(&command->argv, &query->scratch, query->user->name);
+	words_add_all(&command->argv, &query->scratch, WORDS("-u", query->user->name));
 	return narrows(query);
 }
 

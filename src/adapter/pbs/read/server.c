@@ -97,7 +97,7 @@ static struct access_list read_access(struct native attributes, const char *enab
 		const char *name = entries.items[i] + strspn(entries.items[i], "+-");
 
 		words_add(entries.items[i][0] == '-' ? &access.deny : &access.allow, arena,
-			  arena_strndup(arena, name, strcspn(name, "@")));
+			  arena_strcut(arena, name, "@"));
 	}
 	return access;
 }
@@ -107,7 +107,7 @@ static const char *default_queue(struct query *query)
 	struct qsub_script defaults = qsub_defaults(query->settings, &query->scratch);
 	const char *queue = text_or(qsub_value(&defaults, 'q', NULL), "");
 
-	return text_or(arena_strndup(&query->scratch, queue, strcspn(queue, "@")),
+	return text_or(arena_strcut(&query->scratch, queue, "@"),
 		       native_get(query->settings->native, "default_queue"));
 }
 

@@ -135,9 +135,7 @@ static const char *meant_by(const struct resource_check *check, struct asked_res
 	for (size_t i = 0; i < defined.count; i++) {
 		const char *name = text_after(defined.items[i].key, "resource_type.");
 
-		if (name) {
-			words_add(&names, arena, name);
-		}
+		words_add_if_set(&names, arena, name);
 	}
 	return words_nearest(names, asked.name);
 }

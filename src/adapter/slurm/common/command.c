@@ -88,7 +88,7 @@ const char *slurm_spell_job_id(const char *id, struct arena *arena)
 	if (!open) {
 		return id;
 	}
-	const char *indexes = arena_strndup(arena, open + 1, strcspn(open + 1, "%]"));
+	const char *indexes = arena_strcut(arena, open + 1, "%]");
 	int64_t count = indexes_count(indexes);
 
 	if (strchr(indexes, ':') && known(count) && count <= MAX_SPELT_INDEXES) {

@@ -177,7 +177,7 @@ static void read_counters(struct assoc_usage *record, struct arena *arena, struc
 /* "alice(1001)" without the number; NULL if empty. */
 static const char *bare_name(struct arena *arena, const char *text)
 {
-	return slurm_text(text) ? arena_strndup(arena, text, strcspn(text, "(")) : NULL;
+	return slurm_text(text) ? arena_strcut(arena, text, "(") : NULL;
 }
 
 static bool record_association(struct query *query, char *text)

@@ -445,9 +445,7 @@ bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget
 	for (size_t i = 0; i < context.accounts.count; i++) {
 		add_account(&context, context.accounts.items[i], others);
 	}
-	if (out->count > 1) {
-		qsort(out->items, out->count, sizeof *out->items, compare_budgets);
-	}
+	ARENA_SORT(out->items, out->count, compare_budgets);
 	return facts->usage || policy;
 }
 

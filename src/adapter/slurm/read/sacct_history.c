@@ -258,8 +258,7 @@ static void read_array(struct query *query, struct job *job, struct job_detail *
 		job->group = slurm_shared(
 			query, label_printf("%.*s", (int)(tasks - job->id), job->id).text);
 		tasks += strspn(tasks, "_[");
-		detail->indexes =
-			arena_strndup(&query->snapshot->arena, tasks, strcspn(tasks, "]"));
+		detail->indexes = arena_strcut(&query->snapshot->arena, tasks, "]");
 		job->tasks = indexes_count(detail->indexes);
 	}
 }

@@ -28,8 +28,9 @@ static bool plan(struct query *query, struct command_spec *command)
 	slurm_plan(query, command,
 		   "sshare --parsable2 --all --partition "
 		   "--format=Account,User,Partition,GrpTRESRaw,TRESRunMins");
-	words_add(&command->argv, &query->scratch, accounts ? "--accounts" : "--users");
-	words_add(&command->argv, &query->scratch, accounts ? accounts : query->user->name);
+	words_add_all(&command->argv, &query->scratch,
+		      WORDS(accounts ? "--accounts" : "--users",
+			    accounts ? accounts : query->user->name));
 	return query->settings->keeps_accounts && (!accounts || *accounts);
 }
 

@@ -80,9 +80,7 @@ static struct action_result finish_submission(const char *output, const struct c
 		struct words said = {0};
 
 		for (size_t i = 0; i < COUNT_OF(remarks); i++) {
-			if (remarks[i]) {
-				words_add(&said, arena, remarks[i]);
-			}
+			words_add_if_set(&said, arena, remarks[i]);
 		}
 		words_add(&said, arena,
 			  "Without --chdir, it needs your current directory to exist on the "

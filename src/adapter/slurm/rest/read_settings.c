@@ -92,9 +92,7 @@ static bool take_cluster(struct query *query, const json_t *record, struct arena
 	const char *name = arena_strdup(&query->snapshot->arena, rest_text(record, "name", arena));
 	const char *host = rest_text(record, "controller.host", arena);
 
-	if (name) {
-		words_add(&state->clusters, &query->scratch, name);
-	}
+	words_add_if_set(&state->clusters, &query->scratch, name);
 	if (name && host && text_equal(host, state->controller)) {
 		words_add(&state->its_clusters, &query->scratch, name);
 	}

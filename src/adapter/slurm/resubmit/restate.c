@@ -337,8 +337,7 @@ const char *slurm_log_pattern(const struct job *job, const struct job_origin *or
 
 static bool is_shell_script(const char *text, struct arena *arena)
 {
-	struct words interpreter =
-		words_split(arena, arena_strndup(arena, text, strcspn(text, "\n")), "/ ");
+	struct words interpreter = words_split(arena, arena_strcut(arena, text, "\n"), "/ ");
 
 	for (size_t i = 0; i < interpreter.count; i++) {
 		if (slurm_list_has("sh,bash,dash,ksh,zsh", interpreter.items[i])) {

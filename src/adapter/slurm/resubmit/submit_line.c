@@ -228,7 +228,7 @@ static struct option_start option_at(const struct reader_state *in, size_t at)
 	if (word[1] != '-') {
 		return short_option_at(word + 1);
 	}
-	const char *name = arena_strndup(in->arena, word + 2, strcspn(word + 2, "="));
+	const char *name = arena_strcut(in->arena, word + 2, "=");
 	struct option_start start = {.option = sbatch_option_by_name(name),
 				     .attached = equals ? equals + 1 : NULL};
 

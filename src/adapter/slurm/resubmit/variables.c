@@ -129,7 +129,7 @@ struct words sbatch_relevant_variables(const char *script, char *const *environm
 	struct words inputs = script_input_variables(script, arena);
 
 	for (char *const *entry = environment; entry && *entry; entry++) {
-		const char *name = arena_strndup(arena, *entry, strcspn(*entry, "="));
+		const char *name = arena_strcut(arena, *entry, "=");
 
 		if (sbatch_variable_is_option(*entry) || words_contain(exported, name) ||
 		    words_contain(inputs, name)) {

@@ -38,8 +38,7 @@ static bool report_single_hyphen(struct arguments *arguments)
 {
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
-	const char *name =
-		arena_strndup(script->arena, word->text + 1, strcspn(word->text + 1, "="));
+	const char *name = arena_strcut(script->arena, word->text + 1, "=");
 	const struct sbatch_option *meant = sbatch_option_by_name(name);
 	const struct sbatch_option *taken = sbatch_option_by_letter(name[0]);
 	const struct word *next = next_on_line(arguments);
@@ -300,8 +299,7 @@ static void take_long_option(struct arguments *arguments)
 	const struct facts *facts = script->input->facts;
 	const struct word *word = &arguments->words.items[arguments->at];
 	const char *equals = strchr(word->text, '='), *value = equals ? equals + 1 : NULL;
-	const char *name =
-		arena_strndup(script->arena, word->text + 2, strcspn(word->text + 2, "="));
+	const char *name = arena_strcut(script->arena, word->text + 2, "=");
 	struct option_lookup lookup = look_up(script, name);
 	struct directive directive = {lookup.own, .start = word->start, .end = word->end};
 
@@ -373,7 +371,7 @@ static void report_extra_word(struct arguments *arguments)
 {
 	struct script *script = arguments->script;
 	const struct word *word = &arguments->words.items[arguments->at];
-	const char *name = arena_strndup(script->arena, word->text, strcspn(word->text, "="));
+	const char *name = arena_strcut(script->arena, word->text, "=");
 	const struct sbatch_option *meant = sbatch_option_by_name(name);
 	const struct word *next = next_on_line(arguments);
 

@@ -99,8 +99,7 @@ static void translate_resources(struct script *script, struct script_line line, 
 			continue;
 		}
 		list += strlen(resource->key);
-		const char *value =
-			arena_strndup(script->arena, list, strcspn(list, resource->ends));
+		const char *value = arena_strcut(script->arena, list, resource->ends);
 
 		list += strlen(value);
 		if (text_equal(resource->key, "nodes=")) {

@@ -70,7 +70,7 @@ static bool is_signal(const char *value, struct arena *arena)
 	value += strspn(value, "BRbr");
 	value += *value == ':';
 	const char *at = strchr(value, '@');
-	const char *name = arena_strndup(arena, value, strcspn(value, "@"));
+	const char *name = arena_strcut(arena, value, "@");
 
 	name += text_after_nocase(name, "SIG") ? 3 : 0;
 	return (!at || (known(amount_parse(at + 1)) && amount_parse(at + 1) <= UINT16_MAX)) &&
@@ -91,19 +91,6 @@ static bool has_choice(const struct sbatch_option *option, const char *value, st
 		}
 	}
 	return false;
-}
-
-static bool matches(const char *pattern, const char *value)
-{
-	regex_t compiled;
-
-	if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0) {
-		return true;
-	}
-	bool found = regexec(&compiled, value, 0, NULL, 0) == 0;
-
-	regfree(&compiled);
-	return found;
 }
 
 struct release_span sbatch_releases_taking(const struct sbatch_option *option, const char *value)
@@ -132,7 +119,7 @@ struct release_span sbatch_releases_taking(const struct sbatch_option *option, c
 		if (text_equal(spellings[i].name, option->name) &&
 		    (!pattern ||
 		     (value && (text_equal(pattern, ".") || !known(amount_parse(value))) &&
-		      matches(pattern, value)))) {
+		      text_matches(value, pattern, REG_ICASE)))) {
 			return spellings[i].span;
 		}
 	}
@@ -172,7 +159,7 @@ static bool is_valid(const struct sbatch_option *option, const char *value, stru
 	case VALUE_CHOICE:
 		return has_choice(option, value, arena);
 	case VALUE_PATTERN:
-		return matches(option->pattern, value);
+		return text_matches(value, option->pattern, REG_ICASE);
 	default:
 		return true;
 	}

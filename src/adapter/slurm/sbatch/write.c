@@ -403,8 +403,7 @@ struct words slurm_interactive(const struct request *request, const char *shell,
 	words_add_all(&argv, arena, tail);
 	words_add(&argv, arena, shell);
 	if (body) {
-		words_add(&argv, arena, "-c");
-		words_add(&argv, arena, body);
+		words_add_all(&argv, arena, WORDS("-c", body));
 	}
 	return argv;
 }
