@@ -1,8 +1,6 @@
 /* The one file that sees both the commands and the dashboard. */
 #include "base/text.h"
 #include "cli/cli.h"
-#include "cli/completion.h"
-#include "cli/sbatch.h"
 #include "run/download.h"
 #include "run/rest.h"
 #include "storage/probe.h"

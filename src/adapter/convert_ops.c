@@ -6,10 +6,8 @@
 
 void converted_omit(struct converted_job *converted, const char *what, const char *why)
 {
-	for (size_t i = 0; i < converted->omission_count; i++) {
-		if (text_equal(converted->omissions[i].what, what)) {
-			return;
-		}
+	if (FIND_BY(converted->omissions, converted->omission_count, what, what)) {
+		return;
 	}
 	*ARENA_PUSH(converted->arena, converted->omissions, converted->omission_count) =
 		(struct omission){what, why};

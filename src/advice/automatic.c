@@ -1,4 +1,4 @@
-#include "advice/automatic.h"
+#include "advice/advice.h"
 
 #include "advice/review.h"
 #include "base/text.h"

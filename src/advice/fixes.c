@@ -1,8 +1,8 @@
 /* Fixing a script: first its text, then where it runs, then its GPU, and only then its size. */
 #include "adapter/script_text.h"
-#include "advice/automatic.h"
+#include "advice/advice.h"
 #include "advice/parts.h"
-#include "advice/variant_search.h"
+#include "advice/variant.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "advice/matches.h"
+#include "advice/wording.h"
 
 #include "base/buf.h"
 #include "base/sort.h"

@@ -1,4 +1,5 @@
-#include "advice/variant_search.h"
+/* The ways to make one part of a job run: in another place, on another GPU, or at another size. */
+#include "advice/variant.h"
 
 #include "advice/destinations.h"
 #include "base/text.h"

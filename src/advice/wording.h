@@ -16,4 +16,11 @@ const char *check_result_price(const struct check_result *result, struct arena *
 /* "waiting (PENDING)": the scheduler's word, which may be NULL, follows only where it differs. */
 struct label state_label(const char *plain, const char *native);
 
+/* matches.c: the machines that a script's jobs match, in words. */
+
+/* How many machines each kind of job matches; and where all are alike, what each need costs. */
+struct words matches_describe(const struct check_result *result, struct arena *arena);
+/* How many more machines the first kind of job would match, for each need under FIELD. */
+int64_t matches_cost(const struct check_result *result, enum field field);
+
 #endif

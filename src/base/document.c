@@ -272,12 +272,7 @@ void document_limit(struct document *doc, const struct entry *list, size_t max)
 
 const struct entry *document_find(const struct entry *map, const char *key)
 {
-	for (size_t i = 0; map && map->kind == ENTRY_MAP && i < map->count; i++) {
-		if (text_equal(map->items[i].key, key)) {
-			return &map->items[i];
-		}
-	}
-	return NULL;
+	return map && map->kind == ENTRY_MAP ? FIND_BY(map->items, map->count, key, key) : NULL;
 }
 
 const struct entry *document_get(struct document *doc, const struct entry *map, const char *key,

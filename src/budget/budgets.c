@@ -3,7 +3,6 @@
 #include "base/date.h"
 #include "base/text.h"
 #include "budget/hidden_jobs.h"
-#include "budget/team_budget.h"
 
 /* Where the scheduler sets a limit, its numbers win over those of the site's tool. */
 static void add_balance(struct budget_list *budgets, const struct budget *balance,

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "budget/ledger.h"
+#include "session/cluster.h"
 
 /* False, with OUT empty, if not even the user's accounts are known. See also members_read. */
 bool budgets_read(const struct cluster *cluster, struct arena *arena, struct budget_list *out);
@@ -30,5 +31,16 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 			  const struct ledger *ledger, struct arena *arena);
 
 struct table budgets_table(const struct budget_list *budgets);
+
+/* team_budget.c */
+
+/* The user's teams, then the rest of ACCOUNTS, then the other teams unless ONLY_OWN. */
+struct budget_list team_budgets_add(const struct cluster *cluster, struct budget_list accounts,
+				    bool only_own, struct arena *arena);
+
+/* The one called NAME or, if that is NULL, the only one. NULL if there is none such. */
+struct team *teams_choose(const struct team_list *teams, const char *name);
+/* The name of the team that the members and account of GIVEN make; NULL if they make none. */
+const char *teams_name_for(const struct team_list *teams, const struct team *given, bool has_since);
 
 #endif

@@ -1,4 +1,4 @@
-#include "budget/roster_header.h"
+#include "budget/roster.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,5 @@
-#include "budget/team_budget.h"
+/* Teams that the scheduler knows nothing of: their budgets, and which of them is meant. */
+#include "budget/budgets.h"
 
 #include "base/text.h"
 #include "budget/ledger.h"

@@ -3,7 +3,7 @@
 #include "base/date.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "site/team_file.h"
+#include "site/team.h"
 
 #include <pwd.h>
 #include <string.h>

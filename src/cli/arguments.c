@@ -1,9 +1,9 @@
 /* Options are never shortened, so that a script keeps working when one is added. */
 #include "base/text.h"
-#include "cli/connect.h"
+#include "cli/cli.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cli/sbatch.h"
+#include "cli/submit.h"
 
 #include <string.h>
 

@@ -5,7 +5,6 @@
 #include "budget/budgets.h"
 #include "budget/members.h"
 #include "cli/accounting.h"
-#include "cli/budget_report.h"
 #include "cli/json.h"
 #include "cli/output.h"
 

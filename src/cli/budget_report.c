@@ -1,4 +1,4 @@
-#include "cli/budget_report.h"
+#include "cli/accounting.h"
 
 #include "base/date.h"
 #include "budget/period.h"

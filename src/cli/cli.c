@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/job_command.h"
-#include "cli/multi_cluster.h"
 #include "cli/output.h"
 #include "run/linger.h"
 #include "run/signals.h"

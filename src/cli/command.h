@@ -92,4 +92,14 @@ enum exit_code open_composer(struct invocation *call, const char *script);
 /* The same on a form. */
 enum exit_code open_composer_on(struct invocation *call, const struct draft *draft);
 
+/* multi_cluster.c */
+
+/* Opens the cluster that the call's options name, in place of any that is open; or complains. */
+bool open_cluster(struct invocation *call);
+/*
+ * Runs the call's command, on the open cluster or on each that it concerns in turn. There its
+ * operands are ids without a cluster.
+ */
+enum exit_code run_on_clusters(struct invocation *call);
+
 #endif

@@ -1,5 +1,5 @@
 /* All but a few names come from the table of commands, so a new command needs nothing here. */
-#include "cli/completion.h"
+#include "cli/cli.h"
 
 #include "base/embedded.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "cli/connect.h"
+#include "cli/submit.h"
 
 #include "base/clock.h"
 #include "base/text.h"

@@ -1,4 +1,5 @@
-#include "cli/multi_cluster.h"
+/* Which clusters a command is run on: by its jobs' ids, by -M, and by SLURM_CLUSTERS. */
+#include "cli/command.h"
 
 #include "base/text.h"
 #include "cli/job_command.h"

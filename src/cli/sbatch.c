@@ -2,7 +2,7 @@
  * The check runs in a child, and this process then becomes sbatch. So the output, the exit status
  * and the signals are sbatch's own, and no failure or delay of berth's can lose a job.
  */
-#include "cli/sbatch.h"
+#include "cli/cli.h"
 
 #include "base/file.h"
 #include "base/patience.h"

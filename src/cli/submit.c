@@ -1,7 +1,6 @@
 #include "cli/submit.h"
 
 #include "base/text.h"
-#include "cli/connect.h"
 #include "cli/output.h"
 #include "run/signals.h"
 

@@ -2,6 +2,7 @@
 #ifndef BERTH_CLI_SUBMIT_H
 #define BERTH_CLI_SUBMIT_H
 
+#include "cli/command.h"
 #include "cli/review.h"
 
 /* Asks the gate about CHECKED, checks it again if fresh facts are read, and prints the verdict. */
@@ -17,5 +18,11 @@ enum exit_code print_submission(struct invocation *call, const struct checked *c
 /* The JSON of a submission. */
 void print_outcome(struct invocation *call, const struct checked *checked, const char *outcome,
 		   const struct action_result *result);
+
+/* connect.c: what a submission does next if the job is a notebook. */
+extern const struct command connect_command;
+
+/* If SCRIPT has a server, waits for it as the job ID, and prints how to reach it. */
+void connect_after_submission(struct invocation *call, const char *script, const char *id);
 
 #endif

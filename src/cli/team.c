@@ -1,10 +1,10 @@
 #include "cli/team.h"
 
 #include "base/text.h"
-#include "budget/team_budget.h"
+#include "budget/budgets.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "site/team_file.h"
+#include "site/team.h"
 
 #include <string.h>
 

@@ -67,11 +67,9 @@ static void add(struct lister *lister, struct alternative alternative)
 	alternative.composition = draft_compose(lister->checker, &changed);
 	alternative.summary = summarise(lister, &alternative.composition.request);
 	draft_fini(&changed);
-	for (size_t i = 0; i < lister->list.count; i++) {
-		if (text_equal(lister->list.items[i].composition.script,
-			       alternative.composition.script)) {
-			return;
-		}
+	if (FIND_BY(lister->list.items, lister->list.count, composition.script,
+		    alternative.composition.script)) {
+		return;
 	}
 	if (alternative.summary) {
 		*ARENA_PUSH(lister->checker->arena, lister->list.items, lister->list.count) =

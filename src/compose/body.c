@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 #include "compose/command_line.h"
-#include "compose/gpu_total.h"
-#include "compose/programs.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -6,9 +6,7 @@
 #include "advice/review.h"
 #include "base/text.h"
 #include "compose/body.h"
-#include "compose/gpu_total.h"
 #include "compose/placeholders.h"
-#include "compose/recipe_fields.h"
 
 #include <inttypes.h>
 #include <string.h>

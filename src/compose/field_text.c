@@ -1,4 +1,4 @@
-#include "compose/field_text.h"
+#include "compose/draft.h"
 
 #include "base/text.h"
 

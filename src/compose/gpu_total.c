@@ -1,4 +1,4 @@
-#include "compose/gpu_total.h"
+#include "compose/body.h"
 
 #include "advice/pick.h"
 #include "advice/review.h"

@@ -1,6 +1,6 @@
 /* What each field can be on this cluster. */
-#include "advice/matches.h"
 #include "advice/parts.h"
+#include "advice/wording.h"
 #include "base/text.h"
 #include "compose/compose.h"
 #include "inventory/capacity.h"

@@ -1,7 +1,6 @@
-#include "compose/programs.h"
+#include "compose/body.h"
 
 #include "base/text.h"
-#include "compose/gpu_total.h"
 #include "compose/software.h"
 #include "run/path_probe.h"
 

@@ -1,9 +1,9 @@
-#include "compose/recipe_fields.h"
+/* The fields that add to both the request and the commands. A fault goes into the composition. */
+#include "compose/body.h"
 
 #include "adapter/sbatch_options.h"
 #include "advice/parts.h"
 #include "base/text.h"
-#include "compose/body.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "convert/convert.h"
 
 #include "adapter/script_text.h"
-#include "advice/automatic.h"
+#include "advice/advice.h"
 #include "advice/review.h"
 #include "base/text.h"
 

@@ -11,7 +11,7 @@
 #define PROBE_FILESYSTEM "filesystem" /* PLACES: "key=value" lines on the last one's directory */
 #define PROBE_WRITE "write"	      /* DIRECTORY: tries a small write, and says how it went */
 #define PROBE_CEPH "ceph"	      /* PATH: its quotas, as getfattr would print them */
-#define PROBE_TREE "tree"	      /* PATH: see storage/walk.h */
+#define PROBE_TREE "tree"	      /* PATH: see storage/scan.h */
 #define PROBE_PROCESSES "processes"   /* see storage/probe.h */
 
 /*

@@ -1,7 +1,6 @@
 #include "record/anonymize.h"
 
 #include "base/file.h"
-#include "record/redact.h"
 #include "run/signals.h"
 #include "session/state.h"
 

@@ -1,4 +1,8 @@
-#include "record/redact.h"
+/*
+ * Anonymizes one transcript without knowing its syntax. A word is replaced wherever the
+ * source's own reader still gets the same figures afterwards.
+ */
+#include "record/anonymize.h"
 
 #include "record/occurrences.h"
 

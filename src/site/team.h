@@ -79,4 +79,15 @@ void balance_source_read(struct balance_source *source, struct document *doc);
 /* A profile for the site SITE that holds TEAMS alone. */
 const char *teams_write(const struct team_list *teams, const char *site, struct arena *arena);
 
+/* team_file.c: keeps the user's teams, each in a file that can be handed to its members. */
+
+/* Each changes TEAMS, which are all those of the site, and the files that it concerns. */
+
+/* Adds each of CHANGED, or replaces the one of its name. */
+bool team_file_save(struct team_list *teams, const struct team_list *changed, const char *site,
+		    struct arena *arena, struct error *err);
+/* NAME must be among TEAMS. */
+bool team_file_remove(struct team_list *teams, const char *name, struct arena *arena,
+		      struct error *err);
+
 #endif

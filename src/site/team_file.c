@@ -1,4 +1,4 @@
-#include "site/team_file.h"
+#include "site/team.h"
 
 #include "base/document.h"
 #include "base/file.h"

@@ -1,7 +1,6 @@
 /* What a probe finds of a directory: its mount, its figures, and who a new file is charged to. */
 #include "base/file.h"
 #include "base/text.h"
-#include "storage/kernel_quota.h"
 #include "storage/patterns.h"
 #include "storage/probe.h"
 #include "storage/search.h"

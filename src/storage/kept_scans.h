@@ -19,4 +19,19 @@ void kept_scan_forget(const struct cluster *cluster, const char *path);
 int64_t kept_caches_load(const struct cluster *cluster);
 void kept_caches_save(const struct cluster *cluster, int64_t bytes);
 
+/* For a dashboard: scans, one at a time, the directories for which no tool gives a figure. */
+
+/* A zeroed one is idle. */
+struct auto_scan {
+	struct scan *scan;
+	int64_t until_ms;    /* steady time at which the scan is stopped */
+	uint64_t generation; /* of the cluster, when it last looked for work */
+	struct arena arena;
+	struct words unkept; /* paths whose total could not be saved, as when /tmp is full */
+};
+
+/* Call after each children_wait. True when a figure has just been kept. */
+bool auto_scan_advance(struct auto_scan *self, const struct cluster *cluster);
+void auto_scan_fini(struct auto_scan *self);
+
 #endif

@@ -1,4 +1,5 @@
-#include "storage/kernel_quota.h"
+/* The quotas of a local filesystem, from quotactl(2). quota(1) hangs if any NFS mount is dead. */
+#include "storage/probe.h"
 
 #include "session/host.h"
 

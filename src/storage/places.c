@@ -9,12 +9,9 @@
 
 const struct quota *places_find(struct place_list places, const char *name)
 {
-	for (size_t i = 0; i < places.count; i++) {
-		if (text_equal(places.items[i].name, name)) {
-			return places.items[i].quota;
-		}
-	}
-	return NULL;
+	const struct place *place = FIND_BY(places.items, places.count, name, name);
+
+	return place ? place->quota : NULL;
 }
 
 bool place_is_scratch(const struct place *place)

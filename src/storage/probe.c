@@ -1,7 +1,7 @@
 #include "storage/probe.h"
 
 #include "base/text.h"
-#include "storage/walk.h"
+#include "storage/scan.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -7,6 +7,10 @@
 
 #include "quota/probe_command.h"
 #include "run/paths.h"
+#include "storage/mounts.h"
+
+#include <stdint.h>
+#include <sys/types.h>
 
 int probe_main(int count, char *const *arguments);
 
@@ -19,5 +23,19 @@ int write_main(const char *directory, struct arena *arena);
  * of one core. The last two are for a shell, and empty if they hold a control character.
  */
 int processes_main(void);
+
+/* kernel_quota.c */
+
+/*
+ * For a probe: prints "kernel=yes" if the kernel keeps any quotas on MOUNT, or "kernel=no" if it is
+ * sure to keep none. Then for each that it shows of the user, CHARGED, their other groups and
+ * PROJECT (unless 0): "quota=KIND|OWNER|ENFORCED|BYTES|FILES", the last two as "USED SOFT HARD
+ * GRACE_END".
+ */
+void kernel_quotas_print(const struct mntent *mount, gid_t charged, uint32_t project,
+			 struct arena *arena);
+
+/* Its name, or else its number. */
+const char *group_name(gid_t gid, struct arena *arena);
 
 #endif

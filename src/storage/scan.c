@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "quota/probe_command.h"
-#include "storage/walk.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "storage/walk.h"
+#include "storage/scan.h"
 
 #include "base/amount.h"
 #include "base/clock.h"

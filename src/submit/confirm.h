@@ -7,7 +7,16 @@
 #define BERTH_SUBMIT_CONFIRM_H
 
 #include "compose/alternatives.h"
-#include "submit/dry_runs.h"
+#include "session/dry_runs.h"
+#include "submit/outgoing.h"
+
+/* dry_runs.c: asking the scheduler about a job without submitting it. */
+
+/* The answer that JOB has had, copied into ARENA; or NULL. */
+const struct dry_run *dry_runs_find(struct cluster *cluster, const struct outgoing *job,
+				    struct arena *arena);
+/* Asks about JOB, unless a dry run is running. NAME is for a script that gives none. */
+void dry_runs_start(struct cluster *cluster, const struct outgoing *job, const char *name);
 
 /* For one script, its other forms and its fixes together. */
 enum { MAX_DRY_RUNS = 8 };

@@ -1,4 +1,4 @@
-#include "submit/dry_runs.h"
+#include "submit/confirm.h"
 
 #include "session/multi_cluster.h"
 

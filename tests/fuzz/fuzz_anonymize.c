@@ -1,6 +1,6 @@
 /* Any transcript is made anonymous or refused, and still gives the same figures. */
 #include "base/text.h"
-#include "record/redact.h"
+#include "record/anonymize.h"
 #include "session/state.h"
 #include "tests/fuzz/fuzz.h"
 

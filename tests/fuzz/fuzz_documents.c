@@ -6,7 +6,6 @@
 #include "compose/software.h"
 #include "compose/templates.h"
 #include "inventory/sites/sites.h"
-#include "storage/caches/condarc.h"
 #include "storage/caches/dotfile.h"
 #include "submit/submission.h"
 #include "tests/fuzz/fuzz.h"

@@ -4,7 +4,7 @@
 #include "jobs/login_load.h"
 #include "run/cache.h"
 #include "session/status_cache.h"
-#include "storage/caches/journal.h"
+#include "storage/caches/move.h"
 #include "storage/scan.h"
 #include "tests/fuzz/fuzz.h"
 

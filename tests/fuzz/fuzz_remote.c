@@ -1,5 +1,5 @@
 /* The ways to a far cluster. Nothing is sent: the only ssh is a script that prints the input. */
-#include "adapter/slurm/rest/auth.h"
+#include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
 #include "run/rest.h"
 #include "run/signals.h"

@@ -1,6 +1,5 @@
 /* The parts of reaching a cluster that need no server. fixtures/slurm-25.11 was captured. */
 #include "adapter/detect.h"
-#include "adapter/slurm/rest/auth.h"
 #include "adapter/slurm/rest/rest.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"

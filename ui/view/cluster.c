@@ -4,7 +4,6 @@
 #include "ui/view/job_list.h"
 #include "ui/view/load_grid.h"
 #include "ui/view/node_details.h"
-#include "ui/view/queue_outlook.h"
 #include "ui/widget/line.h"
 
 #include <limits.h>

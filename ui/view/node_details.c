@@ -2,7 +2,6 @@
 
 #include "advice/wording.h"
 #include "base/text.h"
-#include "ui/view/queue_outlook.h"
 
 static void add_free(struct sheet *sheet, const struct node_group *group)
 {

@@ -1,4 +1,5 @@
-#include "ui/view/queue_outlook.h"
+/* The Cluster screen's view of what is ahead: waits, prices, fair share, and the day's load. */
+#include "ui/view/node_details.h"
 
 #include "base/chart.h"
 #include "base/text.h"

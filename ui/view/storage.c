@@ -1,6 +1,5 @@
 /* Each place with its quotas, in bytes and in files; and what fills it. */
 #include "base/text.h"
-#include "storage/auto_scan.h"
 #include "storage/disks.h"
 #include "storage/kept_scans.h"
 #include "ui/app.h"

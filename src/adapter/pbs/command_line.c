@@ -131,6 +131,6 @@ void pbs_describe_job(enum pbs_dialect dialect, const struct check_input *input,
 	job->may_have_more_gpus = request->whole_nodes;
 	job->launcher = "mpiexec";
 	if (request->array) {
-		job->index_variable = dialect == DIALECT_TORQUE ? "PBS_ARRAYID" : "PBS_ARRAY_INDEX";
+		job->index_variable = pbs_index_variable(dialect);
 	}
 }

@@ -163,13 +163,11 @@ static void export_directory(struct converted_job *converted)
 {
 	const char *directory = converted->extras[EXTRA_DIRECTORY];
 	const char *body = text_or(converted->request.body, "");
-	struct buf line = {0};
 
 	if (directory) {
-		buf_add(&line, "cd -- ");
-		text_quote_shell(&line, directory);
-		buf_add(&line, " || exit");
-		converted_prepend(converted, buf_finish(&line, converted->arena));
+		converted_prepend(converted, arena_printf(converted->arena, "cd -- %s || exit",
+							  words_quote_shell(converted->arena,
+									    WORDS(directory))));
 	}
 	if (directory ||
 	    (!text_after(body, PBS_CD_WORKDIR) && !text_after(body, "cd $PBS_O_WORKDIR"))) {

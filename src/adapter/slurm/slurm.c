@@ -1,7 +1,6 @@
 #include "adapter/slurm/slurm.h"
 
 #include "adapter/slurm/dry_run.h"
-#include "adapter/slurm/rest/auth.h"
 #include "adapter/slurm/rest/rest.h"
 #include "base/text.h"
 

@@ -63,7 +63,7 @@ static bool plan_and_move(const struct move_order *order, struct arena *arena, s
 	if (!plan_apply(&plan, &setup, root, err)) {
 		return false;
 	}
-	put_records(output, RECORD_ROOT, (struct words){&root, 1});
+	put_records(output, RECORD_ROOT, WORDS(root));
 	if (!order->really) {
 		plan_note_consequences(&plan);
 		put_records(output, RECORD_NOTE, plan.notes);

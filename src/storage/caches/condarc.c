@@ -1,8 +1,8 @@
-#include "storage/caches/condarc.h"
+/* The lists of directories in ~/.condarc, edited as text so that the rest stays as it is. */
+#include "storage/caches/dotfile.h"
 
 #include "base/document.h"
 #include "base/text.h"
-#include "storage/caches/dotfile.h"
 
 #include <string.h>
 #include <yaml.h>

@@ -44,4 +44,13 @@ bool dotfile_write(const struct dotfile *file, struct arena *arena, struct error
 void dotfile_drop_backups(const struct dotfile *file, struct arena *arena,
 			  const char *spare_directory);
 
+/* condarc.c */
+
+/* The first directory under KEY, or NULL, into *FIRST. False if TEXT is not YAML. */
+bool condarc_first(struct arena *arena, const char *text, const char *key, const char **first,
+		   struct error *err);
+/* Adds marked lines to LINES, which put DIRECTORY first under KEY. */
+bool condarc_put_first(struct arena *arena, struct words *lines, const char *key,
+		       const char *directory, struct error *err);
+
 #endif

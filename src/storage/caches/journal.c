@@ -1,5 +1,5 @@
 /* Records that end in NUL, since a name may hold anything else: a letter, then a path. */
-#include "storage/caches/journal.h"
+#include "storage/caches/move.h"
 
 #include "base/file.h"
 #include "base/map.h"

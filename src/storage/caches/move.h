@@ -19,4 +19,20 @@ bool move_out(const struct move *move, struct move_totals *totals, struct error 
 /* Clears away what a run that was killed has left under the name that ends in MOVE_SET_ASIDE. */
 bool move_finish(const struct move *move, struct move_totals *totals, struct error *err);
 
+/* journal.c: what has been made and moved, kept on scratch since home may be full. */
+struct journal {
+	struct words directories;
+	struct move *moves;
+	size_t move_count;
+};
+
+const char *journal_path(struct arena *arena, const char *root);
+/* An empty one if ROOT holds none. */
+bool journal_read(struct journal *journal, struct arena *arena, const char *root,
+		  struct error *err);
+bool journal_write(const struct journal *journal, struct arena *arena, const char *root,
+		   struct error *err);
+/* Joins MOVE to an earlier one between the same places, such as one that was cut short. */
+void journal_add(struct journal *journal, struct arena *arena, const struct move *move);
+
 #endif

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "session/host.h"
-#include "storage/caches/condarc.h"
-#include "storage/caches/shell_files.h"
+#include "storage/caches/dotfile.h"
+#include "storage/caches/setup.h"
 
 #include <ctype.h>
 #include <errno.h>

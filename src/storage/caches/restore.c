@@ -64,13 +64,10 @@ static void want(struct link_search *search, const struct move *move, const char
 static bool feeds_environments(const struct move *move)
 {
 	const char *name = strrchr(move->to, '/');
+	const struct cache_kind *kind =
+		name ? FIND_BY(cache_kinds, CACHE_COUNT, directory, name + 1) : NULL;
 
-	for (const struct cache_kind *kind = cache_kinds; name && kind->name; kind++) {
-		if (text_equal(name + 1, kind->directory)) {
-			return kind->feeds_environments;
-		}
-	}
-	return false;
+	return kind && kind->feeds_environments;
 }
 
 /* Where the journal has no inodes, a hard link is known by its name and its directory's. */

@@ -3,7 +3,7 @@
 #define BERTH_STORAGE_CACHES_RESTORE_H
 
 #include "base/map.h"
-#include "storage/caches/journal.h"
+#include "storage/caches/move.h"
 
 struct restore {
 	const struct journal *journal;

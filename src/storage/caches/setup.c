@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "quota/probe_command.h"
 #include "session/host.h"
-#include "storage/caches/condarc.h"
-#include "storage/caches/journal.h"
+#include "storage/caches/dotfile.h"
 #include "storage/caches/links.h"
+#include "storage/caches/move.h"
 #include "storage/patterns.h"
 #include "storage/search.h"
 

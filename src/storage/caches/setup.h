@@ -69,4 +69,19 @@ const char *cache_root_choose(const struct cache_setup *setup, const struct site
 /* Whether ROOT is outside home, and exists or could be made. */
 bool cache_root_check(const struct cache_setup *setup, const char *root, struct error *err);
 
+/* shell_files.c: which of the shells' start-up files must set a variable, and where in each. */
+struct shell_setting {
+	const char *variable, *path;
+};
+
+struct shell_settings {
+	struct shell_setting *items;
+	size_t count;
+};
+
+const char *shell_export_line(struct arena *arena, struct shell_setting setting, bool csh);
+/* Sets what is wanted of SETUP's files, under a heading that names ROOT. */
+void shell_files_want(struct cache_setup *setup, const char *root,
+		      const struct shell_settings *wanted);
+
 #endif

@@ -1,4 +1,4 @@
-#include "storage/caches/shell_files.h"
+#include "storage/caches/setup.h"
 
 #include "base/text.h"
 

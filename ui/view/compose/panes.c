@@ -1,5 +1,4 @@
 /* The script, and the verdict on it. */
-#include "advice/matches.h"
 #include "advice/wording.h"
 #include "base/text.h"
 #include "ui/view/compose/composer.h"

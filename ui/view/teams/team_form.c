@@ -1,4 +1,4 @@
-#include "ui/view/teams/team_form.h"
+#include "ui/view/teams/teams.h"
 
 #include "base/text.h"
 #include "run/task.h"

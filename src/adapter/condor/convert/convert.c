@@ -2,7 +2,7 @@
 #include "adapter/convert_ops.h"
 
 #include "adapter/condor/condor.h"
-#include "adapter/condor/convert/tasks.h"
+#include "adapter/condor/convert/task_values.h"
 #include "base/text.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 #define BERTH_ADAPTER_CONDOR_CONVERT_TASK_VALUES_H
 
 #include "adapter/condor/submit/submit.h"
+#include "adapter/convert_ops.h"
 
 /* It stands for $(Cluster) in a value. */
 #define CLUSTER_MARK "\x02"
@@ -38,5 +39,13 @@ const char *task_values_pattern(const struct array_tasks *tasks, const struct ta
 /* Bash that runs BEFORE, the task's words and AFTER as one command; NULL if it would be huge. */
 const char *task_values_command(const struct array_tasks *tasks, const struct task_values *values,
 				const char *before, const char *after);
+
+/* tasks.c */
+
+/*
+ * Gives each task its own directory, environment, arguments and output files. What cannot differ
+ * between tasks, such as their memory, is listed as a change to the job.
+ */
+void condor_import_tasks(struct converted_job *converted, struct submit *submit);
 
 #endif

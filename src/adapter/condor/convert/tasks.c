@@ -1,6 +1,6 @@
-#include "adapter/condor/convert/tasks.h"
-
+/* What differs from job to job of a submit file, carried into the one script of an array. */
 #include "adapter/condor/convert/task_values.h"
+
 #include "base/text.h"
 
 #include <string.h>

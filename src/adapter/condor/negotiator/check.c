@@ -1,7 +1,6 @@
 /* The verdict on a submit file: its text, then its jobs against the pool, then the price. */
 #include "adapter/condor/condor.h"
 #include "adapter/condor/negotiator/matching.h"
-#include "adapter/condor/negotiator/site_rules.h"
 #include "adapter/condor/submit/dag.h"
 #include "base/text.h"
 #include "check/published.h"

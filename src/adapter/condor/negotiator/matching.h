@@ -36,4 +36,11 @@ bool condor_is_queued(struct submit *submit);
 /* dag_check.c */
 void condor_check_dag(const struct check_input *input, struct report *report);
 
+/* site_rules.c */
+
+/* Applies the transform TEXT to JOB. Gives the line that berth cannot follow, or NULL. */
+const char *condor_transform(const char *text, struct ad *job, struct arena *arena);
+/* Changes JOB_CLASS as the schedd would. False, with a finding, if it is refused or unknown. */
+bool condor_apply_site_rules(struct submit *submit, struct job_class *job_class);
+
 #endif

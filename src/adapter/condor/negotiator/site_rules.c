@@ -1,7 +1,7 @@
-#include "adapter/condor/negotiator/site_rules.h"
+/* What the schedd does to a job as it is submitted: job transforms, then submit requirements. */
+#include "adapter/condor/negotiator/matching.h"
 
 #include "adapter/condor/condor.h"
-#include "adapter/condor/negotiator/matching.h"
 #include "base/text.h"
 
 #include <inttypes.h>

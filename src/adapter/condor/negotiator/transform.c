@@ -3,7 +3,7 @@
  * applies, or what it sets, the attribute becomes unknown, which matters only if it is tested.
  */
 #include "adapter/condor/condor.h"
-#include "adapter/condor/negotiator/site_rules.h"
+#include "adapter/condor/negotiator/matching.h"
 #include "base/text.h"
 
 #include <string.h>

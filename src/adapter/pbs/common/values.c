@@ -1,5 +1,6 @@
 #include "adapter/pbs/common/values.h"
 
+#include "base/amount.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -151,4 +152,12 @@ const char *pbs_array_of(const char *id, struct arena *arena)
 	const char *open = strchr(id, '['), *close = open ? strchr(open, ']') : NULL;
 
 	return close ? arena_printf(arena, "%.*s[%s", (int)(open - id), id, close) : NULL;
+}
+
+/* Advance, standing and maintenance reservations each have their letter. */
+bool pbs_is_reservation(const char *name, struct native attributes)
+{
+	return name && *name && strchr("RSM", *name) && known(amount_parse(name + 1)) &&
+	       native_get(attributes, "acl_user_enable") &&
+	       native_get(attributes, "resources_available.ncpus");
 }

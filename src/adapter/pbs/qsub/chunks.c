@@ -142,12 +142,10 @@ bool resource_names_gpu(const char *name)
 
 const char *pbs_kind_resource(const struct node_kind *kind, const char *name)
 {
-	for (size_t i = 0; i < kind->native.count; i++) {
-		if (text_equal_nocase(kind->native.items[i].key, name)) {
-			return kind->native.items[i].value;
-		}
-	}
-	return NULL;
+	const struct native_pair *pair =
+		FIND_WITH(text_equal_nocase, kind->native.items, kind->native.count, key, name);
+
+	return pair ? pair->value : NULL;
 }
 
 bool pbs_nodes_report(const struct inventory *inventory, const char *name)

@@ -191,15 +191,14 @@ static void add_command(struct words *argv, enum pbs_dialect dialect, const char
 			const char *body, struct arena *arena)
 {
 	const char *commands = arena_printf(arena, PBS_CD_WORKDIR "\n%s", body);
-	struct buf line = {0};
 
 	if (dialect == DIALECT_PRO) {
 		words_add_all(argv, arena, WORDS("--", shell, "-c", commands));
-		return;
+	} else {
+		words_add(argv, arena, "-x");
+		words_printf(argv, arena, "%s -c %s", shell,
+			     words_quote_shell(arena, WORDS(commands)));
 	}
-	buf_printf(&line, "%s -c ", shell);
-	text_quote_shell(&line, commands);
-	words_add_all(argv, arena, WORDS("-x", buf_finish(&line, arena)));
 }
 
 struct words pbs_interactive(enum pbs_dialect dialect, const struct request *request,

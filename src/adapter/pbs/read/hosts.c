@@ -18,17 +18,13 @@ void hosts_add(struct pbs_hosts *hosts, const char *host, struct node *vnode, st
 static void add_value(struct native *native, const char *key, const char *value,
 		      struct arena *arena)
 {
-	for (size_t i = 0; i < native->count; i++) {
-		struct native_pair *pair = &native->items[i];
+	struct native_pair *pair = FIND_BY(native->items, native->count, key, key);
 
-		if (text_equal(pair->key, key)) {
-			if (!pbs_list_has(pair->value, value)) {
-				pair->value = arena_printf(arena, "%s,%s", pair->value, value);
-			}
-			return;
-		}
+	if (!pair) {
+		native_add(native, arena, key, value);
+	} else if (!pbs_list_has(pair->value, value)) {
+		pair->value = arena_printf(arena, "%s,%s", pair->value, value);
 	}
-	native_add(native, arena, key, value);
 }
 
 static void add_kind(struct node_kind *whole, const struct node_kind *part, struct arena *arena)

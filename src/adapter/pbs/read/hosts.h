@@ -3,7 +3,6 @@
 #ifndef BERTH_ADAPTER_PBS_READ_HOSTS_H
 #define BERTH_ADAPTER_PBS_READ_HOSTS_H
 
-#include "adapter/pbs/common/reservations.h"
 #include "adapter/pbs/common/values.h"
 #include "base/map.h"
 #include "model/node.h"
@@ -27,5 +26,12 @@ void hosts_add(struct pbs_hosts *hosts, const char *host, struct node *vnode,
 	       struct arena *scratch);
 void hosts_make_inventory(const struct pbs_hosts *hosts, enum pbs_dialect dialect,
 			  struct inventory *inventory, struct arena *arena, struct arena *scratch);
+
+/* node_kinds.c: what one entry of pbsnodes has: its CPUs, memory, GPUs and other resources. */
+
+/* Entries that have the same share one kind, in ARENA. KINDS, in SCRATCH, has those so far. */
+const struct node_kind *pbs_node_kind(struct map *kinds, struct native attributes,
+				      enum pbs_dialect dialect, struct arena *arena,
+				      struct arena *scratch);
 
 #endif

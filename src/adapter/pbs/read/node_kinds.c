@@ -1,4 +1,4 @@
-#include "adapter/pbs/read/node_kinds.h"
+#include "adapter/pbs/read/hosts.h"
 
 #include "adapter/pbs/qsub/chunks.h"
 #include "base/text.h"

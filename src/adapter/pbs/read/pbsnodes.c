@@ -2,7 +2,6 @@
 #include "adapter/pbs/pbs.h"
 #include "adapter/pbs/read/hosts.h"
 #include "adapter/pbs/read/listing.h"
-#include "adapter/pbs/read/node_kinds.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "model/array_indexes.h"

@@ -1,5 +1,5 @@
 /* The verdict on a script: its text, the queue that it lands in, that queue's limits and nodes. */
-#include "adapter/pbs/common/reservations.h"
+#include "adapter/pbs/common/values.h"
 #include "adapter/pbs/server/queue_test.h"
 #include "adapter/pbs/server/resources.h"
 #include "base/text.h"

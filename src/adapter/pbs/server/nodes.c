@@ -1,5 +1,5 @@
 /* The verdict on whether a job's chunks fit the nodes, and why they do not. */
-#include "adapter/pbs/common/reservations.h"
+#include "adapter/pbs/common/values.h"
 #include "adapter/pbs/server/chunk_search.h"
 #include "adapter/pbs/server/resources.h"
 #include "base/text.h"

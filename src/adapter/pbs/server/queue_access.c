@@ -1,5 +1,5 @@
 /* Who may use a queue. */
-#include "adapter/pbs/common/reservations.h"
+#include "adapter/pbs/common/values.h"
 #include "adapter/pbs/server/queue_test.h"
 #include "base/text.h"
 #include "check/published.h"

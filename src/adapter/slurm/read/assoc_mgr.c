@@ -69,10 +69,8 @@ static bool could_apply(const struct query *query, const struct qos *qos)
 	const struct policy *policy = query->prior.policy;
 	const struct queue_list *queues = query->prior.queues;
 
-	for (size_t i = 0; queues && i < queues->count; i++) {
-		if (text_equal_nocase(queues->items[i].qos, qos->name)) {
-			return true;
-		}
+	if (queues && FIND_WITH(text_equal_nocase, queues->items, queues->count, qos, qos->name)) {
+		return true;
 	}
 	for (size_t i = 0; i < policy->assoc_count; i++) {
 		if (words_contain_nocase(policy->assocs[i].qos_names, qos->name) ||

@@ -3,6 +3,7 @@
 #define BERTH_ADAPTER_SLURM_REST_REST_H
 
 #include "adapter/adapter.h"
+#include "run/token.h"
 
 extern const struct adapter slurm_rest_adapter;
 
@@ -18,5 +19,8 @@ struct action_result rest_finish_action(const struct action *action, const char 
 /* The body of a submission in version API; NULL if the script asks for what that cannot carry. */
 const char *rest_submission(const struct action *action, int api, struct arena *arena,
 			    struct error *err);
+
+/* How slurmrestd takes a JSON web token. */
+extern const struct rest_auth slurm_rest_auth;
 
 #endif

@@ -1,7 +1,7 @@
 /* What sbatch refuses of options that are each valid (validate_options_salloc_sbatch_srun). */
 #include "adapter/slurm/common/conf.h"
+#include "adapter/slurm/sbatch/request.h"
 #include "adapter/slurm/sbatch/script.h"
-#include "adapter/slurm/sbatch/tres_per_task.h"
 #include "base/text.h"
 
 /* One part of a script. */

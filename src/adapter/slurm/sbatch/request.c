@@ -1,7 +1,6 @@
 #include "adapter/slurm/sbatch/request.h"
 
 #include "adapter/slurm/common/values.h"
-#include "adapter/slurm/sbatch/tres_per_task.h"
 #include "base/text.h"
 
 const char *part_text(const struct part *part, enum option_id id)

@@ -2,6 +2,7 @@
 #ifndef BERTH_ADAPTER_SLURM_SBATCH_REQUEST_H
 #define BERTH_ADAPTER_SLURM_SBATCH_REQUEST_H
 
+#include "adapter/slurm/sbatch/options.h"
 #include "adapter/slurm/sbatch/script.h"
 
 /* The directives in force for one part of a job. */
@@ -28,5 +29,21 @@ const char *slurm_write(const struct check_input *original, const struct request
 			struct arena *arena, enum field *fault, struct error *err);
 struct words slurm_interactive(const struct request *request, const char *shell,
 			       struct arena *arena);
+
+/* tres_per_task.c: --tres-per-task, as the older options that it stands for. */
+
+/* Values for -c, --gpus-per-task, --gres and --licenses. Each is NULL if there is none. */
+struct tres_per_task {
+	const char *cpus, *gpus, *other_gres, *licenses;
+};
+
+/* LIST is valid, or NULL. */
+struct tres_per_task tres_per_task_read(const char *list, struct arena *arena);
+/*
+ * LIST, with VALUE for the items that stand for OPTION, which is --cpus-per-task or
+ * --gpus-per-task. A NULL VALUE takes them out. NULL if no item is left.
+ */
+const char *tres_per_task_with(const char *list, const struct sbatch_option *option,
+			       const char *value, struct arena *arena);
 
 #endif

@@ -1,4 +1,4 @@
-#include "adapter/slurm/sbatch/tres_per_task.h"
+#include "adapter/slurm/sbatch/request.h"
 
 #include "base/text.h"
 
