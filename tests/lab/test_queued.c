@@ -138,7 +138,7 @@ static bool hold_next(const char *lab)
 static void free_cluster(const char *lab)
 {
 	run_as(lab, "root", "scancel -n blocker");
-	lab_await(lab, "! squeue -ah -n blocker | grep -q .");
+	lab_await_no_jobs(lab, "-n blocker");
 	/* A job that never starts can keep the nodes from those behind it. */
 	do {
 		let_jobs_run(lab);
@@ -182,7 +182,7 @@ static void free_parts_of_nodes(const char *lab, const struct made_up_site *site
 		  "scontrol update NodeName=$(sinfo -h -p blocker -t drain -o %%N) State=RESUME");
 	let_jobs_run(lab);
 	run_as(lab, "root", "scancel -n blocker");
-	lab_await(lab, "! squeue -ah -n blocker | grep -q .");
+	lab_await_no_jobs(lab, "-n blocker");
 }
 
 static json_t *ask_berth(const char *lab, const char *arguments)
