@@ -243,6 +243,13 @@ const char *file_rewrite(const char *path, const char *old, size_t old_length, c
 	return refusal ? NULL : backup;
 }
 
+void file_close(const int *fd)
+{
+	if (*fd >= 0) {
+		close(*fd);
+	}
+}
+
 bool file_exists(const char *path)
 {
 	struct stat status;

@@ -18,6 +18,12 @@ struct prior_facts {
 	const struct inventory *inventory;
 };
 
+struct query;
+struct json_t;
+
+/* ARENA lasts no longer than the call. False if the record is bad. */
+typedef bool record_taker(struct query *query, const struct json_t *record, struct arena *arena);
+
 struct query {
 	struct snapshot *snapshot; /* being filled */
 	struct arena scratch;	   /* freed when the query ends */
@@ -30,6 +36,7 @@ struct query {
 	const char *token;		/* random letters and digits, for separators */
 	bool has_local_times;		/* as its transcript says, in a replay */
 	void *state;			/* the reader's own: zeroed, of its state_size */
+	record_taker *take;		/* set by a stage's plan, where the records are JSON */
 	size_t repeats;			/* how often the stage has run already */
 	bool repeats_stage;		/* set by a stage's finish, to have it planned once more */
 };

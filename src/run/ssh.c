@@ -83,9 +83,8 @@ static void add_preparation(struct buf *script, const struct ssh *ssh,
 	if (command->shell_fallback) {
 		argv = words_split(arena, "/bin/sh -c", " ");
 		words_add(&argv, arena, command->shell_fallback);
-		for (size_t i = 1; i < command->argv.count; i++) {
-			words_add(&argv, arena, command->argv.items[i]);
-		}
+		words_add_all(&argv, arena,
+			      (struct words){command->argv.items + 1, command->argv.count - 1});
 	}
 	add_command(script, "set --", argv, arena);
 }

@@ -39,7 +39,7 @@ static void read_claims(struct token *token, const char *const *user_claims, str
 			buf_add_char(&text, (char)(bits >> count));
 		}
 	}
-	json_t *claims = json_loadb(buf_text(&text), text.length, 0, NULL);
+	json_auto_t *claims = json_loadb(buf_text(&text), text.length, 0, NULL);
 	const json_t *expiry = json_object_get(claims, "exp");
 
 	token->expiry_s =
@@ -49,7 +49,6 @@ static void read_claims(struct token *token, const char *const *user_claims, str
 
 		token->user = user && is_one_word(user) ? arena_strdup(arena, user) : NULL;
 	}
-	json_decref(claims);
 }
 
 static bool read_private(struct arena *arena, const char *path, char **text, struct error *err)

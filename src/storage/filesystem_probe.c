@@ -169,7 +169,7 @@ int write_main(const char *directory, struct arena *arena)
 {
 	char block[4096];
 	const char *name = NULL;
-	int fd = open_trial(directory, &name, arena);
+	SCOPED(file_close) int fd = open_trial(directory, &name, arena);
 
 	memset(block, 'x', sizeof block); /* some filesystems store no zeros */
 
@@ -178,9 +178,6 @@ int write_main(const char *directory, struct arena *arena)
 		       file_write_fd(fd, block, sizeof block) && (!name || fsync(fd) == 0);
 	int cause = errno;
 
-	if (fd >= 0) {
-		close(fd);
-	}
 	if (written) {
 		puts("write=written");
 	} else if (cause == EDQUOT || cause == ENOSPC) {

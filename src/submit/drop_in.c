@@ -1,6 +1,7 @@
 #include "submit/drop_in.h"
 
 #include "advice/review.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "run/paths.h"
 
@@ -32,13 +33,9 @@ static const char *read_start(const char *path, struct arena *arena)
 {
 	enum { START_BYTES = 4096 };
 	char *start = arena_alloc(arena, START_BYTES + 1);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	bool is_read = fd >= 0 && read(fd, start, START_BYTES) >= 0;
+	SCOPED(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	if (fd >= 0) {
-		close(fd);
-	}
-	return is_read ? start : "";
+	return fd >= 0 && read(fd, start, START_BYTES) >= 0 ? start : "";
 }
 
 static bool calls_berth(const char *script)

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "model/job_lookup.h"
 
@@ -21,11 +22,6 @@
 
 enum { MAX_JOB_BYTES = KEPT_MAX_BYTES / 4, MAX_LISTED = 200, DEADLINE_MS = 10000 };
 
-struct kept_file {
-	const char *name;
-	struct stat status;
-};
-
 static const char *directory_path(struct arena *arena)
 {
 	return file_user_path(arena, USER_STATE, "submitted");
@@ -40,39 +36,31 @@ static struct words list_names(const char *id, struct arena *arena)
 	return path_list(arena, directory_path(arena), pattern);
 }
 
-static int newest_first(const void *left, const void *right)
-{
-	const struct timespec *a = &((const struct kept_file *)left)->status.st_mtim;
-	const struct timespec *b = &((const struct kept_file *)right)->status.st_mtim;
-
-	if (a->tv_sec != b->tv_sec) {
-		return a->tv_sec < b->tv_sec ? 1 : -1;
-	}
-	return (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
-}
-
 static void drop_oldest(struct arena *arena)
 {
 	int64_t bytes = 0;
 	struct words names = list_names(NULL, arena);
-	struct kept_file *files = arena_alloc(arena, (names.count + 1) * sizeof *files);
+	struct keyed *by_age = arena_alloc(arena, names.count * sizeof *by_age);
+	struct stat *statuses = arena_alloc(arena, names.count * sizeof *statuses);
+	SCOPED(file_close)
 	int directory = open(directory_path(arena), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-	if (directory < 0) {
-		return;
-	}
 	for (size_t i = 0; i < names.count; i++) {
-		files[i].name = names.items[i];
-		fstatat(directory, names.items[i], &files[i].status, 0);
+		fstatat(directory, names.items[i], &statuses[i], 0);
+		by_age[i] = (struct keyed){
+			-amount_add(amount_multiply(statuses[i].st_mtim.tv_sec, 1000000000),
+				    statuses[i].st_mtim.tv_nsec),
+			&statuses[i]};
 	}
-	qsort(files, names.count, sizeof *files, newest_first);
+	sort_by_key(by_age, names.count);
 	for (size_t i = 0; i < names.count; i++) {
-		bytes += files[i].status.st_size;
+		const struct stat *status = by_age[i].item;
+
+		bytes += status->st_size;
 		if (i >= KEPT_MAX_JOBS || bytes > KEPT_MAX_BYTES) {
-			unlinkat(directory, files[i].name, 0);
+			unlinkat(directory, names.items[status - statuses], 0);
 		}
 	}
-	close(directory);
 }
 
 static void add_entry(struct buf *out, const char *key, const char *value)

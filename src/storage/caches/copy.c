@@ -124,15 +124,12 @@ static int place_file(struct copier *copier, struct copy_item *item)
 		}
 		return 0;
 	}
-	int in = open(item->from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+	SCOPED(file_close) int in = open(item->from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
 	int cause = in < 0 ? 0 : copy_file(copier, item, in);
 
 	item->result = in < 0 || cause ? COPY_REFUSED : COPY_MADE;
 	if (earlier && item->result == COPY_MADE) {
 		earlier->value = (void *)item->to;
-	}
-	if (in >= 0) {
-		close(in);
 	}
 	return cause;
 }
@@ -235,7 +232,7 @@ static int place(struct copier *copier, struct copy_item *item)
 static int flush_item(const char *path)
 {
 	static const struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_OMIT}};
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) { /* what cannot be read was not copied, but given another name */
 		return errno == EACCES ? 0 : errno;
@@ -243,10 +240,7 @@ static int flush_item(const char *path)
 	futimens(fd, times);
 
 	/* Some filesystems cannot sync a directory. */
-	int cause = fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
-
-	close(fd);
-	return cause;
+	return fsync(fd) == 0 || errno == EINVAL ? 0 : errno;
 }
 
 static int flush_all(const struct tree_copy *copy, const char *top)

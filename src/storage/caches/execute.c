@@ -130,13 +130,10 @@ bool plan_execute(struct cache_plan *plan, struct move_totals *totals, struct er
 		return false;
 	}
 	/* Where the filesystem has no locks, it goes ahead without. */
+	SCOPED(file_close)
 	int lock = plan->root ? open(plan->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 	bool ok = lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
 		  error_set(err, "another 'berth caches' is running in %s", plan->root);
 
-	ok = ok && (plan->undoing ? undo(plan, totals, err) : apply(plan, totals, err));
-	if (lock >= 0) {
-		close(lock);
-	}
-	return ok;
+	return ok && (plan->undoing ? undo(plan, totals, err) : apply(plan, totals, err));
 }

@@ -59,7 +59,7 @@ static bool take_record(struct journal *journal, struct arena *arena, const char
 bool journal_read(struct journal *journal, struct arena *arena, const char *root, struct error *err)
 {
 	const char *path = journal_path(arena, root);
-	struct buf content = {0};
+	SCOPED(buf_fini) struct buf content = {0};
 	struct stat status;
 
 	*journal = (struct journal){0};
@@ -71,7 +71,6 @@ bool journal_read(struct journal *journal, struct arena *arena, const char *root
 				 root);
 	}
 	if (!file_read(path, MAX_BYTES, &content, err)) {
-		buf_fini(&content);
 		return false;
 	}
 	bool is_format_1 = text_equal(buf_text(&content), HEADING_1);
@@ -85,7 +84,6 @@ bool journal_read(struct journal *journal, struct arena *arena, const char *root
 	for (size_t i = 0; is_format_1 && i < journal->move_count; i++) {
 		journal->moves[i].shared_unknown = true;
 	}
-	buf_fini(&content);
 	return (ok && (!journal->move_count || journal->moves[journal->move_count - 1].to)) ||
 	       error_set(err,
 			 "%s is damaged, or from a newer berth; remove it to continue without it",

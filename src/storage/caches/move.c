@@ -99,7 +99,7 @@ static bool enter_inode(struct map *inodes, const char *name, const struct stat 
 
 void move_measure(struct move *move, struct arena *arena)
 {
-	int directory = open(move->from, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	SCOPED(file_close) int directory = open(move->from, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct words present = {0};
 	struct map inodes = {0};
 	struct stat status;
@@ -118,9 +118,6 @@ void move_measure(struct move *move, struct arena *arena)
 		    enter_inode(&inodes, name, &status, arena)) {
 			move->bytes += (int64_t)status.st_blocks * 512;
 		}
-	}
-	if (directory >= 0) {
-		close(directory);
 	}
 	move->names = present;
 	for (size_t i = 0; i < inodes.capacity; i++) {

@@ -217,12 +217,9 @@ static int try_to_reserve(const char *directory, int64_t bytes)
 	if (getrlimit(RLIMIT_FSIZE, &largest) == 0 && largest.rlim_cur < (rlim_t)bytes) {
 		return 0; /* trying would raise SIGXFSZ */
 	}
-	int fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	SCOPED(file_close) int fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
 	int cause = fd < 0 || fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, bytes) != 0 ? errno : 0;
 
-	if (fd >= 0) {
-		close(fd);
-	}
 	return cause == EDQUOT ? cause : 0;
 }
 

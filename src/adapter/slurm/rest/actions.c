@@ -70,18 +70,15 @@ static struct action_result failed(const struct command_end *end, const json_t *
 static struct action_result finish_submission(const char *output, const struct command_end *end,
 					      struct arena *arena)
 {
-	json_t *reply = rest_parse(output);
+	json_auto_t *reply = rest_parse(output);
 	struct action_result result = {ACTION_DONE};
 
 	if (rest_number(reply, "job_id|result.job_id") > 0) {
-		const char *const remarks[] = {rest_text(reply, "job_submit_user_msg", arena),
-					       rest_remarks(reply, "errors", arena),
-					       rest_remarks(reply, "warnings", arena)};
 		struct words said = {0};
 
-		for (size_t i = 0; i < COUNT_OF(remarks); i++) {
-			words_add_if_set(&said, arena, remarks[i]);
-		}
+		words_add_if_set(&said, arena, rest_text(reply, "job_submit_user_msg", arena));
+		words_add_if_set(&said, arena, rest_remarks(reply, "errors", arena));
+		words_add_if_set(&said, arena, rest_remarks(reply, "warnings", arena));
 		words_add(&said, arena,
 			  "Without --chdir, it needs your current directory to exist on the "
 			  "cluster.");
@@ -91,7 +88,6 @@ static struct action_result finish_submission(const char *output, const struct c
 	} else {
 		result = failed(end, reply, arena);
 	}
-	json_decref(reply);
 	return result;
 }
 
@@ -115,13 +111,12 @@ static struct action_result finish_cancelling(struct words jobs, const char *out
 	char *replies = arena_strdup(arena, output);
 
 	for (size_t i = 0; i < jobs.count; i++) {
-		json_t *reply = rest_parse(text_or(strsep(&replies, REPLY_END), ""));
+		json_auto_t *reply = rest_parse(text_or(strsep(&replies, REPLY_END), ""));
 		bool done = reply && rest_find(reply, "meta|errors") &&
 			    !rest_remarks(reply, "errors", arena);
 		struct action_result own = done ? result : failed(end, reply, arena);
 		const char *why = done ? objection(reply, arena) : own.message;
 
-		json_decref(reply);
 		if (!done && own.outcome != ACTION_REFUSED) {
 			if (i > result.refusal_count) {
 				own.outcome = ACTION_UNKNOWN;

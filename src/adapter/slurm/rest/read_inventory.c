@@ -91,12 +91,6 @@ static const struct rest_field reservation_fields[] = {
 	{0},
 };
 
-static bool plan_nodes(struct query *query, struct command_spec *command)
-{
-	query->state = arena_alloc(&query->scratch, slurm_nodes_reader.state_size);
-	return rest_plan(query, command, "slurm", "nodes");
-}
-
 /* As "IDLE+DRAIN". */
 static const char *read_state(const json_t *record, struct arena *arena)
 {
@@ -126,14 +120,10 @@ static bool take_node(struct query *query, const json_t *record, struct arena *a
 	return state && slurm_take_node(query, pairs);
 }
 
-static bool record_node(struct query *query, char *text)
+static bool plan_nodes(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_node);
-}
-
-static bool plan_partitions(struct query *query, struct command_spec *command)
-{
-	return rest_plan(query, command, "slurm", "partitions");
+	query->state = arena_alloc(&query->scratch, slurm_nodes_reader.state_size);
+	return rest_plan(query, command, "slurm", "nodes", take_node);
 }
 
 static const char *preempt_mode(const struct settings *settings, const json_t *record,
@@ -168,14 +158,9 @@ static bool take_partition(struct query *query, const json_t *record, struct are
 	return slurm_take_partition(query, pairs);
 }
 
-static bool record_partition(struct query *query, char *text)
+static bool plan_partitions(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_partition);
-}
-
-static bool plan_reservations(struct query *query, struct command_spec *command)
-{
-	return rest_plan(query, command, "slurm", "reservations");
+	return rest_plan(query, command, "slurm", "partitions", take_partition);
 }
 
 static bool take_reservation(struct query *query, const json_t *record, struct arena *arena)
@@ -196,9 +181,9 @@ static bool take_reservation(struct query *query, const json_t *record, struct a
 	return slurm_take_reservation(query, pairs);
 }
 
-static bool record_reservation(struct query *query, char *text)
+static bool plan_reservations(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_reservation);
+	return rest_plan(query, command, "slurm", "reservations", take_reservation);
 }
 
 /* The partitions are still useful if this fails. */
@@ -210,10 +195,10 @@ static enum outcome finish_reservations(struct query *query, const struct comman
 	return OUTCOME_COMPLETE;
 }
 
-static const struct stage node_stages[] = {{"nodes", plan_nodes, record_node, rest_finish}};
+static const struct stage node_stages[] = {{"nodes", plan_nodes, rest_record, rest_finish}};
 static const struct stage queue_stages[] = {
-	{"partitions", plan_partitions, record_partition, rest_finish},
-	{"reservations", plan_reservations, record_reservation, finish_reservations},
+	{"partitions", plan_partitions, rest_record, rest_finish},
+	{"reservations", plan_reservations, rest_record, finish_reservations},
 };
 
 const struct reader rest_nodes_reader = {node_stages, COUNT_OF(node_stages), 0, true};

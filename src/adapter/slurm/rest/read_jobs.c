@@ -69,23 +69,10 @@ static const struct rest_field own_fields[] = {
 	"COMPLETED,CANCELLED,FAILED,TIMEOUT,NODE_FAIL,PREEMPTED,BOOT_FAIL,DEADLINE,OUT_OF_MEMORY," \
 	"REVOKED"
 
-static bool plan(struct query *query, struct command_spec *command)
-{
-	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
-	return rest_plan(query, command, "slurm", "jobs");
-}
-
 /* In 26.05, v0.0.45 does not say which jobs are --exclusive. v0.0.44 does, if it is offered. */
 static bool asks_older_version(const struct query *query)
 {
 	return rest_api(query->settings) == CONF_API && !query->repeats;
-}
-
-static bool plan_mine(struct query *query, struct command_spec *command)
-{
-	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
-	return rest_plan_in(rest_api(query->settings) - asks_older_version(query), query, command,
-			    "slurm", "jobs");
 }
 
 static enum outcome finish_mine(struct query *query, const struct command_end *end,
@@ -189,6 +176,12 @@ static bool take_any(struct query *query, const json_t *record, struct arena *ar
 	       take(query, record, false, arena);
 }
 
+static bool plan(struct query *query, struct command_spec *command)
+{
+	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
+	return rest_plan(query, command, "slurm", "jobs", take_any);
+}
+
 /* A job whose owner has no name may be the user's, so it counts as unread. */
 static bool take_mine(struct query *query, const json_t *record, struct arena *arena)
 {
@@ -198,18 +191,15 @@ static bool take_mine(struct query *query, const json_t *record, struct arena *a
 						   : user != NULL;
 }
 
-static bool record_any(struct query *query, char *text)
+static bool plan_mine(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_any);
+	query->state = arena_alloc(&query->scratch, slurm_my_jobs_reader.state_size);
+	return rest_plan_in(rest_api(query->settings) - asks_older_version(query), query, command,
+			    "slurm", "jobs", take_mine);
 }
 
-static bool record_mine(struct query *query, char *text)
-{
-	return rest_record(query, text, take_mine);
-}
-
-static const struct stage my_stages[] = {{"jobs", plan_mine, record_mine, finish_mine}};
-static const struct stage all_stages[] = {{"jobs", plan, record_any, rest_finish}};
+static const struct stage my_stages[] = {{"jobs", plan_mine, rest_record, finish_mine}};
+static const struct stage all_stages[] = {{"jobs", plan, rest_record, rest_finish}};
 
 const struct reader rest_my_jobs_reader = {my_stages, 1, 0, true};
 const struct reader rest_all_jobs_reader = {all_stages, 1, 0, true};

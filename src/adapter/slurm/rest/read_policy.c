@@ -72,11 +72,6 @@ static const struct rest_field association_fields[] = {
 	{0},
 };
 
-static bool plan_qos(struct query *query, struct command_spec *command)
-{
-	return rest_plan(query, command, "slurmdb", "qos") && query->settings->keeps_accounts;
-}
-
 static bool take_qos(struct query *query, const json_t *record, struct arena *arena)
 {
 	struct native row = rest_respell(record, qos_fields, arena);
@@ -96,35 +91,15 @@ static bool take_qos(struct query *query, const json_t *record, struct arena *ar
 	return native_get(row, "Name") && slurm_take_qos(query, row);
 }
 
-static bool record_qos(struct query *query, char *text)
+static bool plan_qos(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_qos);
+	return rest_plan(query, command, "slurmdb", "qos", take_qos) &&
+	       query->settings->keeps_accounts;
 }
 
 struct rest_limits_state {
 	struct words accounts; /* the user's, and those above them */
 };
-
-/* Before v0.0.40, a user's association does not say which accounts lie above it. */
-static bool plan_associations(struct query *query, struct command_spec *command)
-{
-	rest_plan(query, command, "slurmdb", "associations");
-	if (rest_api(query->settings) >= SHARES_API) {
-		rest_add_parameter(command, &query->scratch, "user", query->user->name);
-	}
-	return query->settings->keeps_accounts;
-}
-
-/* The server has no way to leave out those accounts' users. */
-static bool plan_accounts(struct query *query, struct command_spec *command)
-{
-	const struct rest_limits_state *state = query->state;
-
-	rest_plan(query, command, "slurmdb", "associations");
-	rest_add_parameter(command, &query->scratch, "account",
-			   words_join(&query->scratch, state->accounts, ","));
-	return state->accounts.count && !query->snapshot->policy.account_count;
-}
 
 /* LINEAGE is as "/physics/team1/0-alice/", and may go on to a partition. */
 static void note_accounts(struct query *query, const char *lineage, const char *account)
@@ -160,9 +135,14 @@ static bool take_association(struct query *query, const json_t *record, struct a
 	return account && (user ? slurm_take_assoc : slurm_take_account)(query, row);
 }
 
-static bool record_association(struct query *query, char *text)
+/* Before v0.0.40, a user's association does not say which accounts lie above it. */
+static bool plan_associations(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_association);
+	rest_plan(query, command, "slurmdb", "associations", take_association);
+	if (rest_api(query->settings) >= SHARES_API) {
+		rest_add_parameter(command, &query->scratch, "user", query->user->name);
+	}
+	return query->settings->keeps_accounts;
 }
 
 static bool take_account(struct query *query, const json_t *record, struct arena *arena)
@@ -170,9 +150,15 @@ static bool take_account(struct query *query, const json_t *record, struct arena
 	return rest_text(record, "user", arena) || take_association(query, record, arena);
 }
 
-static bool record_account(struct query *query, char *text)
+/* The server has no way to leave out those accounts' users. */
+static bool plan_accounts(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_account);
+	const struct rest_limits_state *state = query->state;
+
+	rest_plan(query, command, "slurmdb", "associations", take_account);
+	rest_add_parameter(command, &query->scratch, "account",
+			   words_join(&query->scratch, state->accounts, ","));
+	return state->accounts.count && !query->snapshot->policy.account_count;
 }
 
 static enum outcome finish_associations(struct query *query, const struct command_end *end,
@@ -187,17 +173,6 @@ static enum outcome finish_associations(struct query *query, const struct comman
 		return OUTCOME_FAILED;
 	}
 	return outcome;
-}
-
-static bool plan_shares(struct query *query, struct command_spec *command)
-{
-	rest_plan(query, command, "slurm", "shares");
-	if (rest_api(query->settings) < SHARES_API) {
-		command->refusal =
-			"this slurmrestd does not report usage, which needs Slurm 23.11; "
-			"--ssh can read it";
-	}
-	return query->settings->keeps_accounts;
 }
 
 /* LIST counts in units of which a minute has PER_MINUTE. */
@@ -252,17 +227,23 @@ static bool take_share(struct query *query, const json_t *record, struct arena *
 	return true;
 }
 
-static bool record_share(struct query *query, char *text)
+static bool plan_shares(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_share);
+	rest_plan(query, command, "slurm", "shares", take_share);
+	if (rest_api(query->settings) < SHARES_API) {
+		command->refusal =
+			"this slurmrestd does not report usage, which needs Slurm 23.11; "
+			"--ssh can read it";
+	}
+	return query->settings->keeps_accounts;
 }
 
 static const struct stage limit_stages[] = {
-	{"qos", plan_qos, record_qos, rest_finish},
-	{"associations", plan_associations, record_association, finish_associations},
-	{"accounts", plan_accounts, record_account, rest_finish},
+	{"qos", plan_qos, rest_record, rest_finish},
+	{"associations", plan_associations, rest_record, finish_associations},
+	{"accounts", plan_accounts, rest_record, rest_finish},
 };
-static const struct stage usage_stages[] = {{"shares", plan_shares, record_share, rest_finish}};
+static const struct stage usage_stages[] = {{"shares", plan_shares, rest_record, rest_finish}};
 
 const struct reader rest_limits_reader = {limit_stages, COUNT_OF(limit_stages),
 					  sizeof(struct rest_limits_state), true};

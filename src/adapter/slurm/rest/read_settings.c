@@ -14,16 +14,6 @@ struct settings_state {
 	struct words clusters, its_clusters;
 };
 
-static bool plan_ping(struct query *query, struct command_spec *command)
-{
-	struct settings_state *state = query->state;
-
-	rest_plan_in(NEWEST_API - state->tried++, query, command, "slurm", "ping");
-	command->json_list = "pings";
-	command->deadline_ms = PING_SILENCE_MS;
-	return !rest_api(&query->snapshot->settings);
-}
-
 static bool take_ping(struct query *query, const json_t *record, struct arena *arena)
 {
 	struct settings_state *state = query->state;
@@ -35,9 +25,14 @@ static bool take_ping(struct query *query, const json_t *record, struct arena *a
 	return true;
 }
 
-static bool record_ping(struct query *query, char *text)
+static bool plan_ping(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_ping);
+	struct settings_state *state = query->state;
+
+	rest_plan_in(NEWEST_API - state->tried++, query, command, "slurm", "ping", take_ping);
+	command->json_list = "pings";
+	command->deadline_ms = PING_SILENCE_MS;
+	return !rest_api(&query->snapshot->settings);
 }
 
 /* REST does not report what is enforced, so all limits are shown; rest_check allows for both. */
@@ -68,22 +63,11 @@ static enum outcome finish_ping(struct query *query, const struct command_end *e
 			     OLDEST_API, NEWEST_API);
 		return api > OLDEST_API ? OUTCOME_COMPLETE : OUTCOME_FAILED;
 	}
-	json_t *reply = rest_parse(end->envelope);
+	json_auto_t *reply = rest_parse(end->envelope);
 	enum outcome outcome = rest_outcome(end, reply, &query->scratch, err);
 
 	read_meta(query, reply, api);
-	json_decref(reply);
 	return outcome;
-}
-
-/* Before v0.0.40, only the accounting database has the cluster's name. */
-static bool plan_clusters(struct query *query, struct command_spec *command)
-{
-	const struct settings *settings = &query->snapshot->settings;
-
-	rest_plan_in(rest_api(settings), query, command, "slurmdb", "clusters");
-	command->deadline_ms = PING_SILENCE_MS;
-	return !settings->cluster && settings->keeps_accounts;
 }
 
 static bool take_cluster(struct query *query, const json_t *record, struct arena *arena)
@@ -99,9 +83,14 @@ static bool take_cluster(struct query *query, const json_t *record, struct arena
 	return name != NULL;
 }
 
-static bool record_cluster(struct query *query, char *text)
+/* Before v0.0.40, only the accounting database has the cluster's name. */
+static bool plan_clusters(struct query *query, struct command_spec *command)
 {
-	return rest_record(query, text, take_cluster);
+	const struct settings *settings = &query->snapshot->settings;
+
+	rest_plan_in(rest_api(settings), query, command, "slurmdb", "clusters", take_cluster);
+	command->deadline_ms = PING_SILENCE_MS;
+	return !settings->cluster && settings->keeps_accounts;
 }
 
 /* The other sources work without the cluster's name. */
@@ -117,19 +106,12 @@ static enum outcome finish_clusters(struct query *query, const struct command_en
 	return OUTCOME_COMPLETE;
 }
 
+/* The reply has no list, so all of it comes as the envelope. */
 static bool plan_conf(struct query *query, struct command_spec *command)
 {
 	int api = rest_api(&query->snapshot->settings);
 
-	return rest_plan_in(api, query, command, "slurm", "conf") && api >= CONF_API;
-}
-
-/* The reply has no list, so all of it comes as the envelope. */
-static bool record_nothing(struct query *query, char *text)
-{
-	(void)query;
-	(void)text;
-	return false;
+	return rest_plan_in(api, query, command, "slurm", "conf", NULL) && api >= CONF_API;
 }
 
 /*
@@ -183,27 +165,26 @@ static void take_conf(struct query *query, const json_t *conf)
 static enum outcome finish_conf(struct query *query, const struct command_end *end,
 				struct error *err)
 {
-	json_t *reply = rest_parse(end->envelope);
+	json_auto_t *reply = rest_parse(end->envelope);
 
 	if (rest_outcome(end, reply, &query->scratch, err) == OUTCOME_COMPLETE &&
 	    rest_text(reply, "slurm_conf.ClusterName", &query->scratch)) {
 		take_conf(query, rest_find(reply, "slurm_conf"));
 	}
-	json_decref(reply);
 	return OUTCOME_COMPLETE;
 }
 
 static const struct stage stages[] = {
-	{"ping-45", plan_ping, record_ping, finish_ping},
-	{"ping-44", plan_ping, record_ping, finish_ping},
-	{"ping-43", plan_ping, record_ping, finish_ping},
-	{"ping-42", plan_ping, record_ping, finish_ping},
-	{"ping-41", plan_ping, record_ping, finish_ping},
-	{"ping-40", plan_ping, record_ping, finish_ping},
-	{"ping-39", plan_ping, record_ping, finish_ping},
-	{"ping-38", plan_ping, record_ping, finish_ping},
-	{"clusters", plan_clusters, record_cluster, finish_clusters},
-	{"conf", plan_conf, record_nothing, finish_conf},
+	{"ping-45", plan_ping, rest_record, finish_ping},
+	{"ping-44", plan_ping, rest_record, finish_ping},
+	{"ping-43", plan_ping, rest_record, finish_ping},
+	{"ping-42", plan_ping, rest_record, finish_ping},
+	{"ping-41", plan_ping, rest_record, finish_ping},
+	{"ping-40", plan_ping, rest_record, finish_ping},
+	{"ping-39", plan_ping, rest_record, finish_ping},
+	{"ping-38", plan_ping, rest_record, finish_ping},
+	{"clusters", plan_clusters, rest_record, finish_clusters},
+	{"conf", plan_conf, rest_record, finish_conf},
 };
 
 const struct reader rest_settings_reader = {stages, COUNT_OF(stages), sizeof(struct settings_state),

@@ -19,21 +19,22 @@ int rest_api(const struct settings *settings)
 }
 
 bool rest_plan_in(int api, struct query *query, struct command_spec *command, const char *service,
-		  const char *resource)
+		  const char *resource, record_taker *take)
 {
 	command_add_words(
 		command, &query->scratch,
 		arena_printf(&query->scratch, "GET /%s/v0.0.%d/%s", service, api, resource));
 	command->is_request = true;
 	command->json_list = resource;
+	query->take = take;
 	command->deadline_ms = SILENCE_MS;
 	return true;
 }
 
 bool rest_plan(struct query *query, struct command_spec *command, const char *service,
-	       const char *resource)
+	       const char *resource, record_taker *take)
 {
-	return rest_plan_in(rest_api(query->settings), query, command, service, resource);
+	return rest_plan_in(rest_api(query->settings), query, command, service, resource, take);
 }
 
 const char *rest_escape(const char *text, struct arena *arena)
@@ -67,14 +68,13 @@ bool rest_is_not_found(const struct command_end *end)
 /* Slurm passes on the bytes of a name as they are, and has numbers above 2^63. */
 json_t *rest_parse(const char *text)
 {
-	struct buf valid = {0};
+	SCOPED(buf_fini) struct buf valid = {0};
 	json_t *value = json_loads(text, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
 
 	if (!value) {
 		text_make_valid(&valid, text);
 		value = json_loads(buf_text(&valid), JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL,
 				   NULL);
-		buf_fini(&valid);
 	}
 	if (!json_is_object(value)) {
 		json_decref(value);
@@ -160,10 +160,9 @@ enum outcome rest_outcome(const struct command_end *end, const json_t *reply, st
 
 enum outcome rest_finish(struct query *query, const struct command_end *end, struct error *err)
 {
-	json_t *reply = rest_parse(end->envelope);
+	json_auto_t *reply = rest_parse(end->envelope);
 	enum outcome outcome = rest_outcome(end, reply, &query->scratch, err);
 
-	json_decref(reply);
 	if (outcome == OUTCOME_COMPLETE && !end->has_list) {
 		error_format(err, "the reply from slurmrestd lacks the list that was asked for");
 		return OUTCOME_FAILED;
@@ -284,13 +283,10 @@ struct native rest_respell(const json_t *record, const struct rest_field *fields
 	return pairs;
 }
 
-bool rest_record(struct query *query, const char *text,
-		 bool (*take)(struct query *query, const json_t *record, struct arena *arena))
+bool rest_record(struct query *query, char *text)
 {
 	SCOPED(arena_fini) struct arena arena = {0};
-	json_t *record = rest_parse(text);
-	bool good = record && take(query, record, &arena);
+	json_auto_t *record = rest_parse(text);
 
-	json_decref(record);
-	return good;
+	return record && query->take && query->take(query, record, &arena);
 }

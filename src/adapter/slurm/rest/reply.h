@@ -28,10 +28,10 @@ enum {
 int rest_api(const struct settings *settings);
 /* Plans a GET from SERVICE, which is "slurm" or "slurmdb", of the list of RESOURCE. Always true. */
 bool rest_plan(struct query *query, struct command_spec *command, const char *service,
-	       const char *resource);
+	       const char *resource, record_taker *take);
 /* The same, where the version is not yet among the settings. */
 bool rest_plan_in(int api, struct query *query, struct command_spec *command, const char *service,
-		  const char *resource);
+		  const char *resource, record_taker *take);
 /* Adds KEY=VALUE to the query string of the planned GET. */
 void rest_add_parameter(struct command_spec *command, struct arena *arena, const char *key,
 			const char *value);
@@ -75,8 +75,7 @@ struct rest_field {
 struct native rest_respell(const json_t *record, const struct rest_field *fields,
 			   struct arena *arena);
 
-/* A stage's record: parses TEXT for TAKE, and gives it an arena that lasts no longer. */
-bool rest_record(struct query *query, const char *text,
-		 bool (*take)(struct query *query, const json_t *record, struct arena *arena));
+/* A stage's record: parses TEXT for the TAKE of its plan. Without one, every record is bad. */
+bool rest_record(struct query *query, char *text);
 
 #endif

@@ -337,7 +337,7 @@ const char *rest_submission(const struct action *action, int api, struct arena *
 	words_add(&out.environment, arena, "SLURM_GET_USER_ENV=1");
 
 	bool described = describe(&out, action, err);
-	json_t *body = json_pack("{sssO}", "script", action->text, "job", out.job);
+	json_auto_t *body = json_pack("{sssO}", "script", action->text, "job", out.job);
 	char *text = described && body ? json_dumps(body, JSON_COMPACT) : NULL;
 	const char *kept = arena_strdup(arena, text);
 
@@ -345,7 +345,6 @@ const char *rest_submission(const struct action *action, int api, struct arena *
 		error_format(err, "REST takes only a script in UTF-8");
 	}
 	free(text);
-	json_decref(body);
 	json_decref(out.job);
 	return kept;
 }
