@@ -1,31 +1,9 @@
 #include "jobs/targets.h"
 
-#include "base/map.h"
 #include "base/text.h"
-#include "model/array_indexes.h"
+#include "jobs/target_picks.h"
 
 #include <string.h>
-
-/* One record of the list, or some of its tasks. */
-struct job_pick {
-	const struct job *job;
-	struct buf wanted; /* indexes; empty for all of the record */
-	struct index_list tasks;
-};
-
-struct target_chooser {
-	const struct target_query *query;
-	struct arena *arena, scratch;
-	struct map by_number; /* a job_set for each number that an id can start with */
-	struct map tasks;  /* a job_set for each single task's id, to avoid a scan of its array */
-	struct map queued; /* an array_count of all that is queued, for each array or heterogeneous
-			      job */
-	struct map picked; /* by the job's id */
-	struct job_pick **picks;
-	size_t pick_count;
-	const struct target *confirmed; /* that is being rechecked, or NULL */
-	struct targets targets;
-};
 
 bool target_is_due(const struct target *target)
 {
@@ -61,107 +39,6 @@ int64_t target_listed_tasks(const struct target *target)
 	return listed_tasks(target->id, target->tasks);
 }
 
-/* The id that stands for all of JOB's array, or for all parts of a heterogeneous job; or NULL. */
-static const char *whole_id(const struct job *job, struct arena *arena)
-{
-	return !job->group && strchr(job->id, '+') ? job_id_number(job->id, arena) : job->group;
-}
-
-static bool suits(const struct target_query *query, const struct job *job)
-{
-	switch (query->action->kind) {
-	case ACTION_HOLD:
-		return job_is_waiting(job) || (query->ops && query->ops->holds_running_jobs);
-	case ACTION_RELEASE: /* one record may stand for held tasks and others, with both reasons */
-		return job->state == JOB_HELD ||
-		       (job->tasks > 1 && text_contains_nocase(job->reason, "held"));
-	case ACTION_REQUEUE:
-		return !job_is_waiting(job);
-	default:
-		return true;
-	}
-}
-
-static const char *obstacle_to(const struct target_query *query, const struct job *job)
-{
-	return query->ops && query->ops->obstacle ? query->ops->obstacle(query->action, job) : NULL;
-}
-
-static bool is_affected(const struct target_query *query, const struct job *job)
-{
-	return suits(query, job) && !obstacle_to(query, job);
-}
-
-static enum reach reach_of(const struct target_query *query, const struct job *job)
-{
-	return query->ops && query->ops->reach && job->group ? query->ops->reach(query->action, job)
-							     : REACH_OWN;
-}
-
-static int64_t picked_tasks(const struct job_pick *pick)
-{
-	return pick->wanted.length ? (int64_t)pick->tasks.count : max64(pick->job->tasks, 1);
-}
-
-/* Of an array or a heterogeneous job. */
-struct array_count {
-	int64_t picked, suited, running; /* the last two are among the first */
-	bool needs_whole, added;
-};
-
-static void count_pick(const struct target_query *query, const struct job_pick *pick,
-		       struct array_count *counts)
-{
-	counts->picked = amount_add(counts->picked, picked_tasks(pick));
-	if (is_affected(query, pick->job)) {
-		counts->suited = amount_add(counts->suited, picked_tasks(pick));
-		counts->running += job_is_active(pick->job);
-		counts->needs_whole |= reach_of(query, pick->job) != REACH_OWN;
-	}
-}
-
-static void index_job(struct target_chooser *self, const struct job *job)
-{
-	const char *const ids[] = {job->id, job->group, job_detail_of(job)->number};
-	const char *whole = whole_id(job, &self->scratch);
-
-	for (size_t i = 0; i < COUNT_OF(ids); i++) {
-		struct job_set *set =
-			ids[i] ? map_find_or_add(&self->by_number, &self->scratch,
-						 job_id_number(ids[i], &self->scratch), sizeof *set)
-			       : NULL;
-
-		if (set && (!set->count || set->items[set->count - 1] != job)) {
-			job_set_add(set, &self->scratch, job);
-		}
-	}
-	if (job->group && job->tasks <= 1 && !text_equal(job->id, job->group)) {
-		struct job_set *set =
-			map_find_or_add(&self->tasks, &self->scratch, job->id, sizeof *set);
-
-		job_set_add(set, &self->scratch, job);
-	}
-	if (whole && !job_has_ended(job)) {
-		struct array_count *counts =
-			map_find_or_add(&self->queued, &self->scratch, whole, sizeof *counts);
-
-		count_pick(self->query, &(struct job_pick){.job = job}, counts);
-	}
-}
-
-static struct target_chooser chooser_for(const struct target_query *query, struct arena *arena)
-{
-	struct target_chooser self = {.query = query, .arena = arena};
-
-	for (size_t i = 0; query->list && i < query->list->count; i++) {
-		index_job(&self, query->list->items[i]);
-	}
-	for (size_t i = 0; query->list && i < query->list->ended_count; i++) {
-		index_job(&self, query->list->ended[i]);
-	}
-	return self;
-}
-
 static struct target *add_target(struct target_chooser *self, const char *id, int64_t tasks)
 {
 	struct target *target = ARENA_PUSH(self->arena, self->targets.items, self->targets.count);
@@ -176,79 +53,6 @@ static void set_status(struct target *target, enum action_status status, const c
 {
 	target->status = status;
 	target->why = why;
-}
-
-/* INDEXES is NULL for all of JOB. */
-static void pick(struct target_chooser *self, const struct job *job, const char *indexes)
-{
-	struct job_pick *pick =
-		map_find_or_add(&self->picked, &self->scratch, job->id, sizeof *pick);
-	bool is_new = !pick->job;
-
-	if (is_new) {
-		pick->job = job;
-		*ARENA_PUSH(&self->scratch, self->picks, self->pick_count) = pick;
-	}
-	if (!indexes || job->tasks <= 1) {
-		buf_clear(&pick->wanted);
-	} else if (is_new || pick->wanted.length) {
-		buf_separate(&pick->wanted, ",");
-		buf_add(&pick->wanted, indexes);
-	}
-}
-
-/*
- * Slurm (22.05 to 26.05) cancels all parts of a heterogeneous job along with its first, and
- * requeues them only together.
- */
-static bool takes_all_parts(const struct target_query *query, const struct job *job)
-{
-	const char *part = job->group ? NULL : strchr(job->id, '+');
-	enum action_kind kind = query->action->kind;
-
-	if (!part) {
-		return reach_of(query, job) == REACH_WHOLE_GROUP;
-	}
-	return kind == ACTION_REQUEUE || (kind == ACTION_CANCEL && text_equal(part, "+0"));
-}
-
-/* The records that ID could name. */
-static struct job_set numbered(struct target_chooser *self, const char *id)
-{
-	const struct job_set *set = map_find(&self->tasks, id);
-
-	if (!set) {
-		set = map_find(&self->by_number, job_id_number(id, &self->scratch));
-	}
-	return set ? *set : (struct job_set){0};
-}
-
-/* False if the list has nothing of that id. */
-static bool pick_named(struct target_chooser *self, const char *id)
-{
-	const char *indexes = lookup_indexes_of_id(id, &self->scratch);
-	struct job_set jobs = numbered(self, id);
-	bool found = false;
-
-	for (size_t i = 0; i < jobs.count; i++) {
-		const struct job *job = jobs.items[i];
-		const char *whole = whole_id(job, &self->scratch);
-
-		/* An array's id means its queued tasks; only a range can name ended ones. */
-		if (job_has_ended(job) && indexes_count(indexes) <= 1) {
-			continue;
-		}
-		if (!lookup_names(job, id) && !lookup_holds(job, id)) {
-			continue;
-		}
-		found = true;
-		if (takes_all_parts(self->query, job) && !text_equal(id, whole)) {
-			pick_named(self, whole);
-		} else {
-			pick(self, job, lookup_names(job, id) ? NULL : indexes);
-		}
-	}
-	return found;
 }
 
 static const char *describe(struct target_chooser *self, const struct job *job)
@@ -275,11 +79,11 @@ static struct target *add_job(struct target_chooser *self, const struct job *job
 				 !target->was_waiting && target_may_lose_work(target, action);
 	if (job_has_ended(job) && action->kind != ACTION_REQUEUE) {
 		set_status(target, STATUS_HAD_ENDED, "it had already ended");
-	} else if (!suits(self->query, job)) {
+	} else if (!query_suits(self->query, job)) {
 		set_status(target, STATUS_UNSUITED,
 			   arena_printf(self->arena, "it is %s", job_state_word(job)));
-	} else if (obstacle_to(self->query, job)) {
-		set_status(target, STATUS_REFUSED, obstacle_to(self->query, job));
+	} else if (query_obstacle(self->query, job)) {
+		set_status(target, STATUS_REFUSED, query_obstacle(self->query, job));
 	} else if (target->started_unseen && job->group && self->confirmed->tasks > 1) {
 		/* To ask again would never end, while an array keeps starting tasks. */
 		set_status(target, STATUS_UNSUITED, "it has started since it was shown");
@@ -361,7 +165,7 @@ static bool goes_whole(struct target_chooser *self, const struct job *job, const
 		return counts->picked == queued->picked &&
 		       (kind == ACTION_CANCEL || kind == ACTION_REQUEUE);
 	}
-	if (!is_affected(query, job) || counts->suited != queued->suited ||
+	if (!query_affects(query, job) || counts->suited != queued->suited ||
 	    (self->confirmed && !self->confirmed->is_whole_array)) {
 		return false;
 	}
@@ -442,16 +246,6 @@ static void add_inseparable(struct target_chooser *self, const struct job_pick *
 	}
 }
 
-static void forget_picks(struct target_chooser *self)
-{
-	for (size_t i = 0; i < self->pick_count; i++) {
-		buf_fini(&self->picks[i]->wanted);
-	}
-	self->picks = NULL;
-	self->pick_count = 0;
-	self->picked = (struct map){0};
-}
-
 /* Turns the picks into targets, and forgets them. */
 static void add_picks(struct target_chooser *self)
 {
@@ -461,7 +255,7 @@ static void add_picks(struct target_chooser *self)
 
 	for (size_t i = 0; i < self->pick_count; i++) {
 		struct job_pick *pick = self->picks[i];
-		const char *whole = whole_id(pick->job, &self->scratch);
+		const char *whole = job_whole_id(pick->job, &self->scratch);
 
 		if (!narrow(self, pick)) {
 			continue;
@@ -475,7 +269,7 @@ static void add_picks(struct target_chooser *self)
 	}
 	for (size_t i = 0; i < count; i++) {
 		const struct job *job = kept[i]->job;
-		const char *whole = whole_id(job, &self->scratch);
+		const char *whole = job_whole_id(job, &self->scratch);
 		struct array_count *counts = whole ? map_find(&counts_by_id, whole) : NULL;
 
 		if (counts && goes_whole(self, job, whole, counts)) {
@@ -483,24 +277,24 @@ static void add_picks(struct target_chooser *self)
 				add_whole(self, job, whole, counts);
 			}
 			counts->added = true;
-		} else if (takes_all_parts(self->query, job)) {
+		} else if (query_takes_all_parts(self->query, job)) {
 			set_status(add_job(self, job, job->id, 1), STATUS_REFUSED,
 				   arena_printf(self->arena,
 						"this would also affect its other %s, which were "
 						"not chosen",
 						job->group ? "jobs" : "components"));
-		} else if (reach_of(self->query, job) == REACH_ONLY_WITH_GROUP) {
+		} else if (query_reach(self->query, job) == REACH_ONLY_WITH_GROUP) {
 			add_inseparable(self, kept[i]);
 		} else {
 			add_pick(self, kept[i]);
 		}
 	}
-	forget_picks(self);
+	chooser_forget_picks(self);
 }
 
 static bool has_ended(struct target_chooser *self, const char *id)
 {
-	struct job_set jobs = numbered(self, id);
+	struct job_set jobs = chooser_numbered(self, id);
 	bool ended = false;
 
 	for (size_t i = 0; i < jobs.count && !self->query->list_has_gaps; i++) {
@@ -521,7 +315,7 @@ static void add_unlisted(struct target_chooser *self, const char *id)
 	if (query->filter->count ||
 	    (query->action->kind != ACTION_REQUEUE && has_ended(self, id))) {
 		set_status(target, STATUS_HAD_ENDED, "it had already ended");
-	} else if (tasks > 1 && numbered(self, id).count && !query->list_has_gaps) {
+	} else if (tasks > 1 && chooser_numbered(self, id).count && !query->list_has_gaps) {
 		set_status(target, STATUS_NOT_FOUND, "its array has no such tasks in the queue");
 	} else if (query->ops && query->ops->needs_queued_ids &&
 		   !lookup_in(query->all_jobs, id, &self->scratch).count) {
@@ -540,12 +334,12 @@ struct targets targets_choose(const struct target_query *query, struct arena *ar
 	struct map unlisted = {0};
 
 	for (size_t i = 0; !query->ids.count && query->list && i < query->list->count; i++) {
-		pick(&self, query->list->items[i], NULL);
+		chooser_pick(&self, query->list->items[i], NULL);
 	}
 	for (size_t i = 0; i < query->ids.count; i++) {
 		const char *id = query->ids.items[i];
 
-		if (!pick_named(&self, id) && !map_find(&unlisted, id)) {
+		if (!chooser_pick_named(&self, id) && !map_find(&unlisted, id)) {
 			map_enter(&unlisted, &self.scratch, id)->value = &self;
 			add_unlisted(&self, id);
 		}
@@ -561,9 +355,9 @@ bool targets_lack_ids(const struct target_query *query)
 	bool lacks = false;
 
 	for (size_t i = 0; i < query->ids.count && !lacks; i++) {
-		lacks = !pick_named(&self, query->ids.items[i]);
+		lacks = !chooser_pick_named(&self, query->ids.items[i]);
 	}
-	forget_picks(&self);
+	chooser_forget_picks(&self);
 	arena_fini(&self.scratch);
 	return lacks;
 }
@@ -583,7 +377,7 @@ struct targets targets_recheck(const struct target_query *query, struct targets 
 			continue;
 		}
 		self.confirmed = target;
-		pick_named(&self, target->id);
+		chooser_pick_named(&self, target->id);
 		add_picks(&self);
 		for (size_t k = first; k < self.targets.count; k++) {
 			gone -= self.targets.items[k].tasks;
