@@ -41,7 +41,7 @@ static struct script script_of_options(const char *text, struct arena *arena)
 			      arena);
 }
 
-static const struct finding *first_complaint(const struct script *script)
+static const struct finding *first_problem(const struct script *script)
 {
 	const struct check_result *result = &script->report->result;
 
@@ -58,7 +58,7 @@ static bool is_sure(enum option_id id, const char *value, struct arena *arena)
 	struct script script = script_of_options(sbatch_spell(OPTION(id), value, arena), arena);
 
 	script_check_meaning(&script);
-	return *value && !first_complaint(&script);
+	return *value && !first_problem(&script);
 }
 
 int64_t sbatch_sure_time_s(const char *text, struct arena *arena)
@@ -106,7 +106,7 @@ static bool read_options(const char *text, struct native *options, struct arena 
 			 struct error *err)
 {
 	struct script script = script_of_options(text, arena);
-	const struct finding *complaint = first_complaint(&script);
+	const struct finding *complaint = first_problem(&script);
 	struct words mail = {0};
 
 	if (text_has_control(text, "\t") || script.part_count > 1) {
@@ -245,7 +245,7 @@ void request_add_option(struct request *request, struct native_pair option, stru
 {
 	struct native old = request->native;
 
-	/* Both lists are made anew, since copies of a request share them. */
+	/* Both lists are new, since copies of a request share them. */
 	request->native = (struct native){0};
 	for (size_t i = 0; i < old.count; i++) {
 		if (!text_equal(old.items[i].key, option.key)) {

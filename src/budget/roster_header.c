@@ -93,7 +93,9 @@ static int assign(struct roster_header *header, enum team_field field,
 	for (size_t i = 0; i < header->titles.count; i++) {
 		int rank = rank_of(header->titles.items[i], field, options);
 
-		best = header->fields[i] == TEAM_FIELD_COUNT && rank < best ? rank : best;
+		if (header->fields[i] == TEAM_FIELD_COUNT && rank < best) {
+			best = rank;
+		}
 	}
 	for (size_t i = 0; i < header->titles.count && best < NO_RANK; i++) {
 		if (header->fields[i] == TEAM_FIELD_COUNT &&

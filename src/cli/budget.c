@@ -252,7 +252,9 @@ static enum exit_code run(struct invocation *call)
 	}
 	print(call, &report, is_known);
 	fflush(stdout);
-	code = covers_period(call, &period, &report) ? code : EXIT_UNKNOWN;
+	if (!covers_period(call, &period, &report)) {
+		code = EXIT_UNKNOWN;
+	}
 	for (size_t i = 0; i < budgets->count; i++) {
 		enum exit_code own = check(&budgets->items[i], mark, &call->arena);
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/review.h"
-#include "submit/typed_job.h"
 
 #include <string.h>
 
@@ -238,9 +237,7 @@ static enum exit_code check_command_line(struct invocation *call)
 					    &job, &call->arena, &err)) {
 		return report_unchecked(call, program, err.text);
 	}
-	checked.typed = &job;
-	checked.text = command.commands ? command.commands : checked.text;
-	checked.length = command.commands ? strlen(command.commands) : checked.length;
+	checked_set_typed(&checked, &command, &job);
 	return report_files(call, &checked, 1);
 }
 

@@ -1,4 +1,4 @@
-/* A change that a queued job cannot take: it is submitted anew, and the old one is cancelled. */
+/* A change that a queued job cannot take: it is submitted again, and the old one is cancelled. */
 #ifndef BERTH_CLI_REPLACE_H
 #define BERTH_CLI_REPLACE_H
 

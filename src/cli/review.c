@@ -10,7 +10,6 @@
 #include "run/path_probe.h"
 #include "run/signals.h"
 #include "submit/confirm.h"
-#include "submit/typed_job.h"
 
 #include <string.h>
 
@@ -64,6 +63,16 @@ static struct outgoing outgoing_of(const struct checked *checked)
 		.length = checked->length,
 		.command =
 			checked->composition ? checked->composition->command : (struct words){0}};
+}
+
+void checked_set_typed(struct checked *checked, const struct typed_command *command,
+		       const struct outgoing *job)
+{
+	checked->typed = job;
+	if (command->commands) {
+		checked->text = command->commands;
+		checked->length = strlen(command->commands);
+	}
 }
 
 void checked_find_fixes(struct invocation *call, struct checked *checked)

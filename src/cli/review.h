@@ -5,6 +5,7 @@
 #include "advice/wording.h"
 #include "cli/starts.h"
 #include "submit/submission.h"
+#include "submit/typed_job.h"
 
 #include <stdio.h>
 
@@ -48,5 +49,8 @@ void checked_report_script(struct invocation *call, const struct checked *checke
 			   const char *script);
 /* Says what could not be read, and returns the exit code. A job that cannot run always exits 1. */
 enum exit_code check_result_exit(struct invocation *call, const struct check_result *result);
+/* Makes CHECKED stand for JOB, which was made of COMMAND. */
+void checked_set_typed(struct checked *checked, const struct typed_command *command,
+		       const struct outgoing *job);
 
 #endif

@@ -11,7 +11,6 @@
 #include "cli/review.h"
 #include "run/path_probe.h"
 #include "submit/drop_in.h"
-#include "submit/typed_job.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -118,9 +117,7 @@ static bool check_job(struct invocation *call, struct words argv, const struct b
 			    &call->arena, &err)) {
 		return false;
 	}
-	checked.typed = &job;
-	checked.text = command.commands ? command.commands : checked.text;
-	checked.length = command.commands ? strlen(command.commands) : checked.length;
+	checked_set_typed(&checked, &command, &job);
 	if (holds_back(call, &checked, &job) && !text_or(getenv(FORCE_VARIABLE), NULL)) {
 		checked_print(call, &checked, stderr);
 		return output_failure(true,

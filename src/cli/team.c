@@ -76,7 +76,9 @@ bool team_read_options(struct invocation *call, struct team *team)
 		if (!text) {
 			continue;
 		}
-		text = field == TEAM_MEMBERS ? members_given(call) : text;
+		if (field == TEAM_MEMBERS) {
+			text = members_given(call);
+		}
 		/* An unset variable in a script must not turn a team into its whole account. */
 		if (!text[strspn(text, ", ")] && field != TEAM_UNTIL) {
 			usage_error(call, "--%s cannot be empty", name);

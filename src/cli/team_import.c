@@ -132,8 +132,10 @@ enum exit_code team_import(struct invocation *call, struct team_list *teams)
 	enum exit_code code = can_be_saved(call, &roster) ? EXIT_OK : EXIT_USAGE;
 	bool saves = code == EXIT_OK && !option_value(call, "dry-run");
 
-	code = saves ? save(call, teams, &roster) : code;
-	saves = saves && code == EXIT_OK;
+	if (saves) {
+		code = save(call, teams, &roster);
+		saves = code == EXIT_OK;
+	}
 	if (call->json) {
 		print_json(call, saves ? teams : &roster.teams, &roster, saves);
 	}

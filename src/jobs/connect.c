@@ -337,7 +337,7 @@ bool connect_advance(struct connect *connect, struct cluster *cluster)
 	}
 	while (job && connect->state < CONNECT_READY && take_step(connect, cluster, job)) {
 	}
-	if (!job || connect->state >= CONNECT_READY) { /* a requeued job starts afresh */
+	if (!job || connect->state >= CONNECT_READY) { /* a requeued job starts over */
 		capture_fini(&connect->capture);
 		log_close(&connect->log);
 		arena_fini(&connect->round);

@@ -98,7 +98,9 @@ static struct clue read_traceback(struct words lines, size_t first)
 		const char *text = lines.items[i] + label;
 
 		if (text_after(text, "  File \"")) {
-			frame = frame && is_library(text) && !is_library(frame) ? frame : text;
+			if (!frame || !is_library(text) || is_library(frame)) {
+				frame = text;
+			}
 		} else if (frame && is_exception(text)) {
 			const struct failure_sign *sign = failure_sign_in(text);
 
@@ -118,7 +120,9 @@ static struct clues find_clues(struct words lines, struct arena *arena)
 
 		if (strstr(clue.text, TRACEBACK)) {
 			clue = read_traceback(lines, i);
-			i = clue.text ? clue.line : i;
+			if (clue.text) {
+				i = clue.line;
+			}
 		}
 		if ((clue.sign || clue.frame) && !failure_is_echo(clue.text) &&
 		    !(clue.frame ? is_ignored : failure_is_aside(clue.text))) {

@@ -265,7 +265,9 @@ static void take_result(struct repoint *repoint, struct words ids,
 
 			is_done = !text_equal(job_id_number(refusal->job, arena),
 					      job_id_number(ids.items[i], arena));
-			why = is_done ? why : refusal->why;
+			if (!is_done) {
+				why = refusal->why;
+			}
 		}
 		words_add(is_done ? &repoint->done : &refused, arena, ids.items[i]);
 	}

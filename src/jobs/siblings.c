@@ -42,7 +42,9 @@ struct job_set siblings_alike(const struct cluster *cluster, const struct job *j
 	}
 	job_set_add(&alike, arena, job);
 	for (size_t i = 0; i < named.count; i++) { /* as it is marked stuck, like the others */
-		job = text_equal(named.items[i]->id, job->id) ? named.items[i] : job;
+		if (text_equal(named.items[i]->id, job->id)) {
+			job = named.items[i];
+		}
 	}
 	for (size_t i = 0; i < named.count; i++) {
 		const struct job *other = named.items[i];

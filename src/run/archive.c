@@ -392,8 +392,11 @@ static int64_t take_stock(struct archive *archive)
 
 	survey(archive);
 	for (int64_t day = archive->first_day; day <= archive->last_day; day++) {
-		done_days += is_done(archive, day);
-		wanted_day = is_done(archive, day) ? wanted_day : day;
+		if (is_done(archive, day)) {
+			done_days++;
+		} else {
+			wanted_day = day;
+		}
 	}
 	archive->progress = (struct archive_progress){
 		amount_fraction(done_days, archive->last_day - archive->first_day + 1), 0};

@@ -45,7 +45,7 @@ const char *condor_obstacle(const struct action *action, const struct job *job)
 	return job_is_waiting(job)
 		       ? NULL
 		       : "HTCondor keeps a running job to the limits that it started "
-			 "with; to run it anew with others, hold, change and release it";
+			 "with; to run it again with others, hold, change and release it";
 }
 
 enum reach condor_reach(const struct action *action, const struct job *job)

@@ -169,7 +169,7 @@ void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, stru
 const char *pbs_obstacle(enum pbs_dialect dialect, const struct action *action,
 			 const struct job *job)
 {
-	/* qrls lifts only the owner's hold, and exits 0 all the same. */
+	/* qrls lifts only the owner's hold, and exits 0 anyway. */
 	if (action->kind == ACTION_RELEASE && !text_equal(job->reason_words, OWNERS_HOLD)) {
 		if (!job->hold_lifts) {
 			return "only the site can release it";

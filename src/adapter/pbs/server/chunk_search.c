@@ -21,43 +21,43 @@ static bool may_have_published(const struct node_kind *kind, const char *feature
 }
 
 /* A resource that no node reports may still be one that the scheduler does not place by. */
-static bool places_by(const struct pbs_queue_test *trial, const char *feature)
+static bool places_by(const struct pbs_queue_test *test, const char *feature)
 {
-	const struct inventory *inventory = trial->facts->inventory;
-	const char *name = feature_name(feature, trial->report.arena);
-	bool reported = !feature_value(feature) || facts_published(trial->facts) ||
-			trial->script->dialect == DIALECT_TORQUE ||
+	const struct inventory *inventory = test->facts->inventory;
+	const char *name = feature_name(feature, test->report.arena);
+	bool reported = !feature_value(feature) || facts_published(test->facts) ||
+			test->script->dialect == DIALECT_TORQUE ||
 			pbs_nodes_report(inventory, name);
 
 	return reported && !pbs_list_has(NOT_OF_NODES ",host,vnode", name);
 }
 
-static bool has_feature(const struct pbs_queue_test *trial, const struct node_kind *kind,
+static bool has_feature(const struct pbs_queue_test *test, const struct node_kind *kind,
 			const char *feature)
 {
-	return !places_by(trial, feature) ||
-	       (facts_published(trial->facts) ? may_have_published
-					      : pbs_kind_has)(kind, feature, trial->report.arena);
+	return !places_by(test, feature) ||
+	       (facts_published(test->facts) ? may_have_published
+					     : pbs_kind_has)(kind, feature, test->report.arena);
 }
 
 bool search_serves(const struct chunk_search *search, const struct node_kind *kind)
 {
-	const struct pbs_queue_test *trial = search->trial;
+	const struct pbs_queue_test *test = search->test;
 
 	if (search->reservation) {
 		return kind_in_queue(kind, search->reservation);
 	}
-	if (trial->script->dialect == DIALECT_TORQUE || facts_published(trial->facts)) {
-		return search->as_torque_checks || kind_in_queue(kind, trial->queue->name);
+	if (test->script->dialect == DIALECT_TORQUE || facts_published(test->facts)) {
+		return search->as_torque_checks || kind_in_queue(kind, test->queue->name);
 	}
-	return pbs_kind_serves(trial->facts->inventory, kind, trial->queue->name);
+	return pbs_kind_serves(test->facts->inventory, kind, test->queue->name);
 }
 
 static bool has_features(const struct chunk_search *search, const struct node_kind *kind,
 			 const struct chunk *chunk)
 {
 	for (size_t i = 0; i < chunk->features.count; i++) {
-		if (!has_feature(search->trial, kind, chunk->features.items[i])) {
+		if (!has_feature(search->test, kind, chunk->features.items[i])) {
 			return false;
 		}
 	}
@@ -114,7 +114,7 @@ int64_t search_chunks_on(const struct chunk_search *search, const struct chunk *
 	int64_t bytes = node ? node_free_mem_bytes(node) : kind_usable_bytes(kind);
 	int64_t gpus = 0, count = max64(cpus, 0) / search_chunk_cpus(chunk);
 
-	if (node && search->trial->shape.exclusive && cpus < kind->cpus) {
+	if (node && search->test->shape.exclusive && cpus < kind->cpus) {
 		return 0;
 	}
 	for (size_t i = 0; i < kind->gpu_count; i++) {
@@ -161,10 +161,10 @@ static struct chunk offer_of(const struct chunk_search *search, const struct nod
 		}
 	}
 	/* What a reservation does not ask for, its jobs may have all of. */
-	offer.cpus = reserved.cpus ? reserved.cpus : offer.cpus;
-	offer.gpus = reserved.gpus ? reserved.gpus : offer.gpus;
-	offer.mem_bytes = reserved.mem_bytes ? reserved.mem_bytes : offer.mem_bytes;
-	return offer;
+	return (struct chunk){.cpus = reserved.cpus ? reserved.cpus : offer.cpus,
+			      .gpus = reserved.gpus ? reserved.gpus : offer.gpus,
+			      .mem_bytes =
+				      reserved.mem_bytes ? reserved.mem_bytes : offer.mem_bytes};
 }
 
 /* One chunk on the hosts of one kind, which have vnodes. */
@@ -185,7 +185,9 @@ static struct node_kind kind_of(const struct vnode_search *self, struct chunk of
 
 	*gpus = (struct gres){RESOURCE_GPU, NULL, offer.gpus};
 	kind.cpus = offer.cpus;
-	kind.mem_bytes = known(offer.mem_bytes) ? offer.mem_bytes : kind.mem_bytes;
+	if (known(offer.mem_bytes)) {
+		kind.mem_bytes = offer.mem_bytes;
+	}
 	kind.gpus = gpus;
 	kind.gpu_count = offer.gpus > 0;
 	return kind;
@@ -214,7 +216,7 @@ static bool may_use(const struct vnode_search *self, const struct node *host,
 		    const struct node *vnode)
 {
 	const struct chunk_search *search = self->search;
-	const struct qsub_shape *shape = &search->trial->shape;
+	const struct qsub_shape *shape = &search->test->shape;
 	const char *named = features_get(self->chunk->features, "vnode");
 	bool is_taken = shape->exclusive && (shape->takes_whole_hosts ? host : vnode)->cpus_used;
 
@@ -234,7 +236,7 @@ static void try_host(struct vnode_search *self, const struct node *host)
 			add_amounts(&sum, offer_of(self->search, vnodes->items[i],
 						   self->fit->report->arena));
 		}
-		if (self->search->trial->shape.scatters_by_vnode || i + 1 == vnodes->count) {
+		if (self->search->test->shape.scatters_by_vnode || i + 1 == vnodes->count) {
 			if (sum.cpus) {
 				add_offer(self, sum);
 			}
@@ -270,7 +272,7 @@ static int64_t find_vnodes(const struct chunk_search *search, const struct chunk
 int64_t search_find_nodes(const struct chunk_search *search, const struct chunk *chunk,
 			  struct node_fit *fit)
 {
-	const struct inventory *inventory = search->trial->facts->inventory;
+	const struct inventory *inventory = search->test->facts->inventory;
 	struct arena *arena = fit->report->arena;
 	const char *host = search_host_of(chunk);
 	bool by_node = host || search->counted != ALL_NODES;
@@ -280,7 +282,7 @@ int64_t search_find_nodes(const struct chunk_search *search, const struct chunk 
 		const struct node_kind *real = inventory->kinds[i];
 		int64_t count = by_node ? 0 : (int64_t)real->node_count;
 
-		if (!facts_published(search->trial->facts) && real->node_count &&
+		if (!facts_published(search->test->facts) && real->node_count &&
 		    real->nodes[0]->vnodes.count) {
 			room = amount_add(room, find_vnodes(search, chunk, real, fit));
 			continue;
@@ -316,7 +318,7 @@ int64_t search_find_nodes(const struct chunk_search *search, const struct chunk 
 
 bool search_chunk_fits(const struct chunk_search *search, const struct chunk *chunk)
 {
-	struct report unused = report_new(search->trial->report.arena);
+	struct report unused = report_new(search->test->report.arena);
 
 	return search_find_nodes(search, chunk, &(struct node_fit){.report = &unused}) >=
 	       chunk->count;

@@ -8,7 +8,7 @@
 enum nodes_counted { ALL_NODES, NOT_OFFLINE, IN_SERVICE, FREE_NOW };
 
 struct chunk_search {
-	const struct pbs_queue_test *trial;
+	const struct pbs_queue_test *test;
 	struct chunks chunks;
 	bool one_each; /* no node takes two chunks */
 	enum nodes_counted counted;

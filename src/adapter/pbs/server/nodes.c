@@ -46,12 +46,12 @@ static void report_too_small(const struct chunk_search *search, const struct chu
 
 static const char *where_of(const struct chunk_search *search)
 {
-	const struct pbs_queue_test *trial = search->trial;
+	const struct pbs_queue_test *test = search->test;
 
-	return trial->queue->name && !search->as_torque_checks
-		       ? arena_printf(trial->report.arena, "%s %s",
+	return test->queue->name && !search->as_torque_checks
+		       ? arena_printf(test->report.arena, "%s %s",
 				      search->reservation ? "reservation" : "queue",
-				      trial->queue->name)
+				      test->queue->name)
 		       : "the cluster";
 }
 
@@ -69,7 +69,7 @@ static void report_unplaced(const struct chunk_search *search, struct report *re
 		const char *feature = chunk.features.items[i];
 
 		if (!pbs_list_has(NOT_OF_NODES, feature_name(feature, report->arena)) &&
-		    !words_contain(pbs_queue_features(search->trial->queue->native, report->arena),
+		    !words_contain(pbs_queue_features(search->test->queue->native, report->arena),
 				   feature)) {
 			words_add(&asked, report->arena, feature);
 		}
@@ -123,7 +123,7 @@ static bool fits_assuming(const void *context, unsigned at_best)
 
 static bool has_nodes(const struct chunk_search *search)
 {
-	const struct inventory *inventory = search->trial->facts->inventory;
+	const struct inventory *inventory = search->test->facts->inventory;
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		if (search_serves(search, inventory->kinds[i])) {
@@ -169,16 +169,16 @@ static bool refused_by_torque(struct chunk_search search, struct report *report)
 
 static void note_idle_gpus(const struct chunk_search *search, struct report *report)
 {
-	const struct inventory *inventory = search->trial->facts->inventory;
+	const struct inventory *inventory = search->test->facts->inventory;
 	bool only_gpu_nodes = !chunks_total(search->chunks).gpus &&
-			      text_equal(report->request->queue, search->trial->queue->name);
+			      text_equal(report->request->queue, search->test->queue->name);
 
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
 		only_gpu_nodes =
 			only_gpu_nodes &&
-			(kind->gpu_count || !kind_in_queue(kind, search->trial->queue->name));
+			(kind->gpu_count || !kind_in_queue(kind, search->test->queue->name));
 	}
 	if (only_gpu_nodes) {
 		struct finding *finding = report_add(
@@ -187,8 +187,8 @@ static void note_idle_gpus(const struct chunk_search *search, struct report *rep
 
 		finding->severity = SEVERITY_NOTE;
 		report_advise(report, finding, "If it uses one, add %s.",
-			      search->trial->script->dialect == DIALECT_PRO ? "ngpus=1 to -l select"
-									    : "gpus=1 to -l nodes");
+			      search->test->script->dialect == DIALECT_PRO ? "ngpus=1 to -l select"
+									   : "gpus=1 to -l nodes");
 	}
 }
 
@@ -196,7 +196,7 @@ static void note_idle_gpus(const struct chunk_search *search, struct report *rep
 static int64_t cpus_for_both(struct chunk_search search, const struct chunk *a,
 			     const struct chunk *b)
 {
-	struct report unused = report_new(search.trial->report.arena);
+	struct report unused = report_new(search.test->report.arena);
 	struct chunk unit = {.count = INT32_MAX, .cpus = 1};
 
 	words_add_all(&unit.features, unused.arena, a->features);

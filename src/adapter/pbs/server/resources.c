@@ -152,7 +152,7 @@ static void report_unknown(struct resource_check *check, struct asked_resource a
 	bool pro = script->dialect == DIALECT_PRO, is_switch = !asked.in_chunk && !*asked.value;
 	bool dropped = pro && check->routed;
 	const char *meant = is_switch ? NULL : meant_by(check, asked);
-	const char *fate =
+	const char *consequence =
 		dropped ? "PBS prints an id and then deletes the job" : "qsub refuses the job";
 	enum verdict before = report->result.verdict;
 
@@ -167,12 +167,12 @@ static void report_unknown(struct resource_check *check, struct asked_resource a
 		doubt(check, arena_printf(script->arena,
 					  "berth sees no resource '%s' here. Unless the site has "
 					  "it, or a hook or a wrapper of qsub takes it, %s.",
-					  asked.name, fate));
+					  asked.name, consequence));
 		return;
 	}
 	struct finding *finding =
 		report_line(report, RULE_UNKNOWN_RESOURCE, qsub_line(script, asked.setting),
-			    "This cluster has no resource '%s', so %s.", asked.name, fate);
+			    "This cluster has no resource '%s', so %s.", asked.name, consequence);
 	struct qsub_change change = {'l', meant, asked.value, false, asked.setting};
 
 	finding->field = asked.in_chunk ? FIELD_FEATURES : FIELD_NONE;
@@ -189,7 +189,7 @@ static void report_unknown(struct resource_check *check, struct asked_resource a
 }
 
 /* What a value of TYPE has to be, if VALUE is not that; else NULL. */
-static const char *misfit(const char *type, const char *value, struct arena *arena)
+static const char *form_it_lacks(const char *type, const char *value, struct arena *arena)
 {
 	if (text_equal(type, "long") &&
 	    !known(amount_parse(value + (*value == '+' || *value == '-')))) {
@@ -210,7 +210,7 @@ static const char *objection(const struct resource_check *check, struct asked_re
 	const struct qsub_script *script = check->script;
 	const struct facts *facts = check->facts;
 	const char *name = asked.name, *type = type_of(facts, name);
-	const char *form = *asked.value ? misfit(type, asked.value, script->arena) : NULL;
+	const char *form = *asked.value ? form_it_lacks(type, asked.value, script->arena) : NULL;
 	bool of_hosts = pbs_resource_is_of_hosts(facts, name);
 
 	if (asked.in_chunk && !of_hosts && (type || pbs_list_has(OF_JOBS "," FOR_MANAGERS, name))) {
