@@ -42,7 +42,7 @@ static void guard_against_crashes(void)
 {
 	static const char *const capabilities[] = {"sgr0", "rmkx", "cnorm", "rmcup"};
 	struct sigaction action = {.sa_handler = restore_and_die};
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	buf_add(&text, PASTE_OFF "\033[?1000l\033[?1006l");
 	for (size_t i = 0; i < COUNT_OF(capabilities); i++) {
@@ -52,7 +52,6 @@ static void guard_against_crashes(void)
 	}
 	reset_length = text.length < sizeof reset ? text.length : sizeof reset;
 	memcpy(reset, buf_text(&text), reset_length);
-	buf_fini(&text);
 	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
 		sigaction(fatal_signals[i], NULL, &previous[i]);
 		if (previous[i].sa_handler != SIG_IGN) {

@@ -116,7 +116,7 @@ static int replace(const char *path, const char *bytes, size_t length)
 {
 	char *resolved = realpath(path, NULL);
 	const char *target = resolved ? resolved : path;
-	struct buf temporary = {0};
+	SCOPED(buf_fini) struct buf temporary = {0};
 	struct stat old;
 	bool exists = stat(target, &old) == 0;
 	int cause;
@@ -133,7 +133,6 @@ static int replace(const char *path, const char *bytes, size_t length)
 		cause = errno;
 		unlink(temporary.data);
 	}
-	buf_fini(&temporary);
 	free(resolved);
 	return cause;
 }

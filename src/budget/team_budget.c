@@ -31,7 +31,7 @@ static struct budget sum_of_jobs(const struct cluster *cluster, const struct tea
 				 struct budget_list accounts, struct job_groups *groups,
 				 struct arena *arena)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	const struct budget *model = find_account(accounts, team->account);
 	struct budget budget = {
 		.kind = BUDGET_TEAM,
@@ -51,7 +51,6 @@ static struct budget sum_of_jobs(const struct cluster *cluster, const struct tea
 	struct ledger ledger = ledger_of(cluster, &budget, groups, &scratch);
 
 	ledger_add_up(&ledger, cluster_facts(cluster).user->name, &budget, arena);
-	arena_fini(&scratch);
 	set_amount(&budget, team->budget_msu);
 	return budget;
 }

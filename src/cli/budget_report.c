@@ -41,7 +41,7 @@ static json_t *history_json(const struct budget_report *report, const struct led
 		return json_null();
 	}
 	json_t *days = json_array(), *jobs = json_array();
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct days_spent spent = period_days(ledger, report->has_period, INT32_MAX, &scratch);
 
 	for (size_t i = 0; i < spent.count; i++) {
@@ -52,7 +52,6 @@ static json_t *history_json(const struct budget_report *report, const struct led
 					  "spent_su", su_json(spent.spent_msu[i])));
 		}
 	}
-	arena_fini(&scratch);
 	for (size_t i = 0; i < ledger->count && i < report->max_jobs; i++) {
 		const struct job *job = ledger->items[i].job;
 

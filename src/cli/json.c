@@ -15,7 +15,7 @@ static const char *gathered_cluster;
 /* ASCII alone, so that no control character of a job's name can reach a terminal. */
 static void dump(json_t *value)
 {
-	struct buf out = {0};
+	SCOPED(buf_fini) struct buf out = {0};
 	char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_PRESERVE_ORDER |
 					       JSON_REAL_PRECISION(15));
 
@@ -27,7 +27,6 @@ static void dump(json_t *value)
 		}
 	}
 	fputs(buf_text(&out), stdout);
-	buf_fini(&out);
 	free(text);
 	json_decref(value);
 }

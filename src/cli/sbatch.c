@@ -211,7 +211,7 @@ int sbatch_main(int count, char **arguments)
 {
 	struct invocation call = {.command = &sbatch_command};
 	struct words argv = {0};
-	struct buf input = {0};
+	SCOPED(buf_fini) struct buf input = {0};
 
 	output_init();
 	words_add(&argv, &call.arena, "sbatch");
@@ -219,7 +219,6 @@ int sbatch_main(int count, char **arguments)
 
 	int status = submit(&call, argv, &input);
 
-	buf_fini(&input);
 	arena_fini(&call.arena);
 	return status;
 }

@@ -57,7 +57,7 @@ static const char *summarise(const struct lister *lister, const struct request *
 
 static void add(struct lister *lister, struct alternative alternative)
 {
-	struct draft changed = {0};
+	SCOPED(draft_fini) struct draft changed = {0};
 
 	if (lister->list.count == MAX_ALTERNATIVES) {
 		return;
@@ -66,7 +66,6 @@ static void add(struct lister *lister, struct alternative alternative)
 	draft_apply_alternative(&changed, &alternative);
 	alternative.composition = draft_compose(lister->checker, &changed);
 	alternative.summary = summarise(lister, &alternative.composition.request);
-	draft_fini(&changed);
 	if (FIND_BY(lister->list.items, lister->list.count, composition.script,
 		    alternative.composition.script)) {
 		return;

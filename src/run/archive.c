@@ -261,7 +261,7 @@ static void find_settled(struct archive *archive)
 /* Takes in what the user's other instances have read, too. */
 static void survey(struct archive *archive)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	size_t count;
 	const struct slice_name *names =
 		slice_files_list(&archive->cache, archive->scope, &count, &arena);
@@ -269,7 +269,6 @@ static void survey(struct archive *archive)
 	for (size_t i = 0; i < count; i++) {
 		enter_slice(archive, names[i]);
 	}
-	arena_fini(&arena);
 	do {
 		assign_days(archive);
 	} while (!load_used(archive));

@@ -131,7 +131,7 @@ void slice_files_save(const struct cache *cache, struct slice_name name,
 	struct label draft = label_printf(PREFIX "draft-%016" PRIx64, clock_random());
 	int at = cache->directory_fd;
 	int fd = openat(at, draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	struct buf bytes = {0};
+	SCOPED(buf_fini) struct buf bytes = {0};
 
 	if (fd < 0) {
 		return;
@@ -143,7 +143,6 @@ void slice_files_save(const struct cache *cache, struct slice_name name,
 	    renameat(at, draft.text, at, file_name(name).text) != 0) {
 		unlinkat(at, draft.text, 0);
 	}
-	buf_fini(&bytes);
 	remove_oldest(cache);
 }
 

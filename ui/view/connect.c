@@ -106,7 +106,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 /* Outside the dashboard the mouse selects text, and a long line is copied as one. */
 static void print_plainly(const struct connect *self)
 {
-	struct buf lines = {0};
+	SCOPED(buf_fini) struct buf lines = {0};
 
 	text_clean(&lines, self->ssh);
 	buf_add(&lines, "\n\n");
@@ -114,7 +114,6 @@ static void print_plainly(const struct connect *self)
 	terminal_release();
 	printf("\n%s\n\nEnter returns to berth.\n", buf_text(&lines));
 	fflush(stdout);
-	buf_fini(&lines);
 	while (!signals_quit() && children_wait(STDIN_FILENO, INT32_MAX) == WOKE_OTHERWISE) {
 	}
 	tcflush(STDIN_FILENO, TCIFLUSH);

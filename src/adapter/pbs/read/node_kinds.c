@@ -93,9 +93,9 @@ const struct node_kind *pbs_node_kind(struct map *kinds, struct native attribute
 				      enum pbs_dialect dialect, struct arena *arena,
 				      struct arena *scratch)
 {
-	struct arena test = {0};
+	SCOPED(arena_fini) struct arena test = {0};
 	struct node_kind seen = describe(dialect, attributes, &test);
-	struct buf key = {0};
+	SCOPED(buf_fini) struct buf key = {0};
 
 	buf_printf(&key, "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s", seen.cpus,
 		   seen.cores, seen.mem_bytes, kind_gpus(&seen, NULL), text_or(seen.about, ""),
@@ -105,8 +105,6 @@ const struct node_kind *pbs_node_kind(struct map *kinds, struct native attribute
 	}
 	struct map_entry *entry = map_enter(kinds, scratch, buf_text(&key));
 
-	buf_fini(&key);
-	arena_fini(&test);
 	if (!entry->value) {
 		seen = describe(dialect, attributes, arena);
 		entry->value = arena_copy(arena, &seen, sizeof seen);

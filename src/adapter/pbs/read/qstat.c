@@ -106,14 +106,13 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 	if (owner && state->purpose != FOR_QUEUE && !is_own) {
 		return true;
 	}
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct job *job = pbs_job(id, attributes, state->listing.dialect, query->has_local_times,
 				  &query->snapshot->arena, &scratch);
 
 	if (job && is_own) {
 		add_request(query, job, attributes, &scratch);
 	}
-	arena_fini(&scratch);
 	if (!job) {
 		return false;
 	}
