@@ -2,6 +2,7 @@
 #include "advice/review.h"
 #include "base/document.h"
 #include "base/embedded.h"
+#include "base/map.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -46,10 +47,19 @@ static bool name_is(const char *name, const char *purpose)
 	return false;
 }
 
+/* A key may ask about a few QOS ten thousand times. */
 bool name_is_special(const char *name)
 {
-	return name_is(name, "testing") || name_is(name, "spare-cycles") ||
-	       name_is(name, "services");
+	static struct arena arena;
+	static struct map answers;
+	static bool values[] = {false, true};
+	struct map_entry *entry = map_enter(&answers, &arena, text_or(name, ""));
+
+	if (!entry->value) {
+		entry->value = &values[name_is(name, "testing") || name_is(name, "spare-cycles") ||
+				       name_is(name, "services")];
+	}
+	return *(bool *)entry->value;
 }
 
 bool name_is_big_memory(const char *name)

@@ -10,6 +10,8 @@ enum { BLOCK_BYTES = 0 }; /* one block a piece, so that the sanitizer sees every
 #else
 enum { BLOCK_BYTES = 16 * 1024 };
 #endif
+/* Most arenas hold a few words for a moment, so blocks start small. */
+enum { FIRST_BLOCK_BYTES = BLOCK_BYTES / 32 };
 
 struct arena_block {
 	struct arena_block *next;
@@ -29,8 +31,10 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
 	size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
 
 	if (!block || start > block->size || size > block->size - start) {
-		size_t room = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+		size_t room = FIRST_BLOCK_BYTES + 2 * arena_size(arena);
 
+		room = room < BLOCK_BYTES ? room : BLOCK_BYTES;
+		room = room > size ? room : size;
 		block = xcalloc(1, sizeof *block + room);
 		block->size = room;
 		block->total = arena_size(arena) + sizeof *block + room;
@@ -72,15 +76,17 @@ char *arena_strdup(struct arena *arena, const char *text)
 char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 {
 	va_list again;
+	char usual[256];
 
 	va_copy(again, args);
-	int length = vsnprintf(NULL, 0, format, again);
+	int length = vsnprintf(usual, sizeof usual, format, again);
 	va_end(again);
+	if (length < (int)sizeof usual) {
+		return arena_strndup(arena, usual, length > 0 ? (size_t)length : 0);
+	}
+	char *text = arena_alloc(arena, (size_t)length + 1);
 
-	size_t size = length > 0 ? (size_t)length + 1 : 1;
-	char *text = arena_alloc(arena, size);
-
-	vsnprintf(text, size, format, args);
+	vsnprintf(text, (size_t)length + 1, format, args);
 	return text;
 }
 

@@ -4,14 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void reserve(struct buf *buf, size_t more)
+static void grow(struct buf *buf, size_t needed)
 {
-	size_t needed = buf->length + more + 1;
+	buf->capacity = needed < 64 ? 128 : needed * 2;
+	buf->data = xrealloc(buf->data, buf->capacity);
+	buf->data[buf->length] = '\0';
+}
 
-	if (!buf->data || needed > buf->capacity) {
-		buf->capacity = needed < 64 ? 128 : needed * 2;
-		buf->data = xrealloc(buf->data, buf->capacity);
-		buf->data[buf->length] = '\0';
+static inline void reserve(struct buf *buf, size_t more)
+{
+	if (!buf->data || buf->length + more + 1 > buf->capacity) {
+		grow(buf, buf->length + more + 1);
 	}
 }
 

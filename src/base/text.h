@@ -20,6 +20,8 @@ const char *text_after_nocase(const char *text, const char *prefix);
 bool text_contains_nocase(const char *text, const char *part);
 /* Whether a part of TEXT fits the extended regular expression; FLAGS are regcomp's. */
 bool text_matches(const char *text, const char *pattern, int flags);
+/* As memmem, for a MARK that is not empty. It is quick if that holds a newline. */
+char *text_find_mark(const char *bytes, size_t length, const char *mark);
 /* The value of NAME in ENVIRONMENT, which ends in NULL and may be NULL; or NULL. */
 const char *text_variable(char *const *environment, const char *name);
 /* TEXT, unless it is NULL or empty. */

@@ -59,16 +59,6 @@ struct words words_split(struct arena *arena, const char *text, const char *sepa
 	return words;
 }
 
-static bool contain(struct words words, const char *word, bool (*equal)(const char *, const char *))
-{
-	for (size_t i = 0; i < words.count; i++) {
-		if (equal(words.items[i], word)) {
-			return true;
-		}
-	}
-	return false;
-}
-
 struct words words_copy(struct arena *arena, struct words words)
 {
 	struct words copy = {0};
@@ -93,12 +83,29 @@ struct words words_without(struct arena *arena, struct words words, const char *
 
 bool words_contain(struct words words, const char *word)
 {
-	return contain(words, word, text_equal);
+	for (size_t i = 0; i < words.count; i++) {
+		const char *a = words.items[i], *b = word;
+
+		/* Without a call: a check looks for its queue in every kind of node. */
+		while (a && b && *a && *a == *b) {
+			a++;
+			b++;
+		}
+		if (a && b ? *a == *b : a == b) {
+			return true;
+		}
+	}
+	return false;
 }
 
 bool words_contain_nocase(struct words words, const char *word)
 {
-	return contain(words, word, text_equal_nocase);
+	for (size_t i = 0; i < words.count; i++) {
+		if (text_equal_nocase(words.items[i], word)) {
+			return true;
+		}
+	}
+	return false;
 }
 
 char *const *words_null_ended(struct arena *arena, struct words words)

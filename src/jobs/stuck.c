@@ -7,7 +7,6 @@
 #include "model/job_lookup.h"
 #include "session/job_ops.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct checker queue_checker(const struct cluster *cluster, struct arena *arena)
@@ -137,11 +136,21 @@ static const char *key_of(const struct job *job, struct buf *key)
 	const char *const texts[] = {job->queue,  job->account,
 				     job->qos,	  job->gpu_type,
 				     job->reason, strchr(job->id, '+') ? job->id : NULL};
+	const int64_t numbers[] = {(intptr_t)job_detail_of(job)->request,
+				   job->cpus,
+				   job->mem_bytes,
+				   job->node_count,
+				   job->gpus,
+				   job->wall_s.value,
+				   job->wait};
 
 	buf_clear(key);
-	buf_printf(key, "%p %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %d",
-		   (const void *)job_detail_of(job)->request, job->cpus, job->mem_bytes,
-		   job->node_count, job->gpus, job->wall_s.value, job->wait);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) { /* printf would take most of the time */
+		for (uint64_t rest = (uint64_t)numbers[i]; rest; rest /= 64) {
+			buf_add_char(key, (char)('0' + rest % 64));
+		}
+		buf_add_char(key, ' ');
+	}
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
 		buf_add_char(key, '\n');
 		buf_add(key, text_or(texts[i], ""));

@@ -9,8 +9,8 @@
 
 static bool is_key_letter(char c)
 {
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-	       c == '_' || c == '/';
+	return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || (c >= '0' && c <= '9') || c == '_' ||
+	       c == '/';
 }
 
 /* The '=' after the key that TEXT starts with, or NULL. */
@@ -25,9 +25,10 @@ static char *key_end(char *text)
 	return *text == '=' ? text : NULL;
 }
 
-bool slurm_next_pair(char **line, struct native_pair *pair)
+/* *NEXT is the key_end of *LINE, before and after, so that each key is scanned once. */
+static bool next_pair(char **line, char **next, struct native_pair *pair)
 {
-	char *equals = *line ? key_end(*line) : NULL;
+	char *equals = *next;
 
 	if (!equals) {
 		return false;
@@ -39,7 +40,8 @@ bool slurm_next_pair(char **line, struct native_pair *pair)
 	char *stamp = text_equal(*line, "Reason") ? strchr(value, '@') : NULL;
 	char *blank = strchr(stamp ? stamp : value, ' ');
 
-	while (blank && !key_end(blank + 1)) {
+	*next = NULL;
+	while (blank && !(*next = key_end(blank + 1))) {
 		blank = strchr(blank + 1, ' ');
 	}
 	for (char *tail = blank; tail && tail >= value && *tail == ' '; tail--) {
@@ -50,11 +52,19 @@ bool slurm_next_pair(char **line, struct native_pair *pair)
 	return true;
 }
 
+bool slurm_next_pair(char **line, struct native_pair *pair)
+{
+	char *equals = *line ? key_end(*line) : NULL;
+
+	return next_pair(line, &equals, pair);
+}
+
 struct native slurm_split_pairs(char *line, struct native_pair pairs[SLURM_MAX_FIELDS])
 {
 	struct native split = {.items = pairs};
+	char *equals = line ? key_end(line) : NULL;
 
-	while (split.count < SLURM_MAX_FIELDS && slurm_next_pair(&line, &pairs[split.count])) {
+	while (split.count < SLURM_MAX_FIELDS && next_pair(&line, &equals, &pairs[split.count])) {
 		split.count++;
 	}
 	return split;
