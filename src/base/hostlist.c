@@ -231,3 +231,18 @@ struct words hostlist_expand(struct arena *arena, const char *list)
 	}
 	return hosts;
 }
+
+const char *hostlist_first(struct arena *arena, const char *list)
+{
+	struct buf host = {0};
+
+	for (list += strspn(list, GAP); *list && *list != ','; list++) {
+		if (*list == '[') {
+			buf_append(&host, list + 1, strspn(list + 1, DIGITS));
+			list = strchr(list, ']');
+		} else {
+			buf_add_char(&host, *list);
+		}
+	}
+	return buf_finish(&host, arena);
+}

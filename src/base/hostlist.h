@@ -14,6 +14,8 @@ bool hostlist_contains(const char *list, const char *host);
 int64_t hostlist_count(const char *list);
 /* Each host of LIST, whose count the caller has found to be known and small enough. */
 struct words hostlist_expand(struct arena *arena, const char *list);
+/* The first of those alone. */
+const char *hostlist_first(struct arena *arena, const char *list);
 /* Folds runs of HOSTS, in the order given, into one list. */
 const char *hostlist_fold(struct arena *arena, struct words hosts);
 

@@ -31,11 +31,16 @@ static void insert(struct name_index *index, struct name_slot slot)
 	index->slots[at] = slot;
 }
 
-static void grow(struct name_index *index, struct arena *arena)
+void name_index_reserve(struct name_index *index, struct arena *arena, size_t count)
 {
 	struct name_index old = *index;
 
-	index->capacity = old.capacity ? old.capacity * 2 : 16;
+	if (count * 3 < old.capacity * 2) {
+		return;
+	}
+	for (index->capacity = 16; count * 3 >= index->capacity * 2;) {
+		index->capacity *= 2;
+	}
 	index->slots = arena_alloc(arena, index->capacity * sizeof *index->slots);
 	for (size_t i = 0; i < old.capacity; i++) {
 		if (old.slots[i].number) {
@@ -46,9 +51,7 @@ static void grow(struct name_index *index, struct arena *arena)
 
 void name_index_add(struct name_index *index, struct arena *arena, struct name_key key)
 {
-	if (index->count * 2 >= index->capacity) {
-		grow(index, arena);
-	}
+	name_index_reserve(index, arena, index->count + 1);
 	insert(index, (struct name_slot){hash_of(key), (uint32_t)++index->count});
 }
 

@@ -24,6 +24,8 @@ struct name_search {
 	size_t position; /* of the item that was found last */
 };
 
+/* Makes room for COUNT items at once, since growing leaves each smaller table in ARENA. */
+void name_index_reserve(struct name_index *index, struct arena *arena, size_t count);
 /* The next item of the array has KEY. */
 void name_index_add(struct name_index *index, struct arena *arena, struct name_key key);
 struct name_search name_index_search(const struct name_index *index, struct name_key key);

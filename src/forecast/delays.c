@@ -9,11 +9,6 @@
 /* A longer chain of dependencies is followed only if the jobs before it have been asked about. */
 enum { MAX_DEPTH = 100, MAX_NEEDS = 1000 };
 
-struct same_id {
-	const struct seen_job **jobs;
-	size_t count;
-};
-
 static int compare_times(const void *left, const void *right)
 {
 	const int64_t *a = left, *b = right;
@@ -30,33 +25,57 @@ static struct start_forecast spread_of(int64_t times_s[SCHEDULE_COUNT], const ch
 				       times_s[SCHEDULE_COUNT - 1], basis};
 }
 
-static void index_as(struct forecaster *forecaster, const char *id, const struct seen_job *job)
-{
-	struct same_id *same =
-		map_find_or_add(&forecaster->by_id, forecaster->arena, id, sizeof *same);
-
-	*ARENA_PUSH(forecaster->arena, same->jobs, same->count) = job;
-}
-
-/* The queued job ID, or all that is queued of that array; NULL if there is none. */
-static const struct same_id *find_queued(struct forecaster *forecaster, const char *id)
+static void index_queued(struct forecaster *forecaster)
 {
 	const struct seen_jobs *seen = forecaster_seen(forecaster);
-	bool is_indexed = forecaster->by_id.count > 0;
+	struct queued_jobs *queued = &forecaster->queued;
+	struct arena *arena = forecaster->arena;
+	size_t most = 0;
 
-	for (size_t i = 0; !is_indexed && i < seen->queue_count; i++) {
+	if (queued->items) {
+		return;
+	}
+	for (size_t i = 0; i < seen->queue_count; i++) {
+		most += seen->queues[i]->count;
+	}
+	queued->items = arena_alloc(arena, most * sizeof *queued->items);
+	for (size_t i = 0; i < seen->queue_count; i++) {
 		for (size_t k = 0; k < seen->queues[i]->count; k++) {
-			const struct seen_job *job = &seen->queues[i]->jobs[k];
-
-			if (!known(job->end_s)) {
-				index_as(forecaster, job->job->id, job);
-			}
-			if (!known(job->end_s) && job->job->group) {
-				index_as(forecaster, job->job->group, job);
+			if (!known(seen->queues[i]->jobs[k].end_s)) {
+				queued->items[queued->count++] = &seen->queues[i]->jobs[k];
 			}
 		}
 	}
-	return map_find(&forecaster->by_id, id);
+	name_index_reserve(&forecaster->by_id, arena, queued->count);
+	for (size_t i = 0; i < queued->count; i++) {
+		const struct job *job = queued->items[i]->job;
+
+		name_index_add(&forecaster->by_id, arena, (struct name_key){{job->id}});
+		if (job->group) {
+			struct queued_jobs *array = map_find_or_add(&forecaster->by_array, arena,
+								    job->group, sizeof *array);
+
+			*ARENA_PUSH(arena, array->items, array->count) = queued->items[i];
+		}
+	}
+}
+
+/* All that is queued of the array ID, or else the queued job ID. ID may be NULL. */
+static struct queued_jobs find_queued(struct forecaster *forecaster, const char *id)
+{
+	index_queued(forecaster);
+
+	const struct queued_jobs *array = id ? map_find(&forecaster->by_array, id) : NULL;
+	struct name_search search = name_index_search(&forecaster->by_id, (struct name_key){{id}});
+
+	while (!array && name_search_next(&search)) {
+		const struct seen_job **found = &forecaster->queued.items[search.position];
+
+		if (text_equal((*found)->job->id, id)) {
+			return (struct queued_jobs){found, 1};
+		}
+	}
+	return array ? *array : (struct queued_jobs){0};
 }
 
 static struct start_forecast time_of(struct forecaster *forecaster, const struct seen_job *job,
@@ -98,12 +117,12 @@ static struct start_forecast join(struct start_forecast a, struct start_forecast
 static struct start_forecast time_of_need(struct forecaster *forecaster,
 					  const struct job_dependency *need)
 {
-	const struct same_id *same = find_queued(forecaster, need->job);
+	struct queued_jobs same = find_queued(forecaster, need->job);
 	bool of_start = text_equal(need->until, "to start");
-	struct start_forecast time = {.known = same && !need->failed};
+	struct start_forecast time = {.known = same.count && !need->failed};
 
-	for (size_t i = 0; time.known && i < same->count; i++) {
-		time = join(time, time_of(forecaster, same->jobs[i], of_start), false);
+	for (size_t i = 0; time.known && i < same.count; i++) {
+		time = join(time, time_of(forecaster, same.items[i], of_start), false);
 	}
 	time.basis = time.known ? arena_printf(forecaster->arena, "job %s %s", need->job,
 					       of_start ? "starts" : "ends")
@@ -136,11 +155,6 @@ struct start_forecast delay_by_dependency(struct forecaster *forecaster, const s
 /* Which limit binds is not reported, so the narrowest that has a running job is assumed. */
 enum sharing { SHARES_ARRAY, SHARES_QOS, SHARES_USER, SHARES_ACCOUNT, SHARING_COUNT };
 
-struct limited_line {
-	struct job_line line; /* in which each job takes one slot */
-	struct map places;
-};
-
 static bool shares(const struct job *a, const struct job *b, enum sharing sharing)
 {
 	if (sharing == SHARES_ARRAY) {
@@ -153,39 +167,37 @@ static bool shares(const struct job *a, const struct job *b, enum sharing sharin
 	       (sharing == SHARES_USER || text_equal(a->qos, b->qos));
 }
 
-static void form_line(struct forecaster *forecaster, struct limited_line *limited,
-		      const struct job *job, enum sharing sharing)
+/* In it, each job takes one slot. */
+static void form_line(struct forecaster *forecaster, struct job_line *line, const struct job *job,
+		      enum sharing sharing)
 {
-	const struct seen_jobs *seen = forecaster_seen(forecaster);
-	struct job_line *line = &limited->line;
 	struct arena *arena = forecaster->arena;
 
-	for (size_t i = 0; i < seen->queue_count; i++) {
-		for (size_t k = 0; k < seen->queues[i]->count; k++) {
-			struct line_job other = {&seen->queues[i]->jobs[k], .units = 1};
+	index_queued(forecaster);
 
-			if (known(other.seen->end_s) || !shares(job, other.seen->job, sharing)) {
-				continue;
-			}
-			if (known(other.seen->start_s)) {
-				*ARENA_PUSH(arena, line->running, line->running_count) = other;
-			} else if (sharing == SHARES_ARRAY ||
-				   other.seen->job->wait == WAIT_AT_LIMIT) {
-				*ARENA_PUSH(arena, line->waiting, line->waiting_count) = other;
-			}
+	struct queued_jobs others =
+		sharing == SHARES_ARRAY ? find_queued(forecaster, job->group) : forecaster->queued;
+
+	for (size_t i = 0; i < others.count; i++) {
+		struct line_job other = {others.items[i], .units = 1};
+
+		if (!shares(job, other.seen->job, sharing)) {
+			continue;
+		}
+		if (known(other.seen->start_s)) {
+			*ARENA_PUSH(arena, line->running, line->running_count) = other;
+		} else if (sharing == SHARES_ARRAY || other.seen->job->wait == WAIT_AT_LIMIT) {
+			*ARENA_PUSH(arena, line->waiting, line->waiting_count) = other;
 		}
 	}
 	if (line->running_count) {
 		line_play(line, forecaster->facts.now_s, arena);
-	}
-	for (size_t i = 0; line->running_count && i < line->waiting_count; i++) {
-		map_enter(&limited->places, arena, line->waiting[i].seen->job->id)->value =
-			&line->waiting[i];
+		line_index(line, arena);
 	}
 }
 
-static const struct limited_line *find_line(struct forecaster *forecaster, const struct job *job,
-					    enum sharing sharing)
+static const struct job_line *find_line(struct forecaster *forecaster, const struct job *job,
+					enum sharing sharing)
 {
 	const char *const firsts[] = {job->group, job->user, job->user, job->account};
 	struct buf key = {0};
@@ -198,7 +210,7 @@ static const struct limited_line *find_line(struct forecaster *forecaster, const
 
 	buf_fini(&key);
 	if (!entry->value) {
-		entry->value = arena_alloc(forecaster->arena, sizeof(struct limited_line));
+		entry->value = arena_alloc(forecaster->arena, sizeof(struct job_line));
 		form_line(forecaster, entry->value, job, sharing);
 	}
 	return entry->value;
@@ -207,9 +219,8 @@ static const struct limited_line *find_line(struct forecaster *forecaster, const
 struct start_forecast delay_by_limit(struct forecaster *forecaster, const struct job *job)
 {
 	for (enum sharing sharing = 0; sharing < SHARING_COUNT; sharing++) {
-		const struct limited_line *limited = find_line(forecaster, job, sharing);
-		const struct job_line *line = &limited->line;
-		const struct line_job *place = job->id ? map_find(&limited->places, job->id) : NULL;
+		const struct job_line *line = find_line(forecaster, job, sharing);
+		const struct line_job *place = line_place(line, job->id);
 		int64_t starts_s[SCHEDULE_COUNT];
 
 		if (!line->running_count) {

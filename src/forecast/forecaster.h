@@ -6,14 +6,22 @@
 #include "forecast/similar.h"
 #include "forecast/start.h"
 
+struct queued_jobs {
+	const struct seen_job **items;
+	size_t count;
+};
+
 struct forecaster {
 	struct facts facts;
 	const struct job_ops *ops;
 	struct arena *arena;
 	bool has_seen;
 	struct pool_maker maker;
-	struct map pools, limited_lines, answers; /* each is made when it is first asked for */
-	struct map by_id;			  /* the queued jobs, for dependencies */
+	struct map pools, limited_lines, answers, spreads; /* each is made when first asked for */
+	/* The queued jobs, for dependencies and the limits of arrays. */
+	struct queued_jobs queued;
+	struct name_index by_id; /* of QUEUED */
+	struct map by_array;	 /* a struct queued_jobs for each */
 	struct map queue_waits, queue_prices;
 	int depth; /* of the chain of dependencies being followed */
 };

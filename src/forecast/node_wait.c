@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "forecast/forecaster.h"
 
+#include <inttypes.h>
+
 #define LONGEST_FORECAST_S (90 * DAY_S)
 
 static const struct pool *pool_for(struct forecaster *forecaster, const struct job *job,
@@ -23,16 +25,11 @@ static int64_t units_of(const struct pool *pool, const struct asker *asker)
 	return min64(units, max64(pool->units, 1));
 }
 
-static const struct line_job *place_in(const struct pool *pool, const struct job *job)
-{
-	return job->id ? map_find(&pool->places, job->id) : NULL;
-}
-
 /* False if no schedule starts it. */
 static bool find_starts(const struct pool *pool, const struct asker *asker, bool must_wait,
 			int64_t starts_s[SCHEDULE_COUNT])
 {
-	const struct line_job *place = place_in(pool, asker->job);
+	const struct line_job *place = line_place(&pool->line, asker->job->id);
 	bool has_any = false;
 
 	for (size_t i = 0; i < SCHEDULE_COUNT; i++) {
@@ -101,14 +98,9 @@ static const char *why_unknown(struct forecaster *forecaster)
 					  : "the other jobs in the queue have not been read";
 }
 
-/* AS_QUEUED is NULL for a job that is not in line, and empty if its time of submission is unknown.
- */
-static struct job_traits traits_of(struct forecaster *forecaster, const struct pool *pool,
-				   const struct asker *asker, const struct job_traits *as_queued)
+static struct wait_spread newcomer_spread(struct forecaster *forecaster, const struct pool *pool,
+					  const struct asker *asker, struct wait_question question)
 {
-	if (as_queued && as_queued->owner) {
-		return *as_queued;
-	}
 	struct submitter *owner =
 		seen_submitter(forecaster_seen(forecaster), asker->job->user, forecaster->arena);
 	struct job_traits traits =
@@ -118,15 +110,51 @@ static struct job_traits traits_of(struct forecaster *forecaster, const struct p
 	if (asker->start != START_UNKNOWN) {
 		traits.did_fit = asker->start == START_FITS_NOW;
 	}
-	return traits;
+	question.job = &traits;
+	return wait_spread_find(pool, &question);
+}
+
+/* AS_QUEUED is NULL for a job that is not in line, and empty if its time of submission is unknown.
+ */
+static struct wait_spread find_spread(struct forecaster *forecaster, const struct pool *pool,
+				      const struct asker *asker, const struct job_traits *as_queued,
+				      struct wait_question question)
+{
+	if (as_queued && as_queued->owner) {
+		question.job = as_queued;
+		return wait_spread_find(pool, &question);
+	}
+	if (!asker->job->id) {
+		return newcomer_spread(forecaster, pool, asker, question);
+	}
+	/* The jobs that wait for a dependency or a time are many, and of few sizes. */
+	struct buf key = {0};
+
+	buf_printf(&key, "%p %d %" PRIx64 " %" PRIx64 " %s", (const void *)pool, asker->start,
+		   units_of(pool, asker), wall_or_never(asker->job->wall_s),
+		   text_or(asker->job->user, ""));
+	for (size_t i = 0; i < SCHEDULE_COUNT; i++) {
+		buf_printf(&key, " %" PRIx64, question.starts_s[i]);
+	}
+	struct map_entry *entry =
+		map_enter(&forecaster->spreads, forecaster->arena, buf_text(&key));
+
+	buf_fini(&key);
+	if (!entry->value) {
+		struct wait_spread spread = newcomer_spread(forecaster, pool, asker, question);
+
+		entry->value = arena_copy(forecaster->arena, &spread, sizeof spread);
+	}
+	return *(const struct wait_spread *)entry->value;
 }
 
 static struct start_forecast wait_in_pool(struct forecaster *forecaster, const struct asker *asker,
 					  const struct pool *pool, const char *queue)
 {
 	const struct job *job = asker->job;
-	const struct line_job *place = place_in(pool, job);
-	const struct line_job *turn = asker->replaces ? place_in(pool, asker->replaces) : place;
+	const struct line_job *place = line_place(&pool->line, job->id);
+	const struct line_job *turn =
+		asker->replaces ? line_place(&pool->line, asker->replaces->id) : place;
 	size_t ahead = turn ? (size_t)(turn - pool->line.waiting) : pool->line.waiting_count;
 	int64_t now_s = forecaster->facts.now_s;
 	bool is_far_back = place && ahead >= PLAYED_TASKS;
@@ -139,8 +167,6 @@ static struct start_forecast wait_in_pool(struct forecaster *forecaster, const s
 	struct wait_question question = {0};
 	const struct pool *played = pool;
 	bool has_schedule = find_starts(pool, asker, must_wait, question.starts_s);
-	struct job_traits traits = is_far_back ? (struct job_traits){0}
-					       : traits_of(forecaster, pool, asker, as_queued);
 
 	if (!has_schedule && pool->of_gpus) { /* jobs with no GPU may have filled the nodes */
 		played = pool_for(forecaster, job, queue, false);
@@ -152,9 +178,9 @@ static struct start_forecast wait_in_pool(struct forecaster *forecaster, const s
 	if (has_estimate) {
 		add_estimate(&question, job->start_s - now_s, !has_schedule);
 	}
-	question.job = is_far_back ? NULL : &traits;
-
-	struct wait_spread spread = wait_spread_find(pool, &question);
+	struct wait_spread spread =
+		is_far_back ? wait_spread_find(pool, &question)
+			    : find_spread(forecaster, pool, asker, as_queued, question);
 	struct start_forecast start = {true, spread.likely_s, spread.low_s, spread.high_s, NULL};
 
 	if (!spread.known || (!forecaster->facts.all_jobs && !has_estimate)) {

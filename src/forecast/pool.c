@@ -106,22 +106,30 @@ static int64_t host_units(struct pool_draft *draft, const char *name)
 {
 	struct pool_maker *maker = draft->maker;
 	const struct inventory *inventory = maker->facts->inventory;
-	bool is_indexed = maker->nodes.count > 0;
 
-	for (size_t i = 0; !is_indexed && i < inventory->node_count; i++) {
-		map_enter(&maker->nodes, maker->arena, text_or(inventory->nodes[i]->name, ""))
-			->value = inventory->nodes[i];
+	name_index_reserve(&maker->nodes, maker->arena, inventory->node_count);
+	for (size_t i = maker->nodes.count; i < inventory->node_count; i++) {
+		name_index_add(&maker->nodes, maker->arena,
+			       (struct name_key){{inventory->nodes[i]->name}});
 	}
-	const struct node *node = map_find(&maker->nodes, name);
+	struct name_search search = name_index_search(&maker->nodes, (struct name_key){{name}});
 
-	return node && draft->has_kind[node->kind->index] ? kind_units(draft, node->kind) : 0;
+	while (name_search_next(&search)) {
+		const struct node *node = inventory->nodes[search.position];
+
+		if (text_equal(node->name, name)) {
+			return draft->has_kind[node->kind->index] ? kind_units(draft, node->kind)
+								  : 0;
+		}
+	}
+	return 0;
 }
 
-static struct words hosts_of(const char *list, struct arena *arena)
+static bool names_hosts(const char *list)
 {
 	int64_t count = list ? hostlist_count(list) : 0;
 
-	return count > 0 && count <= MAX_HOSTS ? hostlist_expand(arena, list) : (struct words){0};
+	return count > 0 && count <= MAX_HOSTS;
 }
 
 static void add_reservations(struct pool_draft *draft)
@@ -132,7 +140,9 @@ static void add_reservations(struct pool_draft *draft)
 	for (size_t i = 0; facts->queues && i < facts->queues->reservation_count; i++) {
 		const struct reservation *reservation = &facts->queues->reservations[i];
 		struct arena scratch = {0};
-		struct words hosts = hosts_of(reservation->nodes, &scratch);
+		struct words hosts = names_hosts(reservation->nodes)
+					     ? hostlist_expand(&scratch, reservation->nodes)
+					     : (struct words){0};
 		int64_t units = 0;
 
 		for (size_t k = 0; reservation->end_s > facts->now_s && k < hosts.count; k++) {
@@ -193,8 +203,8 @@ static bool competes(struct pool_draft *draft, const struct seen_job *seen, enum
 		return overlap == OVERLAP_ALL || names_queue;
 	}
 	struct arena_mark mark = arena_mark(&draft->scratch);
-	struct words hosts = hosts_of(job->nodes, &draft->scratch);
-	bool is_here = hosts.count && host_units(draft, hosts.items[0]);
+	bool is_here = names_hosts(job->nodes) &&
+		       host_units(draft, hostlist_first(&draft->scratch, job->nodes));
 
 	arena_rewind(&draft->scratch, mark);
 	return is_here;
@@ -367,40 +377,40 @@ static int64_t form_line(struct pool_draft *draft)
 	struct job_line *line = &draft->pool->line;
 	struct arena *arena = draft->maker->arena;
 	int64_t usable_units = max64(line->free_units, 0);
+	size_t waiting_count = 0;
 
 	for (size_t i = 0; i < draft->member_count; i++) {
-		struct pool_member *member = &draft->members[i];
-		const struct seen_job *seen = member->seen;
-		struct line_job job = {seen, member->units};
+		waiting_count += !known(draft->members[i].seen->start_s);
+	}
+	line->waiting = arena_alloc(arena, waiting_count * sizeof *line->waiting);
+	for (size_t i = 0; i < draft->member_count; i++) {
+		struct line_job job = {draft->members[i].seen, draft->members[i].units};
 
-		if (!known(seen->start_s)) {
-			*ARENA_PUSH(arena, line->waiting, line->waiting_count) = job;
-			map_enter(&draft->pool->places, arena, seen->job->id)->value = member;
-		} else if (!known(seen->end_s)) {
+		if (!known(job.seen->start_s)) {
+			line->waiting[line->waiting_count++] = job;
+		} else if (!known(job.seen->end_s)) {
 			*ARENA_PUSH(arena, line->running, line->running_count) = job;
-			usable_units += member->units;
+			usable_units += job.units;
 		}
 	}
 	return usable_units;
 }
 
-/* PLACES has each waiting job's member of the draft until here. */
-static void index_line(struct pool_draft *draft)
+static void keep_waiting_traits(struct pool_draft *draft)
 {
 	struct pool *pool = draft->pool;
-	struct arena *arena = draft->maker->arena;
 	size_t played = (size_t)min64((int64_t)pool->line.waiting_count, PLAYED_TASKS);
 
-	pool->waiting_traits = arena_alloc(arena, (played + 1) * sizeof *pool->waiting_traits);
-	for (size_t i = 0; i < played; i++) {
-		const struct pool_member *member =
-			map_find(&pool->places, pool->line.waiting[i].seen->job->id);
+	pool->waiting_traits =
+		arena_alloc(draft->maker->arena, (played + 1) * sizeof *pool->waiting_traits);
+	for (size_t i = 0; i < draft->member_count; i++) {
+		const struct seen_job *seen = draft->members[i].seen;
+		const struct line_job *place =
+			known(seen->start_s) ? NULL : line_place(&pool->line, seen->job->id);
 
-		pool->waiting_traits[i] = member->traits;
-	}
-	for (size_t i = 0; i < pool->line.waiting_count; i++) {
-		map_enter(&pool->places, arena, pool->line.waiting[i].seen->job->id)->value =
-			&pool->line.waiting[i];
+		if (place && place < pool->line.waiting + played) {
+			pool->waiting_traits[place - pool->line.waiting] = draft->members[i].traits;
+		}
 	}
 }
 
@@ -418,7 +428,8 @@ struct pool *pool_make(struct pool_maker *maker, struct pool_key key)
 	if (pool->is_played) {
 		line_play(&pool->line, maker->facts->now_s, maker->arena);
 	}
-	index_line(&draft);
+	line_index(&pool->line, maker->arena);
+	keep_waiting_traits(&draft);
 	arena_fini(&draft.scratch);
 	return pool;
 }

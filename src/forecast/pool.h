@@ -34,7 +34,6 @@ struct pool {
 	bool of_gpus;
 	bool is_played; /* what is free and everyone's jobs are known, so it has schedules */
 	struct job_line line;
-	struct map places;		   /* each waiting job's struct line_job, by its id */
 	struct job_traits *waiting_traits; /* of the first PLAYED_TASKS in line */
 	struct job_traits *recent;	   /* started or waiting, the latest last */
 	size_t recent_count;
@@ -46,7 +45,7 @@ struct pool {
 struct pool_maker {
 	const struct facts *facts;
 	struct seen_jobs seen;
-	struct map nodes; /* by name, once any is needed */
+	struct name_index nodes; /* of the inventory, once any is needed */
 	struct arena *arena;
 };
 

@@ -269,6 +269,27 @@ void line_play(struct job_line *line, int64_t now_s, struct arena *arena)
 	}
 }
 
+void line_index(struct job_line *line, struct arena *arena)
+{
+	name_index_reserve(&line->by_id, arena, line->waiting_count);
+	for (size_t i = 0; i < line->waiting_count; i++) {
+		name_index_add(&line->by_id, arena,
+			       (struct name_key){{line->waiting[i].seen->job->id}});
+	}
+}
+
+const struct line_job *line_place(const struct job_line *line, const char *id)
+{
+	struct name_search search = name_index_search(&line->by_id, (struct name_key){{id}});
+
+	while (id && name_search_next(&search)) {
+		if (text_equal(line->waiting[search.position].seen->job->id, id)) {
+			return &line->waiting[search.position];
+		}
+	}
+	return NULL;
+}
+
 int64_t schedule_start_s(const struct schedule *schedule, int64_t units, int64_t wall_s,
 			 bool must_wait)
 {

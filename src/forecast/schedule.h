@@ -5,6 +5,7 @@
 #ifndef BERTH_FORECAST_SCHEDULE_H
 #define BERTH_FORECAST_SCHEDULE_H
 
+#include "base/name_index.h"
 #include "forecast/seen.h"
 
 /* A time, from now, beyond any forecast. Two of them can be added. */
@@ -32,6 +33,7 @@ struct job_line {
 	int64_t free_units;
 	struct line_job *running, *waiting; /* the next to start first */
 	size_t running_count, waiting_count;
+	struct name_index by_id; /* of WAITING */
 	struct schedule schedules[SCHEDULE_COUNT];
 };
 
@@ -42,6 +44,10 @@ int64_t drawn_run_s(const struct seen_job *seen, size_t draw, int64_t now_s);
 
 /* Puts the waiting jobs in order, and fills in the schedules. */
 void line_play(struct job_line *line, int64_t now_s, struct arena *arena);
+/* Once the waiting jobs are in their order, lets line_place find them. */
+void line_index(struct job_line *line, struct arena *arena);
+/* The waiting job ID, or NULL. ID may be NULL. */
+const struct line_job *line_place(const struct job_line *line, const char *id);
 /* When one more job would start, from the end of the line. MUST_WAIT if it does not fit now. */
 int64_t schedule_start_s(const struct schedule *schedule, int64_t units, int64_t wall_s,
 			 bool must_wait);

@@ -26,27 +26,29 @@ static void note_run(struct submitter *owner, int64_t end_s, double used)
 	}
 }
 
-/* Counts a place in its queue for each of LIST, which may be NULL; some may stay unused. */
-static void count_room(struct seen_jobs *seen, const struct job_list *list, struct arena *arena)
+/* Counts a place in its queue for each of LIST, which may be NULL, but those of LEFT_OUT. */
+static void count_room(struct seen_jobs *seen, const struct job_list *list, const char *left_out,
+		       struct arena *arena)
 {
 	for (size_t i = 0; list && i < list->count; i++) {
 		const char *names = text_or(list->items[i]->queue, "");
 		struct seen_queue *queue =
 			map_find_or_add(&seen->by_queue, arena, names, sizeof *queue);
 
-		if (!queue->count++) {
+		if (seen->by_queue.count > seen->queue_count) {
 			queue->names = words_split(arena, names, ",");
 			*ARENA_PUSH(arena, seen->queues, seen->queue_count) = queue;
 		}
+		queue->count += !left_out || !text_equal(list->items[i]->user, left_out);
 	}
 }
 
 /* Lists that grew by doubling would take three times the memory. */
 static void make_room(struct seen_jobs *seen, const struct facts *facts, struct arena *arena)
 {
-	count_room(seen, facts->waits, arena);
-	count_room(seen, facts->all_jobs, arena);
-	count_room(seen, facts->my_jobs, arena);
+	count_room(seen, facts->waits, NULL, arena);
+	count_room(seen, facts->all_jobs, facts->my_jobs ? facts->user->name : NULL, arena);
+	count_room(seen, facts->my_jobs, NULL, arena);
 	for (size_t i = 0; i < seen->queue_count; i++) {
 		struct seen_queue *queue = seen->queues[i];
 

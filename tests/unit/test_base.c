@@ -132,6 +132,7 @@ static void host_lists_are_matched_without_expansion(void **state)
 	assert_false(hostlist_contains("gpu1", "gpu10"));
 	assert_false(hostlist_contains("cn[1-", "cn1"));
 	assert_int_equal(hostlist_count("n[1-1000000000],r[1-2]n[1-3],x"), 1000000007);
+	assert_string_equal(hostlist_first(&test_arena, "r[08-10]n[7,9],x"), "r08n7");
 	assert_false(known(hostlist_count("n[5-1]")));
 	assert_false(known(hostlist_count("n[1")));
 }
