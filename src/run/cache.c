@@ -149,6 +149,7 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 	/* One from the future was taken before the clock was set back: its age is unknown. */
 	if (length > SEAL_BYTES && transcript_open(&transcript, bytes, length, &ignored) &&
 	    transcript.taken_ms > since_ms && transcript.taken_ms <= clock_wall_ms()) {
+		transcript.is_mapped = true;
 		snapshot = fetch_replay(params, &transcript).snapshot;
 	}
 	if (snapshot && memcmp(bytes + length - SEAL_BYTES,
@@ -191,7 +192,7 @@ void cache_open_draft(const struct cache *cache, const char *name, struct cache_
 {
 	if (lock->lock_fd >= 0) { /* the lock is what makes the draft's name ours */
 		lock->draft_fd = open_file(cache, label_printf("%s.new", name).text,
-					   O_WRONLY | O_CREAT | O_TRUNC);
+					   O_RDWR | O_CREAT | O_TRUNC);
 	}
 }
 

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* 50,000 jobs print about 20 MB; a QOS with 10,000 users is one record of 4 MB. */
 enum { MAX_RECORD_BYTES = 16 << 20, MAX_OUTPUT_BYTES = 256 << 20, REPLAY_CHUNK_BYTES = 65536 };
@@ -23,6 +24,7 @@ struct fetch {
 	struct buf pending; /* the start of a record that has not ended yet */
 	struct json_stream json;
 	size_t output_bytes, good_records, bad_records;
+	off_t unparsed_at, unparsed_end; /* in the transcript; 0 unless parsing is deferred */
 	struct child *child;
 	struct transcript_writer writer;
 	enum outcome outcome;
@@ -101,8 +103,8 @@ static void split_text(struct fetch *fetch, const char *bytes, size_t length)
 	size_t searched = pending->length > mark ? pending->length - mark : 0;
 
 	buf_append(pending, bytes, length);
-	for (char *end; (end = memmem(pending->data + searched, pending->length - searched,
-				      terminator, mark));) {
+	for (char *end; (end = text_find_mark(pending->data + searched, pending->length - searched,
+					      terminator));) {
 		*end = '\0';
 		take_record(fetch, pending->data + start, (size_t)(end - pending->data) - start);
 		start = searched = (size_t)(end - pending->data) + mark;
@@ -110,17 +112,43 @@ static void split_text(struct fetch *fetch, const char *bytes, size_t length)
 	buf_splice(pending, 0, start, "");
 }
 
-static bool take_output(void *context, const char *bytes, size_t length)
+/* False once it is too much. */
+static bool parse(struct fetch *fetch, const char *bytes, size_t length)
 {
-	struct fetch *fetch = context;
-
-	transcript_add_output(&fetch->writer, bytes, length);
 	(fetch->command.json_list ? split_json : split_text)(fetch, bytes, length);
 	fetch->output_bytes += length;
 	return fetch->pending.length + fetch->json.envelope.length <= MAX_RECORD_BYTES &&
 	       fetch->output_bytes <= MAX_OUTPUT_BYTES && fetch->bad_records <= MAX_BAD_RECORDS &&
 	       arena_size(&fetch->query.snapshot->arena) + arena_size(&fetch->query.scratch) <=
 		       MAX_KEPT_BYTES;
+}
+
+static bool parse_deferred(struct fetch *fetch)
+{
+	static char bytes[REPLAY_CHUNK_BYTES];
+	off_t at = fetch->unparsed_at, end = fetch->unparsed_end;
+
+	fetch->unparsed_at = fetch->unparsed_end = 0;
+	for (ssize_t got; at < end; at += got) {
+		got = pread(fetch->writer.fd, bytes, (size_t)min64(end - at, sizeof bytes), at);
+		if (got <= 0 || !parse(fetch, bytes, (size_t)got)) {
+			return false;
+		}
+	}
+	return true;
+}
+
+static bool take_output(void *context, const char *bytes, size_t length)
+{
+	struct fetch *fetch = context;
+
+	transcript_add_output(&fetch->writer, bytes, length);
+	if (fetch->unparsed_end && fetch->unparsed_end < MAX_OUTPUT_BYTES &&
+	    !fetch->writer.failure) {
+		fetch->unparsed_end += (off_t)length;
+		return true;
+	}
+	return parse_deferred(fetch) && parse(fetch, bytes, length);
 }
 
 /* False when no stage is left to run. */
@@ -222,9 +250,23 @@ struct fetch *fetch_start(const struct fetch_params *params, int transcript_fd)
 	return fetch;
 }
 
+void fetch_defer_parsing(struct fetch *fetch)
+{
+	fetch->unparsed_at = fetch->unparsed_end = max64(lseek(fetch->writer.fd, 0, SEEK_CUR), 0);
+}
+
+bool fetch_is_about_to_parse(const struct fetch *fetch)
+{
+	return fetch->unparsed_end > fetch->unparsed_at && fetch->child->ended &&
+	       fetch->child->end.how == ENDED_EXITED && fetch->child->end.status == 0;
+}
+
 bool fetch_advance(struct fetch *fetch, struct fetch_result *result)
 {
 	while (fetch->child && fetch->child->ended) {
+		if (!parse_deferred(fetch)) {
+			fetch->child->end.how = ENDED_FLOODED;
+		}
 		transcript_end_stage(&fetch->writer, &fetch->child->end);
 		finish_stage(fetch, fetch->child->end);
 		child_free(fetch->child);
@@ -250,8 +292,9 @@ struct fetch_result fetch_replay(const struct fetch_params *params,
 		for (size_t at = 0; at < recorded.output_length; at += REPLAY_CHUNK_BYTES) {
 			size_t left = recorded.output_length - at;
 
-			if (!take_output(fetch, recorded.output + at,
-					 left < REPLAY_CHUNK_BYTES ? left : REPLAY_CHUNK_BYTES)) {
+			transcript_release(transcript, recorded.output + at);
+			if (!parse(fetch, recorded.output + at,
+				   left < REPLAY_CHUNK_BYTES ? left : REPLAY_CHUNK_BYTES)) {
 				recorded.end.how = ENDED_FLOODED;
 				break;
 			}

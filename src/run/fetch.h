@@ -29,6 +29,13 @@ struct fetch;
 
 /* Starts the first command. What the commands print is also written to TRANSCRIPT_FD, or -1. */
 struct fetch *fetch_start(const struct fetch_params *params, int transcript_fd);
+/*
+ * Call at once after fetch_start, if TRANSCRIPT_FD can be read. The first command's output then
+ * waits in that file, and is parsed by the fetch_advance that follows its end.
+ */
+void fetch_defer_parsing(struct fetch *fetch);
+/* Whether that is next, and the command has succeeded. */
+bool fetch_is_about_to_parse(const struct fetch *fetch);
 /* Call after each children_wait. True, with RESULT filled, once the query has ended. */
 bool fetch_advance(struct fetch *fetch, struct fetch_result *result);
 void fetch_free(struct fetch *fetch);

@@ -6,8 +6,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { TRANSCRIPT_FORMAT = 2 };
+enum { TRANSCRIPT_FORMAT = 2, WINDOW_BYTES = 1 << 19 };
 
 static const char *const ending_names[ENDING_COUNT] = {
 	"exited ", "killed ", "timed-out ", "flooded ", "unstarted ", "unrecorded ", "cut-off ",
@@ -79,8 +80,8 @@ bool transcript_open(struct transcript *transcript, const char *bytes, size_t le
 	at = token && strcspn(token, "\n") == TOKEN_LENGTH
 		     ? text_after(token + TOKEN_LENGTH, "\ntaken ")
 		     : NULL;
-	*transcript = (struct transcript){bytes, length, "", at ? amount_scan(&at) : UNKNOWN,
-					  format == 1};
+	*transcript = (struct transcript){bytes,       length, "", at ? amount_scan(&at) : UNKNOWN,
+					  format == 1, false};
 	if (!token || !known(transcript->taken_ms)) {
 		return error_set(err, "it is not a berth transcript");
 	}
@@ -88,13 +89,30 @@ bool transcript_open(struct transcript *transcript, const char *bytes, size_t le
 	return true;
 }
 
+void transcript_release(const struct transcript *transcript, const char *at)
+{
+	size_t length = (size_t)(at - transcript->bytes) / WINDOW_BYTES * WINDOW_BYTES;
+
+	if (transcript->is_mapped && length) {
+		madvise((void *)transcript->bytes, length, MADV_DONTNEED);
+	}
+}
+
 /* Moves *CURSOR past the next MARK and returns where that began; NULL if there is none. */
 static const char *pass(const struct transcript *transcript, const char **cursor, const char *mark)
 {
-	const char *end = transcript->bytes + transcript->length;
-	const char *found =
-		*cursor ? memmem(*cursor, (size_t)(end - *cursor), mark, strlen(mark)) : NULL;
+	const char *at = *cursor, *found = NULL;
+	size_t window = WINDOW_BYTES + strlen(mark);
 
+	for (; at; at += WINDOW_BYTES) {
+		size_t left = (size_t)(transcript->bytes + transcript->length - at);
+
+		found = text_find_mark(at, left < window ? left : window, mark);
+		if (found || left <= window) {
+			break;
+		}
+		transcript_release(transcript, at + WINDOW_BYTES);
+	}
 	*cursor = found ? found + strlen(mark) : NULL;
 	return found;
 }

@@ -27,6 +27,7 @@ struct transcript {
 	char token[TOKEN_LENGTH + 1];
 	int64_t taken_ms;
 	bool has_local_times; /* format 1, in which PBS's were not asked for in UTC */
+	bool is_mapped;	      /* BYTES map a file, and need not stay in memory */
 };
 
 /* Reads the heading alone, which lies in the first TRANSCRIPT_HEADING_BYTES. */
@@ -40,6 +41,8 @@ struct transcript_stage {
 	struct command_end end;
 };
 
+/* The bytes before AT have been read, so a mapped file's pages there leave the process. */
+void transcript_release(const struct transcript *transcript, const char *at);
 /* A stage that is absent, or not whole, ends as ENDED_UNRECORDED. */
 struct transcript_stage transcript_find(const struct transcript *transcript, const char *name,
 					struct arena *arena);

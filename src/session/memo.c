@@ -13,13 +13,9 @@ struct memo *cluster_memo(const struct cluster *cluster)
 			   clock_steady_ms() - memo->emptied_ms > MAX_AGE_MS;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		const struct snapshot *snapshot = cluster->pollers[source].snapshot;
-		int64_t taken_ms = snapshot ? snapshot->taken_ms : 0;
-
-		has_changed = has_changed || memo->made_from[source].snapshot != snapshot ||
-			      memo->made_from[source].taken_ms != taken_ms;
-		memo->made_from[source].snapshot = snapshot;
-		memo->made_from[source].taken_ms = taken_ms;
+		has_changed =
+			has_changed || memo->made_from[source] != cluster->pollers[source].serial;
+		memo->made_from[source] = cluster->pollers[source].serial;
 	}
 	if (has_changed) {
 		arena_fini(&memo->arena);

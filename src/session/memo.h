@@ -8,11 +8,8 @@ struct memo {
 	struct arena arena;
 	void *value; /* NULL until it has been made, in ARENA, from the current snapshots */
 	uint64_t generation;
-	int64_t emptied_ms; /* steady time */
-	struct {
-		const struct snapshot *snapshot;
-		int64_t taken_ms; /* since an address may be used again */
-	} made_from[SOURCE_STORAGE];
+	int64_t emptied_ms;		    /* steady time */
+	uint64_t made_from[SOURCE_STORAGE]; /* each poller's serial */
 };
 
 /* Empties it first if a snapshot has changed; or if it is old, and the generation has. */

@@ -11,7 +11,7 @@ enum {
 	MIN_GAP_MS = 2000, /* between two queries, however often the user refreshes */
 	FIRST_BACKOFF_MS = 10000,
 	LONGEST_BACKOFF_MS = 300000,
-	LARGE_BYTES = 1 << 20,
+	LARGE_BYTES = 1 << 19,
 	LOCK_POLL_MS = 40,
 	LOCK_PATIENCE_MS = 3000, /* the instance that has the lock may be suspended */
 };
@@ -76,13 +76,20 @@ static void waive_after_action(struct poller *poller, const struct origin *origi
 	poller->waived_ms = max64(poller->waived_ms, cache_last_action_ms(&origin->cache));
 }
 
+static bool has_large_snapshot(const struct poller *poller)
+{
+	return poller->snapshot && arena_size(&poller->snapshot->arena) > LARGE_BYTES;
+}
+
 static void adopt(struct poller *poller, struct snapshot *snapshot)
 {
-	bool was_large = poller->snapshot && arena_size(&poller->snapshot->arena) > LARGE_BYTES;
+	static uint64_t last_serial;
+	bool had_two = snapshot && has_large_snapshot(poller);
 
 	snapshot_free(poller->snapshot);
 	poller->snapshot = snapshot;
-	if (was_large) { /* or a dashboard would keep the memory of two snapshots */
+	poller->serial = ++last_serial;
+	if (had_two) { /* or a dashboard would keep the memory of both */
 		malloc_trim(0);
 	}
 }
@@ -194,8 +201,22 @@ bool poller_collect(struct poller *poller, const struct origin *origin)
 {
 	struct fetch_result result;
 
-	if (!poller->fetch || poller->given_up || !advance(poller, &result)) {
+	if (!poller->fetch || poller->given_up) {
 		return false;
+	}
+	/* The new snapshot takes the memory of the old, which the cache can give back. */
+	bool makes_room =
+		fetch_is_about_to_parse(poller->fetch) && poller->snapshot &&
+		cache_written_ms(&origin->cache, poller->cache_name) >= poller->snapshot->taken_ms;
+
+	if (makes_room) {
+		adopt(poller, NULL);
+	}
+	if (!advance(poller, &result)) {
+		if (makes_room) {
+			load_cached(poller, origin, 0);
+		}
+		return makes_room;
 	}
 	if (poller->record_fd >= 0) {
 		poller->record_failure = result.transcript_failure;
@@ -229,6 +250,9 @@ static void start_fetch(struct poller *poller, const struct origin *origin)
 	poller->paused_until_ms = poller->asked_ms + MIN_GAP_MS;
 	poller->fetch = fetch_start(&poller->params, origin->record_into ? poller->record_fd
 									 : poller->lock.draft_fd);
+	if (origin->show_old && poller->lock.draft_fd >= 0 && has_large_snapshot(poller)) {
+		fetch_defer_parsing(poller->fetch);
+	}
 }
 
 /* How long the snapshot stays fresh; 0 or less once it is out of date. */
