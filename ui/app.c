@@ -98,5 +98,6 @@ void view_caches_drop_all(struct app *app)
 {
 	for (; app->view_caches; app->view_caches = app->view_caches->next) {
 		empty_cache(app->view_caches);
+		app->view_caches->end = NULL;
 	}
 }

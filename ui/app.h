@@ -116,7 +116,7 @@ struct view_cache {
 bool view_cache_renew(struct app *app, struct view_cache *cache, void *end);
 /* Empties the caches of every view that were made from older snapshots. */
 void view_caches_drop_stale(struct app *app);
-/* Empties them all, before the views' states are freed. */
+/* Empties them all. They are filled again as they are needed. */
 void view_caches_drop_all(struct app *app);
 
 /* How one view opens another. */

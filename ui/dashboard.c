@@ -274,6 +274,9 @@ static bool take_input(struct app *app, struct input *input)
 		if (app->destination) {
 			switch_to_destination(app);
 		}
+		if (app->tab != tab) { /* only what is shown takes memory */
+			view_caches_drop_all(app);
+		}
 		/* A notice stays on its screen, unless this very event gave it. */
 		if (app->tab != tab && app->notice_until_ms == notice_until_ms) {
 			app->notice_until_ms = 0;

@@ -7,6 +7,8 @@
 #include "jobs/filter.h"
 #include "jobs/stuck.h"
 
+#include <string.h>
+
 enum { LONGEST_GUESS_S = 300 };
 
 unsigned jobs_sources(enum whose whose)
@@ -166,6 +168,29 @@ static const struct job_list *list_for(const struct cluster *cluster,
 			      arena);
 }
 
+/* As list_for, and brings the choice's sorted jobs up to date. */
+static const struct job_list *sorted_list_for(const struct cluster *cluster,
+					      const struct job_choice *choice, enum source *source)
+{
+	struct sorted_jobs *sorted = choice->sorted;
+
+	if (!sorted->list) {
+		sorted->list = list_for(cluster, choice, &sorted->source, sorted->arena);
+		sorted->jobs.count = sorted->list ? sorted->list->count : 0;
+		sorted->jobs.items =
+			arena_alloc(sorted->arena, sorted->jobs.count * sizeof *sorted->jobs.items);
+		sorted->order = ORDER_COUNT;
+	}
+	if (sorted->jobs.count && sorted->order != choice->order) {
+		memcpy(sorted->jobs.items, sorted->list->items,
+		       sorted->jobs.count * sizeof *sorted->jobs.items);
+		jobs_sort(sorted->jobs, choice->order, choice->ended, false);
+		sorted->order = choice->order;
+	}
+	*source = sorted->source;
+	return sorted->list;
+}
+
 struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choice *choice,
 			    struct arena *arena)
 {
@@ -174,7 +199,9 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 				.queue_word = cluster_queue_word(cluster),
 				.has_filter = text_or(choice->filter, NULL) != NULL,
 				.show_users = choice->whose != WHOSE_MINE};
-	const struct job_list *list = list_for(cluster, choice, &rows.missing, arena);
+	const struct job_list *list = choice->sorted
+					      ? sorted_list_for(cluster, choice, &rows.missing)
+					      : list_for(cluster, choice, &rows.missing, arena);
 	struct teammates team = {0};
 	struct job_counts unfiltered = {0};
 
@@ -192,7 +219,9 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 	size_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
-		const struct job *job = list->items[i];
+		size_t at = choice->reversed ? list->count - 1 - i : i;
+		const struct job *job =
+			choice->sorted ? choice->sorted->jobs.items[at] : list->items[i];
 
 		if (!is_chosen(job, choice, &team)) {
 			continue;
@@ -204,7 +233,9 @@ struct job_rows jobs_choose(const struct cluster *cluster, const struct job_choi
 		}
 	}
 	rows.jobs = (struct job_set){jobs, count};
-	jobs_sort(rows.jobs, choice->order, choice->ended, choice->reversed);
+	if (!choice->sorted) {
+		jobs_sort(rows.jobs, choice->order, choice->ended, choice->reversed);
+	}
 	for (size_t i = 0; i < choice->lately.count; i++) {
 		if (job_filter_fit(&filter, choice->lately.items[i], FILTER_TO_LOOK) == FIT_SURE) {
 			count_job(&rows.lately, choice->lately.items[i]);

@@ -10,6 +10,15 @@
 
 enum whose { WHOSE_MINE, WHOSE_TEAM, WHOSE_ALL, WHOSE_COUNT };
 
+/* What jobs_choose keeps, so as not to sort again for another filter. Zero it for another list. */
+struct sorted_jobs {
+	struct arena *arena;
+	const struct job_list *list;
+	enum source source;
+	struct job_set jobs; /* all of LIST, in ORDER */
+	enum job_order order;
+};
+
 struct job_choice {
 	enum whose whose;
 	bool ended;		 /* from the history, the latest first, and not from the queue */
@@ -19,6 +28,7 @@ struct job_choice {
 	const struct team *team; /* with WHOSE_TEAM, this one in place of the user's */
 	const char *filter;
 	const struct job_list *mine; /* from jobs_mine, if that work has been done already */
+	struct sorted_jobs *sorted;  /* may be NULL */
 	struct job_set lately;	     /* ended jobs, to list below those in the queue */
 	enum job_order order;
 	bool reversed;

@@ -60,13 +60,20 @@ static void choose_rows(struct app *app, struct browser *self)
 	/* Lists of other users' jobs take the stuck marks from the user's own. */
 	bool needs_mine = choice.whose == WHOSE_MINE || !choice.ended;
 
-	if (needs_mine && view_cache_renew(app, &self->mine_cache, &self->cache)) {
+	if (needs_mine && view_cache_renew(app, &self->mine_cache, &self->sorted_cache)) {
+		self->sorted_cache.valid = false;
 		self->mine = jobs_mine(app->cluster, choice.ended, &self->mine_cache.arena);
 		if (choice.ended) {
 			self->mine = kept_add_to_history(&self->kept, app->cluster, self->mine,
 							 &self->mine_cache.arena);
 		}
 	}
+	self->sorted_cache.valid = self->sorted_cache.valid && self->sorted_whose == choice.whose;
+	if (view_cache_renew(app, &self->sorted_cache, &self->cache)) {
+		self->sorted_whose = choice.whose;
+		self->sorted.arena = &self->sorted_cache.arena;
+	}
+	choice.sorted = &self->sorted;
 	choice.mine = needs_mine ? self->mine : NULL;
 	if (choice.whose == WHOSE_MINE && !choice.ended) {
 		choice.lately = jobs_ended_lately(app, &self->cache.arena);

@@ -28,6 +28,10 @@ struct browser {
 	struct view_cache mine_cache;
 	const struct job_list *mine; /* it outlasts a change of filter or order */
 
+	struct view_cache sorted_cache;
+	enum whose sorted_whose;
+	struct sorted_jobs sorted;
+
 	struct view_cache cache;
 	struct job_rows rows;
 };
