@@ -71,6 +71,14 @@ void buf_separate(struct buf *buf, const char *separator)
 	}
 }
 
+void buf_add_item(struct buf *buf, const char *separator, const char *text)
+{
+	if (text) {
+		buf_separate(buf, separator);
+		buf_add(buf, text);
+	}
+}
+
 void buf_splice(struct buf *buf, size_t offset, size_t removed, const char *inserted)
 {
 	size_t added = strlen(inserted);

@@ -20,6 +20,8 @@ void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
 /* Adds SEPARATOR unless BUF is empty: the step between the items of a list. */
 void buf_separate(struct buf *buf, const char *separator);
+/* Adds TEXT as the next item of such a list, unless it is NULL. */
+void buf_add_item(struct buf *buf, const char *separator, const char *text);
 /* Replaces the REMOVED bytes at OFFSET with INSERTED. */
 void buf_splice(struct buf *buf, size_t offset, size_t removed, const char *inserted);
 void buf_clear(struct buf *buf);

@@ -37,6 +37,13 @@ void words_add_all(struct words *words, struct arena *arena, struct words more)
 	}
 }
 
+void words_merge(struct words *words, struct arena *arena, struct words more)
+{
+	for (size_t i = 0; i < more.count; i++) {
+		words_add_unique(words, arena, more.items[i]);
+	}
+}
+
 void words_printf(struct words *words, struct arena *arena, const char *format, ...)
 {
 	va_list args;

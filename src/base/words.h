@@ -21,6 +21,8 @@ void words_add(struct words *words, struct arena *arena, const char *word);
 void words_add_if_set(struct words *words, struct arena *arena, const char *word);
 void words_add_unique(struct words *words, struct arena *arena, const char *word);
 void words_add_all(struct words *words, struct arena *arena, struct words more);
+/* Adds those of MORE that WORDS lacks. */
+void words_merge(struct words *words, struct arena *arena, struct words more);
 void words_printf(struct words *words, struct arena *arena, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 /* Splits a copy of TEXT at any of SEPARATORS and drops the empty pieces. TEXT may be NULL. */
