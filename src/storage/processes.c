@@ -81,10 +81,16 @@ static bool is_suspect(struct arena *arena, const struct sample *sample)
 	    words_contain(words_split(arena, transfers, " "), sample->name)) {
 		return false;
 	}
-	/* One that runs as part of a job is where it should be. */
+	/* One that runs as part of a job is where it should be. Not every Slurm uses cgroups. */
+	static const char of_slurmd[] = "\0SLURMD_NODENAME=";
 	const char *group = read_text(arena, sample->pid, "cgroup");
+	struct buf variables = read_part(sample->pid, "environ");
+	bool is_in_job =
+		memmem(buf_text(&variables), variables.length, of_slurmd, sizeof of_slurmd - 1) ||
+		strstr(group, "/job_") || strstr(group, "pbs_jobs") || strstr(group, "condor");
 
-	return !strstr(group, "/job_") && !strstr(group, "pbs_jobs") && !strstr(group, "condor");
+	buf_fini(&variables);
+	return !is_in_job;
 }
 
 static const char *if_plain(const char *text)
