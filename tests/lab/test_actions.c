@@ -12,8 +12,8 @@ static void open_empty(void)
 {
 	lab = lab_open("twin");
 	assert_int_equal(test_shell("tests/lab/slurm-lab second %s", lab).status, 0);
-	lab_await(lab, "scancel -M second -u alice; [[ -z $(squeue -M second -ho %%i | grep -v "
-		       "CLUSTER) ]]");
+	lab_await(lab, "scancel -M second -u alice");
+	lab_await_no_jobs(lab, "-M second");
 	lab_empty(lab);
 }
 
@@ -140,9 +140,9 @@ static void a_heterogeneous_job_is_requeued_and_cancelled_as_one(void **state)
 {
 	open_empty();
 
-	const char *id = submit("-n1 : -n1 --wrap='sleep 600'");
+	const char *id = submit("-n1 : -n1 --wrap='touch launched; sleep 600'");
 
-	lab_await(lab, "[[ $(squeue -ht R | wc -l) == 2 ]]");
+	lab_await(lab, "rm %s/home/alice/launched", lab);
 	assert_string_equal(alice("berth requeue %s", id).out, "2 requeued.\n");
 	lab_await(lab, "[[ $(squeue -ho %%T | xargs) == 'PENDING PENDING' ]]");
 	assert_string_equal(alice("berth cancel %s", id).out, "2 cancelled.\n");
@@ -171,7 +171,7 @@ static void a_job_on_a_federated_sibling_is_running(void **state)
 		"running\ndn1\n");
 	assert_int_equal(alice("berth wait --start %s", id).status, 0);
 	assert_string_equal(alice("berth cancel %s", id).out, "1 cancelled.\n");
-	lab_await(lab, "! squeue -M second -ht R | grep -q moved");
+	lab_await_no_jobs(lab, "-M second -t R -n moved");
 }
 
 int main(void)

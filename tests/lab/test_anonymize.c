@@ -1,7 +1,8 @@
 /* An anonymous recording of a real Slurm whose names collide with its own words. */
 #include "tests/support/lab.h"
 
-#define SECRETS "bob|carol|okafor|hunter2|48211975|zoë|zoe|mallory|thesis|_0042|berth-test|127\\.0"
+#define SECRETS \
+	"bob|carol|okafor|hunter2|48211975|zoë|zoe|mallory|thesis|_0042|berth-test|127\\.0\\."
 
 static const char *busy_lab(void)
 {
@@ -23,8 +24,18 @@ static const char *busy_lab(void)
 	lab_shell(lab, "root",
 		  "scontrol update node=n1 comment='ask mallory' && scontrol create reservation "
 		  "ReservationName=demo start=now+2days duration=60 nodes=n1 users=carol");
-	lab_await(lab, "[[ $(squeue -h -t running -o %%i | wc -l) == 3 ]]");
+	lab_await(lab, "[[ $(sacct -anX -s running -o JobID | wc -l) == 3 ]]");
 	return lab;
+}
+
+/* A transcript's token is random letters, which may spell a short name. */
+static const char *secrets_in(const char *home, const char *recordings)
+{
+	return test_shell("for f in %s/%s/*; do token=$(sed -n '2s/^token //p' $f); "
+			  "sed \"s/${token:-^}/ /g\" $f | "
+			  "grep -aoiEH --label=$f \"" SECRETS "|\\b$(hostname -s)\\b\"; done",
+			  home, recordings)
+		.out;
 }
 
 static void colliding_names_are_told_apart(void **state)
@@ -39,16 +50,16 @@ static void colliding_names_are_told_apart(void **state)
 			  "printf '#!/bin/sh\\n#SBATCH %%s\\ntrue\\n' $asked >$((++i)).job; done")
 			.status,
 		0);
-	const char *before = test_shell("tests/support/figures %s/raw %s/*.job", home, home).out;
+	const char *before =
+		lab_shell(lab, "root", "tests/support/figures %s/raw %s/*.job", home, home).out;
 
 	assert_contains(before, "files.verdict runs");
 	assert_contains(before, "files.verdict refused");
-	assert_string_equal(test_shell("tests/support/figures %s/copy %s/*.job", home, home).out,
-			    before);
 	assert_string_equal(
-		test_shell("grep -raoiE \"" SECRETS "|\\b$(hostname -s)\\b\" %s/{copy,live}", home)
-			.out,
-		"");
+		lab_shell(lab, "root", "tests/support/figures %s/copy %s/*.job", home, home).out,
+		before);
+	assert_contains(secrets_in(home, "raw"), "hunter2");
+	assert_string_equal(secrets_in(home, "{copy,live}"), "");
 	assert_string_equal(
 		lab_shell(
 			lab, "alice",

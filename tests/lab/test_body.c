@@ -31,7 +31,7 @@ static void what_fails_is_caught_and_what_is_stopped_fails(void **state)
 				  .out;
 
 	/* The controller has forgotten none of them yet, and needs no wait for accounting. */
-	lab_await(lab, "queue=$(squeue -h -u alice) && [ -z \"$queue\" ]");
+	lab_await_no_jobs(lab, "");
 
 	const char *states = lab_shell(lab, "alice", "squeue -h --me -t all -o '%%F %%T'").out;
 

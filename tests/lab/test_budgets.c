@@ -40,8 +40,8 @@ static double number(struct ran ran)
 /* In hours: of the counter KEY, the limit (PART 1) or what is used (PART 2). */
 static double counted(const char *lab, const struct usage_owner *holder, const char *key, int part)
 {
-	return number(lab_shell(lab, "root",
-				"scontrol -o show assoc_mgr | grep '%s' | grep -o ' %s=[^ ]*' | "
+	return number(lab_shell(lab, "alice",
+				"grep '%s' counters | grep -o ' %s=[^ ]*' | "
 				"sed -E 's|.*[=,]%s=([0-9N]+)\\(([0-9]+)\\).*|\\%d|'",
 				holder->record, key, holder->tres, part)) /
 	       60;
@@ -73,6 +73,8 @@ static void each_holder_is_charged_what_was_quoted(void **state)
 		  "for name in grant paid course gpus both; do sbatch $name.sh; done");
 	lab_await(lab, "test $(squeue -h -t running | wc -l) = 5");
 	lab_shell(lab, "alice", "berth budget --fresh --json >budgets.json");
+	/* Once, or minutes could move from one counter to the other between two readings. */
+	lab_shell(lab, "root", "scontrol -o show assoc_mgr >%s/home/alice/counters", lab);
 	for (size_t i = 0; i < COUNT_OF(holders); i++) {
 		const struct usage_owner *holder = &holders[i];
 		double taken = counted(lab, holder, "GrpTRESRunMins", 2) +
@@ -113,7 +115,7 @@ static void without_prices_or_budgets_there_are_no_sus(void **state)
 
 	assert_contains(ran.out, "Uses 8 CPU-hours");
 	assert_contains(ran.out, "CPU-H");
-	assert_lacks(ran.out, "SU");
+	assert_lacks(ran.out, " SU"); /* the random name of a directory may have the letters */
 }
 
 static void only_the_users_own_records_are_asked_for(void **state)

@@ -1,24 +1,36 @@
 /* On busy clusters, berth's figures are those of squeue, scontrol and sshare. */
+#include "base/clock.h"
 #include "base/text.h"
 #include "tests/support/lab.h"
 
 #include <string.h>
+#include <unistd.h>
 
-/* The queue moves, so the oracle is asked before and after, until it has held still. */
+enum { PATIENCE_MS = 300000 };
+
+/* It changes with each pass of a scheduler, and each start or end of a job. */
+#define ACTIVITY "sdiag | grep -E 'Total cycles|^Jobs (started|completed|failed)' >&2"
+
+/*
+ * The queue moves, so the oracle is asked before and after, until it has held still. Two equal
+ * answers do not show that: a short job can come and go between them, and so can a reason.
+ */
 static void assert_agree(const char *lab, const char *oracle, const char *berth, const char *filter)
 {
-	for (int tries = 0; tries < 50; tries++) {
-		struct ran before = lab_shell(lab, "alice", "set -o pipefail; %s | sort", oracle);
+	for (int64_t until_ms = clock_steady_ms() + PATIENCE_MS; clock_steady_ms() < until_ms;
+	     sleep(1)) {
+		struct ran before = lab_shell(lab, "alice",
+					      "set -o pipefail; " ACTIVITY " && %s | sort", oracle);
 		struct ran ours = lab_shell(
 			lab, "alice", "set -o pipefail; berth %s --json --fresh | jq -r %s | sort",
 			berth, test_quote(filter));
-		struct ran after = lab_shell(lab, "alice", "%s | sort", oracle);
+		struct ran after = lab_shell(lab, "alice", "%s | sort; " ACTIVITY, oracle);
 
 		assert_int_equal(before.status, 0);
 		assert_true(strlen(before.out) > 0);
 		assert_string_equal(ours.err, "");
 		assert_int_equal(ours.status, 0);
-		if (text_equal(before.out, after.out)) {
+		if (text_equal(before.out, after.out) && text_equal(before.err, after.err)) {
 			assert_string_equal(ours.out, before.out);
 			return;
 		}

@@ -1,24 +1,24 @@
 /* Real jobs while they run and after they fail: their use, the cause, the rerun and its dependants.
  */
+#include "base/clock.h"
 #include "tests/support/lab.h"
 #include "tests/support/screen.h"
 
 #include <stdlib.h>
 
-/* Six busy loops and 200 MiB. Each line of ~/got is the time and the CPU time that they had. */
+/* Six busy loops and 200 MiB. */
 static const char load[] =
 	"#!/bin/bash\n"
-	"for i in {1..6}; do while :; do :; done & pids+=($!); done\n"
+	"for i in {1..6}; do while :; do :; done & echo /proc/$!/stat >>loops; done\n"
 	"python3 -c 'import time; held = b\"x\" * (200 << 20); open(\"full\", \"w\"); "
-	"time.sleep(600)' &\n"
-	"hz=$(getconf CLK_TCK)\n"
-	"while sleep 0.2; do\n"
-	"  ticks=0\n"
-	"  for pid in \"${pids[@]}\"; do\n"
-	"    read -ra stat </proc/$pid/stat; ((ticks += stat[13] + stat[14]))\n"
-	"  done\n"
-	"  echo \"$EPOCHREALTIME $ticks $hz\" >>got\n"
-	"done\n";
+	"time.sleep(3600)'\n";
+
+/* Notes the seconds of CPU time that the loops have had, before and after sstat looks. */
+static const char sstat_spy[] =
+	"#!/bin/bash\n"
+	"note() { awk -v hz=$(getconf CLK_TCK) '{ n += $14 + $15 } END { print n / hz }' "
+	"$(<loops) >>seen; }\n"
+	"note; PATH=${PATH#*:} sstat \"$@\"; note\n";
 
 static const char *submit(const char *lab, const char *arguments)
 {
@@ -29,9 +29,12 @@ static const char *submit(const char *lab, const char *arguments)
 	return ran.out;
 }
 
-static void await_state(const char *lab, const char *id, const char *state)
+/* Accounting can have its end while the queue still shows it as completing. */
+static void await_end(const char *lab, const char *id, const char *states)
 {
-	lab_await(lab, "sacct -nPX -j %s -o State | grep -qx %s", id, state);
+	lab_await_no_jobs(lab, text("-j %s", id));
+	lab_await_record(lab, id);
+	lab_await(lab, "[[ $(sacct -nPX -j %s -o State | sort | xargs) == '%s' ]]", id, states);
 }
 
 static void await_stuck(const char *lab, const char *id)
@@ -41,45 +44,55 @@ static void await_stuck(const char *lab, const char *id)
 
 /*
  * The cores are shared, so the loops get what they get. sstat's figure is cut to whole seconds, so
- * the interval grows until they had ten of them.
+ * the interval grows until they had ten of them. Any process may stall around a measurement, so the
+ * CPU time and the interval are each known only between two bounds.
  */
 static void top_is_within_a_fifth_of_a_known_load(void **state)
 {
 	const char *lab = lab_open("zaratan"), *home = text("%s/home/alice", lab);
-	double measured = 0, real = 0;
-	int interval_s = 3;
-	struct ran ran;
+	double measured_s = 0, least_s = 0, most_s = 0;
 
 	test_require("python3");
 	lab_empty(lab);
+	lab_shell(lab, "alice", "mkdir spy");
 	test_write(text("%s/load.sh", home), load);
-	const char *id = submit(lab, "-c 6 --mem 1G load.sh");
+	test_write(text("%s/spy/sstat", home), sstat_spy);
+	const char *id = submit(lab, "-t 60 -c 6 --mem 1G load.sh");
 
-	lab_await(lab, "test -s %s/got -a -e %s/full", home, home);
-	while (real * interval_s < 10 && interval_s < 100) {
-		interval_s = real > 0 ? (int)(14 / real) + 1 : 8;
-		ran = lab_shell(
-			lab, "alice",
-			"mkdir -p spy; printf '#!/bin/sh\\n%%s \"$@\"; tail -n 1 got >>seen\\n' "
-			"$(type -P sstat) >spy/sstat; chmod +x spy/sstat; rm -f seen\n"
-			"PATH=$PWD/spy:$PATH berth top %s --interval %d --json >top.json\n"
-			"jq .jobs[0].cpus_busy top.json\n"
-			"awk 'NR == 2 { print ($2 - c) / $3 / ($1 - t) } { t = $1; c = $2 }' seen",
-			id, interval_s);
-		measured = strtod(ran.out, &ran.out);
-		real = strtod(ran.out, NULL);
-		assert_true(real > 0);
+	lab_await(lab, "test -e %s/full", home);
+	for (int interval_s = 8; least_s < 10;
+	     interval_s = (int)(interval_s * 14 / (least_s > 1 ? least_s : 1))) {
+		int64_t since_ms = clock_steady_ms();
+		struct ran ran = lab_shell(lab, "alice",
+					   "rm -f seen; PATH=$PWD/spy:$PATH berth top %s "
+					   "--interval %d --json >top.json && "
+					   "jq '.jobs[0] | .interval_s, .cpus_busy' top.json && "
+					   "xargs <seen | awk '{ print $3 - $2, $4 - $1 }'",
+					   id, interval_s);
+		long span_s = strtol(ran.out, &ran.out, 10);
+
+		assert_int_equal(ran.status, 0);
+		assert_in_range(span_s, interval_s, (clock_steady_ms() - since_ms) / 1000 + 1);
+		measured_s = strtod(ran.out, &ran.out) * (double)span_s;
+		least_s = strtod(ran.out, &ran.out);
+		most_s = strtod(ran.out, NULL);
+		assert_true(most_s > 0);
 	}
-	print_message("top: %.2f CPUs; the job: %.2f, over %d s\n", measured, real, interval_s);
-	ran = lab_shell(
-		lab, "alice",
-		"scancel %s; jq -c '.jobs[0] | [.cpus, .gpu_use, (.mem_bytes, .mem_peak_bytes "
-		"| . / 1048576 | . > 200 and . < 240)]' top.json",
-		id);
+	print_message("top: %.1f s of CPU time; the job: %.1f to %.1f s\n", measured_s, least_s,
+		      most_s);
+
+	struct ran ran =
+		lab_shell(lab, "alice",
+			  "jq -c '.jobs[0] | [.cpus, .gpu_use, (.mem_bytes, .mem_peak_bytes "
+			  "| . / 1048576 | . > 200 and . < 240)]' top.json");
+	const char *heavy = lab_shell(lab, "alice", "berth --probe processes").out;
+
 	lab_empty(lab);
-	lab_shell(lab, "alice", "rm -r load.sh got full seen spy top.json");
-	assert_true(measured > real * 0.8 && measured < real * 1.2);
+	lab_shell(lab, "alice", "rm -r load.sh loops full seen spy top.json");
+	assert_true(measured_s > least_s * 0.8 && measured_s < most_s * 1.2);
 	assert_string_equal(ran.out, "[6,[],true,true]\n");
+	/* The node is this host, but a job is no load on the login node. */
+	assert_lacks(heavy, text("%s/spool", lab));
 }
 
 static void a_failed_job_is_explained_fixed_and_rerun_in_few_keys(void **state)
@@ -95,7 +108,7 @@ static void a_failed_job_is_explained_fixed_and_rerun_in_few_keys(void **state)
 			  "mended | jq -j '.. | .job_id? // empty'")
 			.out;
 
-	await_state(lab, id, "FAILED");
+	await_end(lab, id, "FAILED");
 	const char *next = submit(lab, text("--hold -d afterok:%s --wrap 'cp mended after'", id));
 	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
 
@@ -108,7 +121,7 @@ static void a_failed_job_is_explained_fixed_and_rerun_in_few_keys(void **state)
 	lab_await(lab, "squeue -h -j %s -o %%E | grep -qv 'afterok:%s('", next, id);
 	screen_quit(screen);
 	lab_shell(lab, "alice", "scontrol release %s", next);
-	await_state(lab, next, "COMPLETED");
+	await_end(lab, next, "COMPLETED");
 	assert_int_equal(lab_shell(lab, "alice", "rm mended after").status, 0);
 	lab_empty(lab);
 }
@@ -128,7 +141,7 @@ static void real_failures_are_explained_on_the_command_line(void **state)
 		ids[i] = submit(lab, text("-e %%j.err --wrap %s", test_quote(cases[i][0])));
 	}
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		await_state(lab, ids[i], "FAILED");
+		await_end(lab, ids[i], "FAILED");
 		assert_string_equal(lab_shell(lab, "alice",
 					      "berth why %s --json | jq -j .jobs[0].failure.cause",
 					      ids[i])
@@ -155,23 +168,22 @@ static void a_rerun_takes_over_what_depended_on_the_failed_tasks(void **state)
 	const char *each = submit(lab, text("-a 1-3 -d aftercorr:%s --wrap true", array));
 
 	lab_shell(lab, "alice", "scontrol release %s", array);
-	lab_await(lab,
-		  "[[ $(sacct -nPX -j %s -o State | sort | xargs) == 'COMPLETED FAILED FAILED' ]]",
-		  array);
+	await_end(lab, array, "COMPLETED FAILED FAILED");
 	await_stuck(lab, one);
+	lab_await(lab, "[[ $(squeue -hr -j %s -o %%K | sort | xargs) == '2 3' ]]", each);
 
 	/* Task 3 is not run again, so only what needs task 2 alone is changed. */
 	struct ran ran = lab_shell(lab, "alice", "touch go; berth resubmit %s_2", array);
 
 	assert_contains(ran.err, text("Job %s now waits for job", one));
-	await_state(lab, one, "COMPLETED");
+	await_end(lab, one, "COMPLETED");
 
 	assert_int_equal(lab_shell(lab, "alice", "berth resubmit %s", array).status, 0);
-	lab_await(lab, "[[ $(sacct -nPX -j %s -o State | grep -c COMPLETED) == 3 ]]", each);
+	await_end(lab, each, "COMPLETED COMPLETED COMPLETED");
 	assert_contains(lab_shell(lab, "alice", "squeue -h -j %s -o %%E", all).out,
 			text("afterany:%s", gate));
 	lab_shell(lab, "alice", "scontrol release %s", gate);
-	await_state(lab, all, "COMPLETED");
+	await_end(lab, all, "COMPLETED");
 	lab_shell(lab, "alice", "rm go step.sh");
 }
 

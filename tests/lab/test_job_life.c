@@ -35,15 +35,6 @@ static void await_state(const char *id, const char *state)
 	lab_await(lab, "squeue -h -t all -j %s -o '%%T %%r' | grep -q '%s'", id, state);
 }
 
-/* The database hears of the end of each step, and of the job, one by one. */
-static void await_record(const char *id)
-{
-	lab_await(lab,
-		  "rows=$(sacct -nP -j %s -o JobID,State,End) && [[ $rows == *.batch* ]] && "
-		  "! grep -q 'RUNNING\\|Unknown' <<<\"$rows\"",
-		  id);
-}
-
 static void open_lab(void)
 {
 	lab = lab_open("zaratan");
@@ -134,6 +125,9 @@ static void a_job_over_the_budget_is_fixed_with_one_key_and_runs(void **state)
 	open_lab();
 
 	const char *id = submit("-A course -c 16 -t 5:00:00", "sleep 600");
+
+	await_state(id, "AssocGrpBilling");
+
 	struct ran unasked = alice("berth why %s --fix", id);
 
 	assert_int_equal(unasked.status, 1);
@@ -143,9 +137,9 @@ static void a_job_over_the_budget_is_fixed_with_one_key_and_runs(void **state)
 	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
 
 	screen_play(screen, "see stuck\nsee over budget\nkeys Enter\nsee waiting will not "
-			    "help\nsee needs 80 SU\n"
-			    "keys f\nsee Fix job\nkeys Enter\nsee 1 changed\nsee 1 running\n"
-			    "keys C\nsee scontrol update\nkeys Esc\nsee has started");
+			    "help\nsee needs 80 SU\nsee Use account team1 (80 SU)\n"
+			    "keys f\nsee Fix job\nkeys Enter\nsee 1 changed\nsee has started\n"
+			    "see 1 running\nkeys C\nsee scontrol update");
 	screen_quit(screen);
 	assert_string_equal(alice("squeue -h -j %s -o '%%T %%a'", id).out, "RUNNING team1\n");
 }
@@ -168,7 +162,7 @@ static void a_failure_breaks_a_dependency(void **state)
 		ran.out,
 		text("It needs job %s (a|b: exit code 3) to succeed, which can no longer happen",
 		     failing));
-	await_record(failing);
+	lab_await_record(lab, failing);
 	assert_contains(alice("berth history --fresh %s", failing).out, "--wrap echo a\\nexit 3");
 	assert_int_equal(alice("berth why --fix %s && berth wait %s", id, id).status, 0);
 }
@@ -180,6 +174,9 @@ static void maintenance_is_named_and_a_shorter_job_gets_in(void **state)
 		       "flags=maint,ignore_jobs nodes=ALL users=root");
 
 	const char *id = submit("-t 5:00:00", "sleep 600");
+
+	await_state(id, "ReqNodeNotAvail");
+
 	struct ran ran = alice("berth why %s --fix", id);
 
 	await_state(id, "RUNNING");
@@ -227,6 +224,7 @@ static void jobs_are_held_released_changed_and_requeued(void **state)
 	const char *id = submit("--array=1-6%2 -t 30", "sleep 600");
 	const char *others = submit_as("bob", "-H", "true");
 
+	await_state(text("%s_1", id), "RUNNING");
 	await_state(text("%s_2", id), "RUNNING");
 	assert_string_equal(alice("berth hold %s", id).out, "4 held, 2 had already started.\n");
 	assert_string_equal(alice("berth release --all").out, "4 released, 2 not held.\n");
@@ -239,7 +237,7 @@ static void jobs_are_held_released_changed_and_requeued(void **state)
 		screen_start(80, 24, lab_command(lab, "alice", text("exec berth shell %s_2", id)));
 
 	screen_play(screen, "see alice@\ntype echo task $SLURM_STEP_ID of $((SLURM_JOB_ID > 0)) "
-			    "job; exit\nkeys Enter\nsee task 0 of 1 job");
+			    "job\nkeys Enter\nsee task 0 of 1 job\ntype exit\nkeys Enter");
 	assert_int_equal(screen_finish(screen), 0);
 	assert_string_equal(alice("berth requeue %s_1", id).out, "1 requeued.\n");
 	assert_int_equal(alice("berth cancel --all").status, 2);
@@ -262,7 +260,7 @@ static void a_short_run_is_no_cause_to_shrink_a_job(void **state)
 
 	release_once_recorded(id);
 	assert_int_equal(alice("berth wait %s", id).status, 0);
-	await_record(id);
+	lab_await_record(lab, id);
 	assert_contains(alice("berth check --fresh work/w.sh").out,
 			"Earlier runs of waste: 1 run that completed took");
 
@@ -281,18 +279,19 @@ static void a_job_that_ran_out_of_time_runs_again_with_more(void **state)
 {
 	open_lab();
 
-	const char *id = submit("-J slow -t 2", "sleep 600");
+	const char *id = submit("-J slow -t 10", "sleep 600");
 
 	await_state(id, "RUNNING");
-	lab_await(lab, "scontrol update jobid=%s TimeLimit=1", id);
 
 	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
 
-	screen_play(screen, "keys 5\nsee team1");
+	screen_play(screen, "see 1 running\nkeys 7\nsee My last 14 days");
+	lab_await(lab, "scontrol update jobid=%s TimeLimit=1", id);
 	await_state(id, "TIMEOUT");
-	await_record(id);
+	screen_play(screen, "keys r\nsee has failed: out of time");
+	lab_await_record(lab, id);
 	assert_contains(alice("berth wait %s", id).out, "(slow): out of time");
-	screen_play(screen, "keys 7 r\nsee has failed: out of time\nsee OUTCOME\nkeys R\nsee Time: "
+	screen_play(screen, "see OUTCOME\nkeys R\nsee Time: "
 			    "2m instead of 1m\nkeys y\nsee Submitted job");
 	assert_contains(screen_output(screen), "\a");
 	screen_quit(screen);

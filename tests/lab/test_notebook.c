@@ -21,7 +21,6 @@ static const char *start(void **state)
 	*state = (void *)lab;
 	lab_empty(lab);
 	lab_shell(lab, "alice", "rm -rf .local");
-	assert_int_equal(test_shell("tests/lab/ssh-lab up %s/ssh %s", lab, lab).status, 0);
 	return lab;
 }
 
@@ -74,6 +73,9 @@ static void assert_token_is_private(const char *lab, const char *url)
 static void jupyter_answers_through_the_printed_tunnel(void **state)
 {
 	const char *lab = start(state);
+
+	assert_int_equal(test_shell("tests/lab/ssh-lab up %s/ssh %s", lab, lab).status, 0);
+
 	struct ran ran = lab_shell(lab, "alice",
 				   "PATH=$PATH:" JUPYTER " berth new --template notebook --submit");
 	const char *id = lab_shell(lab, "alice", "squeue -h -o %%i | tr -d '\\n'").out;
@@ -94,7 +96,8 @@ static void jupyter_answers_through_the_printed_tunnel(void **state)
 	assert_token_is_private(lab, url);
 
 	test_write(text("%s/home/bob/url", lab), url);
-	ran = on_laptop(lab, text("%s >/dev/null & trap \"kill $!\" EXIT; " FETCH "; echo; "
+	/* If its port came free only later, the next two tunnels would differ. */
+	ran = on_laptop(lab, text("%s >/dev/null & trap \"kill $!; wait\" EXIT; " FETCH "; echo; "
 				  "curl -s --noproxy '*' -o /dev/null -w 'without a token: "
 				  "%%{http_code}' $(sed 's,/lab.*,/api/contents,' url)",
 				  ssh));
@@ -111,8 +114,11 @@ static void jupyter_answers_through_the_printed_tunnel(void **state)
 	assert_contains(ran.out, "<title>JupyterLab</title>");
 	assert_int_equal(ran.status, 0);
 
-	lab_shell(lab, "alice", "scancel %s", id);
-	lab_await(lab, "! test -e %s/home/alice/.local/state/berth/servers/%s", lab, id);
+	/* As plain scancel, but the job is not killed if it takes longer than KillWait to tidy up.
+	 */
+	lab_shell(lab, "alice", "scancel --full --signal=TERM %s", id);
+	lab_await_no_jobs(lab, "");
+	assert_false(file_exists(text("%s/home/alice/.local/state/berth/servers/%s", lab, id)));
 	ran = lab_shell(lab, "alice", "berth connect %s", id);
 	assert_int_equal(ran.status, 1);
 	assert_contains(ran.err, "has ended");

@@ -63,7 +63,7 @@ int lab_release(void)
 const char *lab_command(const char *lab, const char *user, const char *command)
 {
 	if (text_equal(user, "root")) {
-		return text("export SLURM_CONF=%s/etc/slurm.conf; %s", lab, command);
+		return text("export " PATIENCE " SLURM_CONF=%s/etc/slurm.conf; %s", lab, command);
 	}
 	return text("exec tests/lab/slurm-lab as %s %s env -i PATH=%s/bin:/usr/bin:/bin "
 		    "HOME=%s/home/%s SLURM_CONF=%s/etc/slurm.conf "
