@@ -165,9 +165,13 @@ void lab_await_record(const char *lab, const char *id)
 		  id);
 }
 
+/* With a new date, the file would give berth a new cache. */
 void lab_set_timeout(const char *lab, int seconds)
 {
-	lab_await(lab, "sed -i 's/^MessageTimeout=.*/MessageTimeout=%d/' $SLURM_CONF",
+	lab_await(lab,
+		  "date=$(stat -c %%y $SLURM_CONF) && "
+		  "sed -i 's/^MessageTimeout=.*/MessageTimeout=%d/' $SLURM_CONF && touch -d "
+		  "\"$date\" $SLURM_CONF",
 		  seconds ? seconds : MESSAGE_TIMEOUT_S);
 }
 
