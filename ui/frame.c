@@ -213,11 +213,9 @@ static void draw_help(struct app *app, struct rect rect)
 		buf_splice(&help, (size_t)(at - help.data), strlen("{queue}"),
 			   cluster_queue_word(app->cluster));
 	}
-	if (local) {
-		sheet_add(&sheet, NULL, TONE_PLAIN, "%s", local);
-	}
+	sheet_add_text(&sheet, TONE_PLAIN, local);
 	add_help(&sheet, buf_finish(&help, &app->frame));
-	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
+	sheet_add_text(&sheet, TONE_PLAIN, "");
 	sheet_add(&sheet, NULL, TONE_STRONG, "On every screen");
 	add_help(&sheet, general_help);
 	sheet_draw_dialog(&sheet, rect, TONE_ACCENT, label_printf("Help: %s", view->title).text,
@@ -242,9 +240,9 @@ static void draw_offer(struct app *app, struct rect rect)
 	sheet_add(&sheet, NULL, TONE_PLAIN,
 		  "berth is made for the login node of a cluster, and %s.",
 		  cluster_scheduler_error(app->cluster));
-	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", "");
-	sheet_add(&sheet, NULL, TONE_STRONG, "%s",
-		  keymap_fill(&app->frame, "Press {open} to try a demo cluster instead."));
+	sheet_add_text(&sheet, TONE_PLAIN, "");
+	sheet_add_text(&sheet, TONE_STRONG,
+		       keymap_fill(&app->frame, "Press {open} to try a demo cluster instead."));
 	sheet_add(&sheet, NULL, TONE_MUTED, "'berth --demo' opens it directly.");
 	sheet_draw_dialog(&sheet, rect, TONE_WARNING, "No scheduler found", NULL);
 	hints_add(&app->hints, DO_OPEN, "open the demo");

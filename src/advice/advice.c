@@ -4,7 +4,6 @@
 #include "budget/budgets.h"
 #include "check/body/body.h"
 #include "run/path_probe.h"
-#include "session/transport.h"
 
 #include <limits.h>
 #include <string.h>

@@ -414,8 +414,7 @@ const char *document_list(struct arena *arena, struct words words)
 	struct buf out = {0};
 
 	for (size_t i = 0; i < words.count; i++) {
-		buf_separate(&out, ", ");
-		buf_add(&out, document_scalar(arena, words.items[i]));
+		buf_add_item(&out, ", ", document_scalar(arena, words.items[i]));
 	}
 	return arena_printf(arena, "[%s]", buf_finish(&out, arena));
 }

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "base/words.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -146,7 +145,7 @@ bool file_write(const char *path, const char *bytes, size_t length, enum file_mo
 	return !cause || error_set(err, "cannot write %s: %s", path, strerror(cause));
 }
 
-static bool holds(const char *path, const char *bytes, size_t length)
+bool file_holds(const char *path, const char *bytes, size_t length)
 {
 	SCOPED(buf_fini) struct buf now = {0};
 	struct error ignored;
@@ -216,13 +215,13 @@ const char *file_rewrite(const char *path, const char *old, size_t old_length, c
 		refusal = strerror(errno);
 	} else if (!S_ISREG(status.st_mode)) {
 		refusal = "it is not a regular file";
-	} else if (!holds(path, old, old_length)) {
+	} else if (!file_holds(path, old, old_length)) {
 		refusal = "it has changed since it was read";
 	} else if ((cause = create(backup, old, old_length, path)) != 0) {
 		refusal = arena_printf(arena, "cannot write %s: %s", backup, strerror(cause));
 	} else {
 		cause = replace_contents(fd, old, old_length, new, status.st_mode);
-		if (cause && !holds(path, old, old_length)) {
+		if (cause && !file_holds(path, old, old_length)) {
 			close(fd);
 			error_format(err, "cannot write %s: %s; the old one is %s", path,
 				     strerror(cause), backup);

@@ -28,6 +28,8 @@ const char *file_rewrite(const char *path, const char *old, size_t old_length, c
 			 struct arena *arena, struct error *err);
 /* Writes all of BYTES, or fails with errno set. */
 bool file_write_fd(int fd, const char *bytes, size_t length);
+/* Whether the file at PATH can be read, and is exactly BYTES. */
+bool file_holds(const char *path, const char *bytes, size_t length);
 /* For SCOPED: closes *FD, unless it is negative. */
 void file_close(const int *fd);
 /* True also for a dangling symlink. */

@@ -2,7 +2,6 @@
 #include "budget/budgets.h"
 
 #include "base/text.h"
-#include "budget/ledger.h"
 
 static void set_amount(struct budget *budget, int64_t limit_msu)
 {

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "check/effective_limit.h"
 
-#include <string.h>
-
 int64_t kind_usable_bytes(const struct node_kind *kind)
 {
 	return amount_subtract(kind->mem_bytes, kind->reserved_mem_bytes);

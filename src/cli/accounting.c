@@ -1,7 +1,6 @@
 #include "cli/accounting.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "budget/budgets.h"
 #include "budget/members.h"
 #include "budget/team_edit.h"

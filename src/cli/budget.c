@@ -98,9 +98,7 @@ static void print_budgets(struct invocation *call, const struct budget_report *r
 		struct words own = budget_notes(call->cluster, &report->balances.items[i],
 						&report->forecasts[i].ledger, &call->arena);
 
-		for (size_t j = 0; j < own.count; j++) {
-			words_add_unique(&notes, &call->arena, own.items[j]);
-		}
+		words_merge(&notes, &call->arena, own);
 		print_budget(call, report, i);
 	}
 	putchar('\n');

@@ -1,7 +1,6 @@
 #include "cli/accounting.h"
 
 #include "base/date.h"
-#include "budget/period.h"
 #include "cli/csv_row.h"
 #include "cli/json.h"
 

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "run/linger.h"

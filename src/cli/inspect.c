@@ -1,7 +1,6 @@
 /* script and shell: looking into one job. */
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "jobs/resubmit.h"
 #include "jobs/shell.h"
 #include "run/signals.h"
 #include "session/transport.h"

@@ -7,7 +7,6 @@
 #include "run/signals.h"
 #include "session/multi_cluster.h"
 #include "session/polling_floor.h"
-#include "session/transport.h"
 
 #include <string.h>
 

@@ -364,10 +364,7 @@ static void fill_options(struct invocation *call, struct draft *draft)
 	for (size_t i = 0; i < call->option_count; i++) {
 		const char *option = other_option(&call->options[i], draft, &call->arena);
 
-		if (option) {
-			buf_separate(&draft->values[FIELD_OPTIONS], " ");
-			buf_add(&draft->values[FIELD_OPTIONS], option);
-		}
+		buf_add_item(&draft->values[FIELD_OPTIONS], " ", option);
 	}
 	/* A template's value gives way to an option that sbatch would not take with it. */
 	if (!draft->script.length &&

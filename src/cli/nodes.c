@@ -69,10 +69,7 @@ static void hint_at_names(struct invocation *call, const struct inventory *inven
 		name_exists(call, "GPU type", choice->gpu, types);
 	}
 	for (size_t i = 0; i < inventory->kind_count; i++) {
-		for (size_t j = 0; j < inventory->kinds[i]->queues.count; j++) {
-			words_add_unique(&queues, &call->arena,
-					 inventory->kinds[i]->queues.items[j]);
-		}
+		words_merge(&queues, &call->arena, inventory->kinds[i]->queues);
 	}
 	name_exists(call, cluster_queue_word(call->cluster), choice->queue, queues);
 }

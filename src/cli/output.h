@@ -27,7 +27,7 @@ void output_beside(const char *left, int width, const char *text);
 void output_error(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* The same, and it yields RESULT. */
-#define output_failure(result, ...) (output_error(__VA_ARGS__), result)
+#define output_failure(result, ...) (output_error(__VA_ARGS__), (result))
 /* Asks on the terminal; false if there is none, or the answer is not yes. */
 bool output_confirm(const char *question);
 /* Asks on the terminal for a number from 1 to MAX; 0 if there is none, or no such answer. */

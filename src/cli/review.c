@@ -1,6 +1,5 @@
 #include "cli/review.h"
 
-#include "advice/wording.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/job_command.h"

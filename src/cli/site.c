@@ -17,10 +17,8 @@ static const struct option_spec options[] = {
 
 static bool save(struct invocation *call, const char *path, const char *text, size_t length)
 {
-	SCOPED(buf_fini) struct buf old = {0};
 	struct error err;
-	bool same = file_exists(path) && file_read(path, DOCUMENT_MAX_BYTES, &old, &err) &&
-		    old.length == length && memcmp(buf_text(&old), text, length) == 0;
+	bool same = file_exists(path) && file_holds(path, text, length);
 
 	if (!same && file_exists(path) && !option_value(call, "force")) {
 		return output_failure(false, "%s exists; --force replaces it", path);

@@ -1,5 +1,4 @@
 #include "base/file.h"
-#include "base/text.h"
 #include "budget/roster.h"
 #include "cli/job_command.h"
 #include "cli/output.h"

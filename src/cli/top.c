@@ -3,7 +3,6 @@
 #include "budget/charge.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "jobs/list.h"
 #include "jobs/meter.h"
 #include "run/signals.h"
 #include "session/polling_floor.h"

@@ -1,9 +1,7 @@
 #include "compose/body.h"
 
 #include "base/text.h"
-#include "compose/command_line.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define CONDA_HOOK "eval \"$(conda shell.bash hook)\""

@@ -6,7 +6,6 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const char *shown_text(const struct draft *draft, enum field field, struct arena *arena)
 {

@@ -1,7 +1,6 @@
 #include "convert/convert.h"
 
 #include "adapter/script_text.h"
-#include "advice/advice.h"
 #include "advice/review.h"
 #include "base/text.h"
 

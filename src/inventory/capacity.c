@@ -84,9 +84,7 @@ static struct words find_whole_names(const struct inventory *inventory, struct a
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		for (size_t j = 0; j < kind->features.count; j++) {
-			words_add_unique(&names, arena, kind->features.items[j]);
-		}
+		words_merge(&names, arena, kind->features);
 		for (size_t j = 0; j < kind->gpu_count; j++) {
 			words_add_unique(&names, arena, kind->gpus[j].type);
 		}

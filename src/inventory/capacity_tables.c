@@ -77,14 +77,6 @@ static struct table fit_titles(struct table table, const struct node_group *grou
 	return table;
 }
 
-static void add_note(struct buf *out, const char *note)
-{
-	if (note) {
-		buf_separate(out, "; ");
-		buf_add(out, note);
-	}
-}
-
 /* What sets a queue apart, as "default; whole nodes" or "closed: only for account biology". */
 static void queue_describe(const struct queue_row *row, struct buf *out)
 {
@@ -97,13 +89,14 @@ static void queue_describe(const struct queue_row *row, struct buf *out)
 		buf_printf(out, "closed: %s", text_or(effective->why, "not for you"));
 		return;
 	}
-	add_note(out, row->queue->is_default ? "default" : NULL);
-	add_note(out, effective->whole_nodes ? "whole nodes" : NULL);
-	add_note(out, effective->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
-	add_note(out,
-		 text_or(row->queue->access,
-			 effective->access == ACCESS_UNKNOWN ? "access unknown" : effective->why));
-	add_note(out, out->length ? NULL : "shared");
+	buf_add_item(out, "; ", row->queue->is_default ? "default" : NULL);
+	buf_add_item(out, "; ", effective->whole_nodes ? "whole nodes" : NULL);
+	buf_add_item(out, "; ", effective->preemption != PREEMPT_NEVER ? "preemptible" : NULL);
+	buf_add_item(out, "; ",
+		     text_or(row->queue->access, effective->access == ACCESS_UNKNOWN
+							 ? "access unknown"
+							 : effective->why));
+	buf_add_item(out, "; ", out->length ? NULL : "shared");
 }
 
 /* The columns that the three tables have in common are numbered alike in each. */

@@ -94,12 +94,11 @@ static void fill_cost(const struct history_rows *history, const struct job_row *
 	for (const struct spending *spent = use.spent; spent < use.spent + use.spent_count;
 	     spent++) {
 		if (column_of(&use, spent->currency) == column) {
-			buf_separate(&cell->text, ", ");
-			buf_add(&cell->text,
-				(column == OTHER_COST && !use.in_credits
-					 ? currency_format(spent->currency, spent->cost_msu)
-					 : format_su(spent->cost_msu))
-					.text);
+			buf_add_item(&cell->text, ", ",
+				     (column == OTHER_COST && !use.in_credits
+					      ? currency_format(spent->currency, spent->cost_msu)
+					      : format_su(spent->cost_msu))
+					     .text);
 		}
 	}
 }

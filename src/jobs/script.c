@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "model/job_lookup.h"
 #include "session/job_ops.h"
-#include "session/transport.h"
 
 #include <string.h>
 

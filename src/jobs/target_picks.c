@@ -111,8 +111,7 @@ void chooser_pick(struct target_chooser *self, const struct job *job, const char
 	if (!indexes || job->tasks <= 1) {
 		buf_clear(&pick->wanted);
 	} else if (is_new || pick->wanted.length) {
-		buf_separate(&pick->wanted, ",");
-		buf_add(&pick->wanted, indexes);
+		buf_add_item(&pick->wanted, ",", indexes);
 	}
 }
 

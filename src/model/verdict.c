@@ -175,8 +175,8 @@ struct label cost_format_left(const struct cost *cost)
 		const struct price *price = &cost->prices.items[i];
 
 		if (known(price->left_msu)) {
-			buf_separate(&text, " and ");
-			buf_add(&text, currency_format(price->currency, price->left_msu).text);
+			buf_add_item(&text, " and ",
+				     currency_format(price->currency, price->left_msu).text);
 		}
 	}
 	return finish_label(&text);

@@ -1,6 +1,5 @@
 #include "site/config.h"
 
-#include "base/document.h"
 #include "base/file.h"
 #include "base/text.h"
 

@@ -51,9 +51,7 @@ static void read_lists(struct profile *profile, struct document *doc)
 	const struct entry *sources = document_get(doc, doc->root, "sources", ENTRY_MAP);
 	struct words advice = document_words(doc, doc->root, "advice");
 
-	for (size_t i = 0; i < advice.count; i++) {
-		words_add_unique(&profile->advice, doc->arena, advice.items[i]);
-	}
+	words_merge(&profile->advice, doc->arena, advice);
 	for (size_t i = 0; sources && i < sources->count; i++) {
 		words_add_unique(&profile->sources, doc->arena,
 				 text_or(document_text(doc, sources, sources->items[i].key), ""));

@@ -165,18 +165,17 @@ const char *quota_notes(const struct quota *quota, struct arena *arena)
 
 	buf_add(&text, text_or(quota->note, ""));
 	if (doubtful) {
-		buf_separate(&text, " ");
-		buf_add(&text, "A number marked ? is unreliable: some servers did not answer.");
+		buf_add_item(&text, " ",
+			     "A number marked ? is unreliable: some servers did not answer.");
 	}
 	if (has_much_in_doubt(&quota->bytes) || has_much_in_doubt(&quota->files)) {
-		buf_separate(&text, " ");
-		buf_add(&text, "The figure after the + is in doubt: GPFS has set it aside for "
-			       "writes, and counts it against the hard limit.");
+		buf_add_item(&text, " ",
+			     "The figure after the + is in doubt: GPFS has set it aside for "
+			     "writes, and counts it against the hard limit.");
 	}
 	note_other_groups(quota, &text);
 	if (quota->files.accuracy == USE_AT_LEAST) {
-		buf_separate(&text, " ");
-		buf_add(&text, "The real number of files may be higher.");
+		buf_add_item(&text, " ", "The real number of files may be higher.");
 	}
 	return text_or(buf_finish(&text, arena), NULL);
 }

@@ -11,7 +11,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define HEADING "berth tally 2"
 #define DUE_S (6 * HOUR_S)

@@ -106,19 +106,13 @@ static bool has_panes(const struct budget_screen *self)
 static void draw_summary(struct app *app, const struct budget_screen *self, struct rect *space)
 {
 	/* A figure that is missing has its reason beside it. */
-	const char *const parts[] = {budget_is_unknown(chosen(self)) || !has_panes(self)
-					     ? words_join(&app->frame, self->notes, " ")
-					     : NULL,
-				     forecast_describe(&self->forecast, &app->frame),
-				     purchases_describe(&self->forecast, &app->frame)};
 	struct buf joined = {0};
 
-	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		if (parts[i]) {
-			buf_separate(&joined, " ");
-			buf_add(&joined, parts[i]);
-		}
+	if (budget_is_unknown(chosen(self)) || !has_panes(self)) {
+		buf_add(&joined, words_join(&app->frame, self->notes, " "));
 	}
+	buf_add_item(&joined, " ", forecast_describe(&self->forecast, &app->frame));
+	buf_add_item(&joined, " ", purchases_describe(&self->forecast, &app->frame));
 	const char *words = buf_finish(&joined, &app->frame);
 	int lines = wrapped_height(words, space->w - 4);
 	int height = has_panes(self) ? budget_gauge_lines(chosen(self)) + lines + 2 : space->h;
@@ -184,7 +178,7 @@ static struct sheet notes_sheet(struct app *app, const struct budget_screen *sel
 	struct sheet sheet = {.arena = &app->frame};
 
 	for (size_t i = 0; i < self->notes.count; i++) {
-		sheet_add(&sheet, NULL, TONE_PLAIN, "%s", self->notes.items[i]);
+		sheet_add_text(&sheet, TONE_PLAIN, self->notes.items[i]);
 	}
 	return sheet;
 }

@@ -35,9 +35,9 @@ static void add_plan(struct sheet *sheet, const struct caches_report *report)
 {
 	/* The warnings come first, since the steps may not fit. */
 	for (size_t i = report->notes.count; i-- > 0;) {
-		sheet_add(sheet, NULL, TONE_WARNING, "%s", report->notes.items[i]);
+		sheet_add_text(sheet, TONE_WARNING, report->notes.items[i]);
 	}
-	sheet_add(sheet, NULL, TONE_PLAIN, "%s", "");
+	sheet_add_text(sheet, TONE_PLAIN, "");
 	for (size_t i = 0; i < report->steps.count; i++) {
 		struct words lines = words_split(sheet->arena, report->steps.items[i], "\n");
 
@@ -54,12 +54,12 @@ static void add_result(struct sheet *sheet, const struct caches_dialog *self)
 		sheet_add(sheet, NULL, TONE_BAD, "berth caches: %s.", self->error.text);
 		return;
 	}
-	sheet_add(sheet, NULL, TONE_GOOD, "%s",
-		  self->move.is_moving ? "Done. It applies in each new shell; 'berth caches "
-					 "--undo' puts everything back."
-				       : "Everything is already set up.");
+	sheet_add_text(sheet, TONE_GOOD,
+		       self->move.is_moving ? "Done. It applies in each new shell; 'berth caches "
+					      "--undo' puts everything back."
+					    : "Everything is already set up.");
 	for (size_t i = 0; i < self->report.notes.count; i++) {
-		sheet_add(sheet, NULL, TONE_WARNING, "%s", self->report.notes.items[i]);
+		sheet_add_text(sheet, TONE_WARNING, self->report.notes.items[i]);
 	}
 }
 

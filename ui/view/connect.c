@@ -8,7 +8,6 @@
 #include "ui/terminal.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <termios.h>
 #include <unistd.h>
 

@@ -124,8 +124,7 @@ static const char *describe_shape(const struct node_group *group, struct arena *
 		buf_printf(&each, " in %s", format_counted(kind->sockets, "socket").text);
 	}
 	if (known(kind->mem_bytes)) {
-		buf_separate(&each, ", ");
-		buf_add(&each, format_bytes(kind->mem_bytes).text);
+		buf_add_item(&each, ", ", format_bytes(kind->mem_bytes).text);
 	}
 	for (size_t i = 0; i < kind->gpu_count; i++) {
 		buf_separate(&each, ", ");

@@ -56,13 +56,6 @@ static const char *explain(const struct place *place, struct arena *arena)
 			    limit_format(quota->files.hard, format_count).text);
 }
 
-static void add_note(struct sheet *sheet, enum tone tone, const char *text)
-{
-	if (text) {
-		sheet_add(sheet, NULL, tone, "%s", text);
-	}
-}
-
 /* The notes of all the quotas in PLACE, and the figures of those that its row does not show. */
 static void add_other_quotas(struct sheet *sheet, const struct place_details *self,
 			     const struct place *place, int64_t now_s)
@@ -82,7 +75,7 @@ static void add_other_quotas(struct sheet *sheet, const struct place_details *se
 				  text_or(alarm, ""));
 		}
 		if (quota == place->quota || quota->basis != QUOTA_FILESYSTEM || quota == first) {
-			add_note(sheet, TONE_PLAIN, quota_notes(quota, sheet->arena));
+			sheet_add_text(sheet, TONE_PLAIN, quota_notes(quota, sheet->arena));
 		}
 	}
 }
@@ -97,19 +90,19 @@ static struct sheet place_notes(struct app *app, const struct place_details *sel
 	if (!place->quota) {
 		return sheet;
 	}
-	add_note(&sheet, TONE_BAD, quota_alarm(place->quota, now_s, arena));
+	sheet_add_text(&sheet, TONE_BAD, quota_alarm(place->quota, now_s, arena));
 	if (place->status.error) {
 		sheet_add(&sheet, NULL, TONE_BAD, "Stale, %s old: %s",
 			  format_age(place->status.age_s).text, place->status.error);
 	}
-	add_note(&sheet, TONE_WARNING, place->status.caveat);
+	sheet_add_text(&sheet, TONE_WARNING, place->status.caveat);
 	if (self->caches_text && text_equal(place->name, PLACE_HOME)) {
 		sheet_add(&sheet, NULL, TONE_WARNING, "%s: %s", self->caches_text,
 			  keymap_fill(arena, "press {move-caches} to move them."));
 	}
 	add_other_quotas(&sheet, self, place, now_s);
-	add_note(&sheet, TONE_PLAIN, quota_scan_age(place->quota, now_s, arena));
-	add_note(&sheet, TONE_MUTED, explain(place, arena));
+	sheet_add_text(&sheet, TONE_PLAIN, quota_scan_age(place->quota, now_s, arena));
+	sheet_add_text(&sheet, TONE_MUTED, explain(place, arena));
 	return sheet;
 }
 

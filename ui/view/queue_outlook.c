@@ -99,7 +99,7 @@ void details_add_fair_share(struct sheet *sheet, const struct queue_row *row,
 			  "Your fair share is %s " FAIR_SHARE_MEANING " %s", standing, recovery);
 		return;
 	}
-	sheet_add(sheet, NULL, TONE_STRONG, "%s", standing);
+	sheet_add_text(sheet, TONE_STRONG, standing);
 	add_other_accounts(sheet, &facts, own);
 	sheet_add(sheet, NULL, TONE_PLAIN, FAIR_SHARE_MEANING " %s", recovery);
 }

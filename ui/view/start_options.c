@@ -6,8 +6,6 @@
 #include "inventory/capacity.h"
 #include "ui/keymap.h"
 
-#include <inttypes.h>
-
 enum { DIALOG_COLUMNS = 120 };
 
 void verdict_fill_cell(const struct check_result *result, struct cell *cell)
@@ -175,10 +173,7 @@ void starts_describe(const struct start_options *options, const struct checker *
 	struct checker wording = *checker;
 
 	wording.arena = sheet->arena;
-	if (forecast) {
-		sheet_add(sheet, NULL, options->own.start.known ? TONE_PLAIN : TONE_MUTED, "%s",
-			  forecast);
-	}
+	sheet_add_text(sheet, options->own.start.known ? TONE_PLAIN : TONE_MUTED, forecast);
 	for (size_t i = 0; i < options->count; i++) {
 		const struct start_option *option = &options->items[i];
 

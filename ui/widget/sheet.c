@@ -17,6 +17,13 @@ void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const cha
 	}
 }
 
+void sheet_add_text(struct sheet *sheet, enum tone tone, const char *text)
+{
+	if (text) {
+		sheet_add(sheet, NULL, tone, "%s", text);
+	}
+}
+
 /* Draws what falls inside RECT, starting at line FIRST of it, and returns the height of all. */
 static int lay_out(const struct sheet *sheet, struct rect rect, int first)
 {

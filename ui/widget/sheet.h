@@ -41,5 +41,7 @@ void scroll_clamp(int *scroll, int lines, struct rect panel);
 
 /* Clears a space of about WIDTH by HEIGHT in the middle of SCREEN, and fades the rest. */
 struct rect dialog_space(struct rect screen, int width, int height);
+/* A paragraph of TEXT, unless it is NULL. */
+void sheet_add_text(struct sheet *sheet, enum tone tone, const char *text);
 
 #endif

@@ -3,8 +3,6 @@
 #include "adapter/pbs/qsub/script.h"
 #include "base/text.h"
 
-#include <string.h>
-
 /* OpenPBS lists sums beside the chunks, and qsub would refuse those. */
 static const char *const restated_resources[DIALECT_COUNT] = {
 	[DIALECT_PRO] = "select,place,walltime",

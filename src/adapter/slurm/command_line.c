@@ -3,7 +3,6 @@
 #include "adapter/slurm/common/values.h"
 #include "adapter/slurm/resubmit/restate.h"
 #include "adapter/slurm/resubmit/variables.h"
-#include "adapter/slurm/sbatch/script.h"
 #include "adapter/slurm/sbatch/site_options.h"
 #include "base/text.h"
 

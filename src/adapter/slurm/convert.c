@@ -57,8 +57,7 @@ static void export_job(struct converted_job *converted)
 
 	for (size_t i = 0; i < COUNT_OF(events); i++) {
 		if (strstr(text_or(converted->extras[EXTRA_MAIL_WHEN], ""), events[i][0])) {
-			buf_separate(&types, ",");
-			buf_add(&types, events[i][1]);
+			buf_add_item(&types, ",", events[i][1]);
 		}
 	}
 	converted->extras[EXTRA_MAIL_WHEN] = text_or(buf_finish(&types, converted->arena), NULL);

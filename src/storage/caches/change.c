@@ -1,6 +1,5 @@
 #include "storage/caches/change.h"
 
-#include "base/text.h"
 #include "storage/kept_scans.h"
 
 #include <string.h>

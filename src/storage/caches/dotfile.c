@@ -173,15 +173,6 @@ bool dotfile_is_writable(const struct dotfile *file, struct error *err)
 	       error_set(err, "cannot write %s: %s", file->path, strerror(errno));
 }
 
-static bool holds(const char *path, const char *text)
-{
-	SCOPED(buf_fini) struct buf content = {0};
-	struct error ignored;
-
-	return file_read(path, MAX_BYTES, &content, &ignored) &&
-	       text_equal(buf_text(&content), text);
-}
-
 /* Beside FILE, unless DIRECTORY is given. */
 static const char *backup_path(const struct dotfile *file, struct arena *arena,
 			       const char *directory, int number)
@@ -201,7 +192,7 @@ static bool back_up_in(const struct dotfile *file, struct arena *arena, const ch
 
 	for (int number = 1; number <= MAX_BACKUPS && (!path || file_exists(path)); number++) {
 		path = backup_path(file, arena, directory, number);
-		if (holds(path, own)) {
+		if (file_holds(path, own, strlen(own))) {
 			return true;
 		}
 	}
@@ -229,7 +220,7 @@ void dotfile_drop_backups(const struct dotfile *file, struct arena *arena,
 		for (int number = 1; number <= MAX_BACKUPS; number++) {
 			const char *path = backup_path(file, arena, directories[i], number);
 
-			if (holds(path, file->wanted)) {
+			if (file->wanted && file_holds(path, file->wanted, strlen(file->wanted))) {
 				unlink(path);
 			}
 		}

@@ -67,9 +67,7 @@ static bool record_plan(struct cache_plan *plan, struct error *err)
 	if (!journal_read(&journal, arena, plan->root, err)) {
 		return false;
 	}
-	for (size_t i = 0; i < plan->directories.count; i++) {
-		words_add_unique(&journal.directories, arena, plan->directories.items[i]);
-	}
+	words_merge(&journal.directories, arena, plan->directories);
 	for (size_t i = 0; i < plan->move_count; i++) {
 		move_list(&plan->moves[i], arena); /* the question may have waited for long */
 		journal_add(&journal, arena, &plan->moves[i]);

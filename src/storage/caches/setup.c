@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "quota/probe_command.h"
 #include "session/host.h"
-#include "storage/caches/dotfile.h"
 #include "storage/caches/links.h"
 #include "storage/caches/move.h"
 #include "storage/patterns.h"

@@ -123,8 +123,8 @@ void kinds_describe(const struct composer *self, struct sheet *sheet)
 	const struct kind_row *row = kinds_chosen(self);
 	bool has_unsaved = self->has_draft && self->unsaved;
 
-	sheet_add(sheet, NULL, TONE_PLAIN, "%s",
-		  row && row->type == KIND_KEPT ? row->about : buf_text(&self->preview.about));
+	sheet_add_text(sheet, TONE_PLAIN,
+		       row && row->type == KIND_KEPT ? row->about : buf_text(&self->preview.about));
 	if (row && row->type == KIND_TEMPLATE &&
 	    self->kept_count + has_unsaved >= MAX_KEPT_DRAFTS) {
 		sheet_add(sheet, NULL, TONE_WARNING,

@@ -90,8 +90,8 @@ static void draw_message(struct app *app, const struct composer *self, struct re
 	struct sheet sheet = {.arena = &app->frame};
 	bool sending = self->phase == PHASE_SENDING;
 
-	sheet_add(&sheet, NULL, TONE_PLAIN, "%s",
-		  sending ? "Waiting for the scheduler to answer." : buf_text(&self->message));
+	sheet_add_text(&sheet, TONE_PLAIN,
+		       sending ? "Waiting for the scheduler to answer." : buf_text(&self->message));
 	sheet_draw_dialog(&sheet, rect, sending ? TONE_ACCENT : TONE_WARNING,
 			  sending ? "Submitting" : "Submission", NULL);
 }

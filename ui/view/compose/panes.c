@@ -143,22 +143,22 @@ static void add_result(struct sheet *sheet, const struct composer *self)
 	}
 	add_findings(sheet, result, SEVERITY_ERROR, 1, SIZE_MAX);
 	for (size_t i = 0; i < matches.count; i++) {
-		sheet_add(sheet, NULL, TONE_PLAIN, "%s", matches.items[i]);
+		sheet_add_text(sheet, TONE_PLAIN, matches.items[i]);
 	}
 	if (*price && !matches.count) {
-		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
+		sheet_add_text(sheet, TONE_PLAIN, price);
 	}
 	add_findings(sheet, result, SEVERITY_WARNING, 0, SIZE_MAX);
 	if (*price && matches.count) {
-		sheet_add(sheet, NULL, TONE_PLAIN, "%s", price);
+		sheet_add_text(sheet, TONE_PLAIN, price);
 	}
 	if (result->verdict == VERDICT_RUNS) {
 		starts_describe(&self->places.options, &self->checker, sheet);
 	}
 	if (!cannot_run && result->queue) {
-		sheet_add(sheet, NULL, TONE_PLAIN, "%s",
-			  check_result_place(result, self->checker.adapter->queue_word,
-					     sheet->arena));
+		sheet_add_text(sheet, TONE_PLAIN,
+			       check_result_place(result, self->checker.adapter->queue_word,
+						  sheet->arena));
 	}
 	add_findings(sheet, result, SEVERITY_NOTE, 0, SIZE_MAX);
 }

@@ -3,7 +3,6 @@
 #include "adapter/condor/submit/submit.h"
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* In JSON a backslash is doubled, and in a submit file it is not. */

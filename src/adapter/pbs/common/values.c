@@ -1,6 +1,5 @@
 #include "adapter/pbs/common/values.h"
 
-#include "base/amount.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -39,9 +39,7 @@ static void add_kind(struct node_kind *whole, const struct node_kind *part, stru
 	} else if (part->gpu_count) {
 		*ARENA_PUSH(arena, whole->gpus, whole->gpu_count) = *part->gpus;
 	}
-	for (size_t i = 0; i < part->features.count; i++) {
-		words_add_unique(&whole->features, arena, part->features.items[i]);
-	}
+	words_merge(&whole->features, arena, part->features);
 	for (size_t i = 0; i < part->native.count; i++) {
 		add_value(&whole->native, part->native.items[i].key, part->native.items[i].value,
 			  arena);

@@ -132,9 +132,7 @@ static bool plan_team(struct query *query, struct command_spec *command)
 		words_add(&command->argv, arena, words_join(arena, scope.users, ","));
 		return query->settings->keeps_accounts;
 	}
-	for (size_t i = 0; i < state->reading.accounts.count; i++) {
-		words_add_unique(&scope.accounts, arena, state->reading.accounts.items[i]);
-	}
+	words_merge(&scope.accounts, arena, state->reading.accounts);
 	command_add_words(command, arena, "--allusers --accounts");
 	words_add(&command->argv, arena, words_join(arena, scope.accounts, ","));
 	return query->settings->keeps_accounts && scope.accounts.count > 0;

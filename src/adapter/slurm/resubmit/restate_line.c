@@ -172,9 +172,7 @@ struct words slurm_script_paths(const struct job *job, const struct job_origin *
 	for (size_t i = 0; i < readings.count; i++) {
 		struct words paths = paths_of(&evidence, &readings.items[i]);
 
-		for (size_t k = 0; k < paths.count; k++) {
-			words_add_unique(&all, arena, paths.items[k]);
-		}
+		words_merge(&all, arena, paths);
 	}
 	return all;
 }

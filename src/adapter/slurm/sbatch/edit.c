@@ -1,6 +1,5 @@
 /* Edits that change one directive and leave all else as it was. */
 #include "adapter/slurm/sbatch/request.h"
-#include "adapter/slurm/sbatch/script.h"
 #include "base/text.h"
 
 #include <string.h>
