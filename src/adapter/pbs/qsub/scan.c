@@ -291,7 +291,8 @@ static void find_body(struct qsub_script *script)
 static struct qsub_script scan(enum pbs_dialect dialect, const struct check_input *input,
 			       struct report *report)
 {
-	const char *text = text_or(input->text, "");
+	/* Not text_or, which would swap a text that starts with a NUL for a shorter one. */
+	const char *text = input->text ? input->text : "";
 	struct qsub_script script = {
 		.dialect = dialect,
 		.input = input,
