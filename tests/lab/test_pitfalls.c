@@ -1,4 +1,5 @@
 /* Small cases on which other dashboards have been reported to fail. */
+#include "base/text.h"
 #include "tests/support/lab.h"
 #include "tests/support/screen.h"
 
@@ -28,7 +29,7 @@ static void an_allocations_node_is_in_plain_sight(void **state)
 	const char *lab = lab_open("zaratan");
 
 	lab_empty(lab);
-	assert_int_equal(lab_shell(lab, "alice", "salloc --no-shell -p gpu -w gpu2 -t 5").status,
+	assert_int_equal(lab_shell(lab, "alice", "salloc --no-shell -p gpu -w gpu2 -t 60").status,
 			 0);
 	assert_string_equal(
 		lab_shell(lab, "alice", "berth jobs --json | jq -r '.jobs[].nodes'").out, "gpu2\n");
@@ -75,9 +76,13 @@ static void memory_for_each_cpu_is_added_up(void **state)
 	const char *lab = lab_open("zaratan");
 
 	lab_empty(lab);
-	lab_shell(lab, "alice",
-		  "sbatch -W -J per-cpu -c 10 --mem-per-cpu=1G -o /dev/null --wrap true");
-	lab_await(lab, "sacct -nXa --name per-cpu -o State | grep -q COMPLETED");
+	struct ran sent = lab_shell(
+		lab, "alice",
+		"sbatch --parsable -J per-cpu -c 10 --mem-per-cpu=1G -o /dev/null --wrap true");
+
+	lab_await_record(lab, text_trim(sent.out));
+	/* sacct leaves out a job that became eligible in this very second. */
+	lab_await(lab, "sacct -nXa -S now-1day -E now --name per-cpu | grep -q .");
 	assert_string_equal(
 		lab_shell(lab, "alice",
 			  "berth history --json --filter name:per-cpu | jq '.jobs[0].mem_bytes'")

@@ -25,7 +25,7 @@ static const char *open_lab(void **state)
 	lab_empty(lab);
 	assert_int_equal(
 		lab_shell(lab, "alice",
-			  "s() { sbatch -o /dev/null --wrap 'sleep 600' \"$@\"; }; "
+			  "s() { sbatch -o /dev/null --wrap 'sleep 3600' \"$@\"; }; "
 			  "s -J steady -p gpu --gres=gpu:a100:1 -t 60 && s -H -a 1-9%%2 && "
 			  "s -H -J $'it\\'s \"a\"\\n|name'")
 			.status,
@@ -122,14 +122,14 @@ static void rest_shows_what_the_commands_do(void **state)
 static void rest_submits_and_cancels(void **state)
 {
 	const char *lab = open_lab(state);
-	struct ran ran =
-		by_rest(lab, "printf '%s\\n' '#!/bin/bash' '#SBATCH -p gpu --gres=gpu:a100:2 -c3 "
-			     "--mem=5G -t 1:30:00' "
-			     "'#SBATCH -o rest.out' 'echo \"$USER\"; env; sleep 600' >rest.sh; "
-			     "berth --rest $URL submit rest.sh --json | jq -r .job_id");
+	struct ran ran = by_rest(
+		lab, "printf '%s\\n' '#!/bin/bash' '#SBATCH -p gpu --gres=gpu:a100:2 -c3 "
+		     "--mem=5G -t 1:30:00' "
+		     "'#SBATCH -o rest.out' 'echo \"$USER\"; env; echo end; sleep 600' >rest.sh; "
+		     "berth --rest $URL submit rest.sh --json | jq -r .job_id");
 	int job = atoi(ran.out);
 
-	lab_await(lab, "grep -q SLURM_JOB_ID %s/home/alice/rest.out", lab);
+	lab_await(lab, "grep -qx end %s/home/alice/rest.out", lab);
 	assert_string_equal(
 		lab_shell(lab, "root",
 			  "squeue -h -j %d -o '%%j %%u %%P %%C %%m %%l %%b' | tr / :", job)
@@ -179,7 +179,7 @@ static void ssh_submits_a_local_script(void **state)
 			">far.sh; berth --ssh csh submit far.sh -- $'it\\'s\\n$HOME !\\\\'"));
 
 	assert_contains(ran.out, "Submitted job");
-	lab_await(lab, "grep -qF . %s/home/alice/ssh.out", lab);
+	lab_await(lab, "grep -q 'HOME.*[.]' %s/home/alice/ssh.out", lab);
 	assert_string_equal(here(lab, "cat ssh.out"), "far.sh it's\n$HOME !\\.\n");
 
 	struct screen *screen = screen_start(

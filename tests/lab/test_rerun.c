@@ -172,14 +172,11 @@ static void write_scripts(void)
 		  lab);
 }
 
-static void await_empty_queue(void)
-{
-	lab_await(lab, "jobs=$(squeue -h -u alice) && [[ -z $jobs ]]");
-}
-
 /* Held at first, so that all start in one pass of the scheduler. */
 static void submit_all(struct job_case *jobs, size_t count)
 {
+	struct words ids = {0};
+
 	for (size_t i = 0; i < count; i++) {
 		struct ran ran = alice(text("sbatch --parsable --hold%s", jobs[i].line));
 
@@ -187,10 +184,15 @@ static void submit_all(struct job_case *jobs, size_t count)
 			test_fail("sbatch%s: %s", jobs[i].line, ran.err);
 		}
 		jobs[i].id = text_trim(ran.out);
+		words_add(&ids, &test_arena, jobs[i].id);
 	}
 	lab_await(lab, "sacct -nPX -j %s -o SubmitLine | grep -q sbatch", jobs[count - 1].id);
-	alice("scontrol release $(squeue --me -h -o %i | paste -sd,)");
-	await_empty_queue();
+
+	const char *list = words_join(&test_arena, ids, ",");
+
+	assert_int_equal(alice(text("scontrol release %s", list)).status, 0);
+	lab_await_no_jobs(lab, "");
+	lab_await_record(lab, list);
 }
 
 /* The new job's id, or NULL if it was refused with a reason. */
@@ -229,7 +231,7 @@ static void resubmit_all(const struct job_case *jobs, size_t count, struct count
 	for (size_t i = 0; i < count; i++) {
 		ids[i] = resubmit(&jobs[i], counts);
 	}
-	await_empty_queue();
+	lab_await_no_jobs(lab, "");
 	for (size_t i = 0; i < count; i++) {
 		if (ids[i] && !text_equal(report_of(ids[i]), report_of(jobs[i].id))) {
 			test_fail("sbatch%s\nhad\n%sbut its rerun had\n%s", jobs[i].line,

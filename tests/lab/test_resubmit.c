@@ -23,11 +23,6 @@ static void open_lab(void)
 		   "((${SLURM_ARRAY_TASK_ID:-1} % 2))\n");
 }
 
-static void await_end(void)
-{
-	lab_await(lab, "jobs=$(squeue -h) && [[ -z $jobs ]]");
-}
-
 /* Returns once the database has the job. */
 static const char *hold(const char *arguments)
 {
@@ -39,7 +34,7 @@ static const char *hold(const char *arguments)
 
 static const char *runs(void)
 {
-	await_end();
+	lab_await_no_jobs(lab, "");
 	return alice("sort runs; rm runs").out;
 }
 
@@ -98,6 +93,8 @@ static void the_record_and_the_file_are_held_against_the_rerun(void **state)
 
 	alice("scontrol release %s,%s,%s", array, changed, edited);
 	runs();
+	lab_await(lab, "(($(sacct -nX -j %s | wc -l) == 5))", array);
+	lab_await_record(lab, text("%s,%s,%s", array, changed, edited));
 	lab_forget_ended_jobs(lab);
 	alice("echo true >>edited.sh");
 

@@ -12,7 +12,7 @@
 	"AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:h100\n" \
 	"AccountingStorageEnforce=associations,limits\n" \
 	"PriorityFlags=MAX_TRES\n" \
-	"SchedulerParameters=bf_interval=1,sched_interval=1\n" \
+	"SchedulerParameters=bf_interval=1,bf_max_time=300,sched_interval=1\n" \
 	"NodeName=cpu1 Sockets=1 CoresPerSocket=8 RealMemory=64000\n" \
 	"NodeName=gpu1 Sockets=1 CoresPerSocket=32 RealMemory=256000 Gres=gpu:a100:2\n" \
 	"NodeName=gpu2 Sockets=1 CoresPerSocket=32 RealMemory=256000 Gres=gpu:h100:2\n" \
@@ -40,7 +40,9 @@ static void make_busy(void)
 		lab_shell(lab, "bob",
 			  "sbatch -p gpu --gres=gpu:a100:2 -t 180 --wrap 'sleep 10000'");
 	}
-	lab_await(lab, "scancel -u alice; [ -z \"$(squeue -h -u alice)\" ]");
+	lab_await(lab, "scancel -u alice");
+	lab_await_no_jobs(lab, "-u alice");
+	test_shell("rm -rf %s/home/alice/.cache", lab);
 	lab_await(lab, "squeue -h -u bob -t running | grep -q gpu1");
 }
 
@@ -136,10 +138,10 @@ static void a_shorter_time_fits_before_a_reservation(void **state)
 
 	long id = submit_waiting("-t 6:00:00");
 
-	/* The reservation ends in twelve and a half hours. */
+	/* The reservation ends in twelve and a half hours, and backfill plans by the minute. */
 	assert_in_range(
 		number_from(text("berth why --fresh --json %ld | jq .jobs[0].start.likely_s", id)),
-		12 * 3600, 12 * 3600 + 1800);
+		12 * 3600, 12 * 3600 + 1800 + 60);
 	assert_contains(lab_shell(lab, "alice", "berth why %ld | tr -s ' \\n' ' '", id).out,
 			"it fits before reservation course");
 	lab_shell(lab, "alice", "berth why %ld --choose 1", id);
@@ -160,8 +162,7 @@ static void the_recent_waits_are_those_of_accounting(void **state)
 		  started);
 	started = number_from("sacct -anX -S now-1day -r gpu -o NodeList | grep -c gpu");
 
-	struct screen *screen = screen_start(
-		160, 50, lab_command(lab, "alice", "BERTH_CACHE_DIR=~/anew exec berth"));
+	struct screen *screen = screen_start(160, 50, lab_command(lab, "alice", "exec berth"));
 
 	screen_play(screen, text("see You have no jobs\n"
 				 "keys 3\n"

@@ -17,16 +17,20 @@ static void open_lab(void)
 
 static const char *submit_as(const char *user, const char *options)
 {
-	struct ran ran = lab_shell(lab, user,
-				   "sbatch --parsable -o /dev/null %s --wrap 'sleep 600'", options);
+	struct ran ran = lab_shell(
+		lab, user, "sbatch --parsable -o /dev/null %s --wrap 'sleep 3600'", options);
 
 	assert_int_equal(ran.status, 0);
 	return text_trim(ran.out);
 }
 
+/* Returns once Slurm has started it, or given a reason. */
 static const char *submit(const char *options)
 {
-	return submit_as("alice", options);
+	const char *id = submit_as("alice", options);
+
+	lab_await(lab, "squeue -h -j %s -o '%%T %%r' | grep -qv 'PENDING None'", id);
+	return id;
 }
 
 static void await_state(const char *id, const char *state)
@@ -193,7 +197,8 @@ static void only_a_budget_that_never_recovers_makes_a_job_stuck(void **state)
 	submit("-J fading -q fading -t 200 --begin=now+1hour");
 	submit("-J grant -q grant -t 200 --begin=now+1hour");
 	submit("-J whole -q fading -t 700 --begin=now+1hour");
-	assert_string_equal(alice("PATH=%s:$PATH berth why --json | jq -j '.jobs[] | .name, \" \", "
+	assert_string_equal(alice("PATH=%s:$PATH berth why --json | jq -j '.jobs | "
+				  "sort_by(.name)[] | .name, \" \", "
 				  ".verdict, \"; \"'",
 				  bin)
 				    .out,

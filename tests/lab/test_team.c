@@ -39,7 +39,7 @@ static const char *history_of(const char *lab, const char *options)
 static void a_team_totals_what_sacct_gives(void **state)
 {
 	const char *lab = lab_open("zaratan");
-	const char *job = "sbatch -W -o /dev/null -t 5 --wrap 'sleep 2'", *since = "2020-01-01";
+	const char *job = "sbatch -o /dev/null -t 5 --wrap 'sleep 2'", *since = "2020-01-01";
 
 	*state = (void *)lab;
 	lab_empty(lab);
@@ -51,12 +51,13 @@ static void a_team_totals_what_sacct_gives(void **state)
 		0);
 	lab_await(lab, "scontrol show assoc_mgr users=carol flags=assoc | grep -q Account=class");
 	lab_shell(lab, "alice",
-		  "%s -A class -c 90 & %s -A class -p gpu --gres gpu:h100:1 & %s -A team1 -c 70 & "
-		  "wait",
-		  job, job, job);
+		  "%s -A class -c 90; %s -A class -p gpu --gres gpu:h100:1; %s -A team1 -c 70", job,
+		  job, job);
 	lab_shell(lab, "bob", "%s -A class -c 30 -q high", job);
 	lab_shell(lab, "carol", "%s -A class -c 120", job);
-	lab_await(lab, "test $(sacct -nXa -A class -S %s -E now -s CD | wc -l) = 4", since);
+	lab_await(lab, "test $(sacct -nXa -A class -S %s -E now -s CD --name=wrap | wc -l) = 4",
+		  since);
+	lab_await_no_jobs(lab, "");
 
 	assert_int_equal(
 		lab_shell(lab, "alice", "berth team red -m alice,bob -A class --since %s", since)

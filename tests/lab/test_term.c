@@ -19,9 +19,9 @@
 
 static const char *lab;
 
-static const char *day(int days_ago)
+static const char *day_after(const char *day, int days)
 {
-	return text_trim(test_shell("date -ud '%d days ago' +%%F", days_ago).out);
+	return text_trim(test_shell("date -ud '%s %d days' +%%F", day, days).out);
 }
 
 static void assert_teams_match(const char *since)
@@ -63,7 +63,7 @@ static void the_totals_are_those_of_sacct(void **state)
 	}
 	const char *since =
 		text_trim(test_shell("grep -oPm1 'since: \\K[^,]*' %s/zaratan_t1.yaml", teams).out);
-	const char *from = day(70), *to = day(33);
+	const char *from = day_after(since, 40), *to = day_after(since, 77);
 
 	assert_teams_match(since);
 
@@ -96,9 +96,10 @@ static void the_totals_are_those_of_sacct(void **state)
 		ids);
 
 	/* A job's end reaches the database long after the slices showed it as suspended. */
-	run_sql("update zaratan_job_table set state = 2, time_end = 0, time_start = "
-		"unix_timestamp() - "
-		"40 * 86400 where id_job = 5000050");
+	run_sql("set @noon = (unix_timestamp() div 86400 - 40) * 86400 + 43200; "
+		"update zaratan_job_table set state = 2, time_submit = @noon, time_eligible = "
+		"@noon, "
+		"time_start = @noon, time_end = 0 where id_job = 5000050");
 	assert_int_equal(
 		lab_shell(lab, "carol",
 			  "berth team t1 --fresh --json | jq -e '.standings[0].reserved_su > 0'")

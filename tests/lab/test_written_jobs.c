@@ -19,7 +19,7 @@ static void tasks_get_their_index_cpus_and_directory(void **state)
 		"sbatch -Q array.sh && sbatch -Q mpi.sh");
 
 	assert_int_equal(ran.status, 0);
-	lab_await(lab, "[[ -z $(squeue -h) ]]");
+	lab_await_no_jobs(lab, "");
 	assert_string_equal(lab_shell(lab, "alice", "cd written; echo s_*; cat run1/seen").out,
 			    "s_1_R2 s_2_R2 s_3_R2\n0 x 3 CPUs=6\n1 x 3 CPUs=6\n");
 }
