@@ -26,7 +26,7 @@ static struct ran as_alice(const char *lab, const char *command)
 {
 	return test_shell("cd %s/home && setpriv --reuid alice --regid \"$(id -g alice)\" "
 			  "--clear-groups env -i HOME=$PWD BERTH_CACHE_DIR=$PWD/.cache "
-			  "PATH=%s/bin:%s/bin:/usr/bin:/bin LANG=C.UTF-8 "
+			  "PATH=%s/bin:%s/bin:/usr/bin:/bin LANG=C.UTF-8 BERTH_PATIENCE=20 "
 			  "CONDOR_CONFIG=%s/condor_config ASAN_OPTIONS=$ASAN_OPTIONS bash -c %s",
 			  lab, lab, test_root(), lab, test_quote(command));
 }

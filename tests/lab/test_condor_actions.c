@@ -57,10 +57,11 @@ static void jobs_that_are_yet_to_materialize_are_counted_and_spared(void **state
 		pool_output("job=%s; condor_hold $job.0 $job.1 >&2;"
 			    "berth cancel -y --filter state:held; await prints '2 3' condor_q $job "
 			    "-af ProcId;"
-			    "berth hold $job; condor_q -factory $job -af JobMaterializePaused;"
+			    "berth hold $job; await prints 1 condor_q -factory $job -af "
+			    "JobMaterializePaused;"
 			    "berth release $job; await_status $job 1 1",
 			    job),
-		"2 cancelled.\n48 held.\n1\n48 released.");
+		"2 cancelled.\n48 held.\n48 released.");
 	assert_contains(pool_run("berth cancel %s.4-49", job).out, "46 refused");
 	assert_string_equal(pool_output("job=%s; berth cancel -y --all; await_history $job 4;"
 					"await prints '' condor_q -factory $job -af ClusterId",
@@ -124,10 +125,10 @@ static void stuck_jobs_are_counted_and_their_fixes_run(void **state)
 			1);
 	}
 	assert_contains(pool_run("berth status -b").out, "8 stuck");
-	assert_string_equal(pool_output("for name in %s; do jobs+=($(condor_submit -terse "
+	assert_string_equal(pool_output("jobs=($(submit b " STUCK
+					" 'queue 2')); berth why $jobs --fix | tail -1;"
+					"for name in %s; do jobs+=($(condor_submit -terse "
 					"$name.sub | cut -d. -f1)); done;"
-					"jobs+=($(submit b " STUCK
-					" 'queue 2')); berth why ${jobs[4]} --fix | tail -1;"
 					"for job in ${jobs[*]}; do await_history $job 2; done",
 					words_join(&test_arena, mended, " ")),
 			    "2 changed.");

@@ -44,7 +44,8 @@ const char *pool_open(void)
 	directory = text("%s/home/alice/%d", own_pool, ++opened);
 	must(test_shell("install -d -o alice %s", directory));
 	pool_output("printf '#!/bin/sh\\nsleep \"${1:-0}\"\\n' >run.sh; chmod +x run.sh;"
-		    "condor_rm -all &>/dev/null || true; await prints '' condor_q -af ProcId");
+		    "condor_rm -all &>/dev/null || true; await prints '' condor_q -af ProcId;"
+		    "await is_quiet");
 	return own_pool;
 }
 
@@ -72,12 +73,13 @@ const char *pool_directory(void)
 
 static struct ran run(const char *start, const char *commands)
 {
-	return test_shell("env -i PATH=%s/bin:/usr/sbin:/usr/bin:/bin LANG=C.UTF-8 "
-			  "ASAN_OPTIONS=$ASAN_OPTIONS BERTH_CACHE_DIR=%s/.cache " POOL_SCRIPT
-			  " as %s alice bash -c %s",
-			  test_root(), directory, own_pool,
-			  test_quote(text("cd %s; . %s/pool-functions; %s\n%s", directory, own_pool,
-					  start, commands)));
+	return test_shell(
+		"env -i PATH=%s/bin:/usr/sbin:/usr/bin:/bin LANG=C.UTF-8 BERTH_PATIENCE=20 "
+		"ASAN_OPTIONS=$ASAN_OPTIONS BERTH_CACHE_DIR=%s/.cache " POOL_SCRIPT
+		" as %s alice bash -c %s",
+		test_root(), directory, own_pool,
+		test_quote(text("cd %s; . %s/pool-functions; %s\n%s", directory, own_pool, start,
+				commands)));
 }
 
 struct ran pool_run(const char *format, ...)
