@@ -24,13 +24,9 @@ static const char *submit_as(const char *user, const char *options)
 	return text_trim(ran.out);
 }
 
-/* Returns once Slurm has started it, or given a reason. */
 static const char *submit(const char *options)
 {
-	const char *id = submit_as("alice", options);
-
-	lab_await(lab, "squeue -h -j %s -o '%%T %%r' | grep -qv 'PENDING None'", id);
-	return id;
+	return submit_as("alice", options);
 }
 
 static void await_state(const char *id, const char *state)
