@@ -105,7 +105,7 @@ static const char *word_after(const char *line, const char *mark, struct arena *
 
 /*
  * "Job 7 to start at T using 4 processors on nodes n[1-2] in partition p". That of a heterogeneous
- * job sums its parts, so nothing is taken from it.
+ * job has no partition, and sums its parts.
  */
 static bool read_placement(const char *line, struct dry_run *answer, struct arena *arena)
 {
@@ -115,8 +115,8 @@ static bool read_placement(const char *line, struct dry_run *answer, struct aren
 	answer->queue = word_after(line, " in partition ", arena);
 	if (answer->queue) {
 		answer->nodes = word_after(line, " on nodes ", arena);
-		answer->cpus = max64(amount_parse(word_after(line, " using ", arena)), 0);
 	}
+	answer->cpus = max64(amount_parse(word_after(line, " using ", arena)), 0);
 	return true;
 }
 
