@@ -581,6 +581,63 @@ static void one_whole_node_may_do_for_tasks_that_ask_for_two(void **state)
 	assert_true(check_result_cannot_run(&shared));
 }
 
+/* On 24.11.5 such a job was refused. The model finds it a second node. */
+static void a_guess_that_a_dry_run_cannot_test_is_unknown(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	const char *options = "-p twin -w f1 -n 4 --gpus=2 --cpus-per-gpu=1";
+
+	assert_true(result_of(&checker, script_with(options)).needs_dry_run);
+	checker.dry_run = &(struct dry_run){DRY_RUN_UNPLACED, "no such nodes"};
+	assert_int_equal(result_of(&checker, script_with(options)).verdict, VERDICT_UNKNOWN);
+}
+
+/* As seen on 24.11.5. */
+static void a_hint_reaches_later_components(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	const char *parts = "-t 60 -p plain --hint=nomultithread\nhetjob\n-p twin -c 4";
+
+	assert_int_equal(result_of(&checker, script_with(parts)).cost.max_msu, (1 + 8) * 1000);
+}
+
+static void components_with_more_cpus_than_the_model_gives_are_unknown(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	struct dry_run answer = {DRY_RUN_ACCEPTED, .cpus = 6};
+	const char *parts = script_with("-p plain -c 2\nhetjob\n-p twin -c 4");
+
+	checker.dry_run = &answer;
+	assert_int_equal(result_of(&checker, parts).verdict, VERDICT_RUNS);
+	answer.cpus = 10;
+	assert_int_equal(result_of(&checker, parts).verdict, VERDICT_UNKNOWN);
+	assert_false(result_of(&checker, parts).cost.known);
+}
+
+/* On 24.11.5 such a job ran. Partition gpu has DefCpuPerGPU. */
+static void gpus_may_take_a_job_to_more_nodes_than_tasks_in_a_later_partition(void **state)
+{
+	struct checker checker =
+		changed("quirks", "sed -i '/^SLURM_VERSION/s/22.05.8/24.11.5/' settings.txt");
+
+	assert_int_equal(result_of(&checker, script_with("-p twin,gpu -n 1 --gpus=8")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script_with("-p gpu,twin -n 1 --gpus=8")).verdict,
+			 VERDICT_NEVER_STARTS);
+}
+
+/* The account may run 1,000 CPU-minutes at a time, and the preferred nodes have 16 CPUs. */
+static void preferred_nodes_leave_open_which_nodes_meet_a_limit(void **state)
+{
+	struct checker checker = changed(
+		"quirks", "sed -i '/^NodeName=h[12]/s/Features=(null)/Features=big/g' nodes.txt");
+	const char *job = "-A side -p unlike --exclusive -t 100";
+
+	assert_int_equal(result_of(&checker, script_with(job)).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&checker, script_with(text("%s --prefer=big", job))).verdict,
+			 VERDICT_UNKNOWN);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -632,6 +689,11 @@ int main(void)
 		cmocka_unit_test(the_tasks_of_an_array_count_as_one_earlier_job),
 		cmocka_unit_test(a_filter_may_give_a_longer_time_than_the_partitions_default),
 		cmocka_unit_test(one_whole_node_may_do_for_tasks_that_ask_for_two),
+		cmocka_unit_test(a_guess_that_a_dry_run_cannot_test_is_unknown),
+		cmocka_unit_test(a_hint_reaches_later_components),
+		cmocka_unit_test(components_with_more_cpus_than_the_model_gives_are_unknown),
+		cmocka_unit_test(gpus_may_take_a_job_to_more_nodes_than_tasks_in_a_later_partition),
+		cmocka_unit_test(preferred_nodes_leave_open_which_nodes_meet_a_limit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -251,12 +251,13 @@ static struct allocation to_be_tested(struct job_test *test)
 		return slurm_exceeds_limits(test, &part) ? part : test->given;
 	}
 	const struct allocation *other = &test->dry_given;
+	const struct sbatch_job *job = test->in.job;
+	/* select_nodes favours the nodes of --prefer or a FLEX reservation, and a dry run does not.
+	 */
+	bool has_favourites = job->preferred.count ||
+			      (job->reservation && !reservation_confines(job->reservation));
 
-	/* With Flags=FLEX, select_nodes prefers the reservation's nodes, and a dry run does not. */
-	for (size_t i = 0;
-	     test->in.job->reservation && !reservation_confines(test->in.job->reservation) &&
-	     i < test->placements.count;
-	     i++) {
+	for (size_t i = 0; has_favourites && i < test->placements.count; i++) {
 		if (exceeds != slurm_exceeds_limits(test, &test->placements.items[i])) {
 			other = &test->placements.items[i];
 		}

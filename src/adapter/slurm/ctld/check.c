@@ -186,6 +186,7 @@ struct request slurm_check(const struct check_input *input, struct report *repor
 	}
 	hetjob_check_submit_limits(&hetjob, report);
 	hetjob_doubt_limits(&hetjob, report);
+	hetjob_doubt_cpus(&hetjob, input->imposed.accepted, report);
 	if (script.part_count > 1 && input->imposed.accepted && slurm_is_filtered(input)) {
 		report_unreadable(report,
 				  "where the site's submit filter sends each component of the job");
@@ -206,10 +207,10 @@ struct request slurm_check(const struct check_input *input, struct report *repor
 			"budget, limits that are not published, and what is free now.");
 	}
 	report->result.needs_dry_run |= slurm_release_is_unmeasured(facts);
-	/*
-	 * A dry run could only mislead on a job that runs, but may still clear one that does not.
+	/* A dry run could only mislead on a job that is sure to run, but may still clear another.
 	 */
-	if (report->result.beyond_dry_run && !check_result_cannot_run(&report->result)) {
+	if (report->result.beyond_dry_run && !check_result_cannot_run(&report->result) &&
+	    !(report->result.hits_known_bug && report->result.verdict == VERDICT_RUNS)) {
 		if (report->result.needs_dry_run && !input->imposed.accepted &&
 		    check_result_has(&report->result, RULE_NOT_MODELLED)) {
 			report_raise(report, VERDICT_UNKNOWN);

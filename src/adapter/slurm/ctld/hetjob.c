@@ -100,6 +100,27 @@ void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report)
 	}
 }
 
+void hetjob_doubt_cpus(const struct hetjob *hetjob, const struct dry_run *accepted,
+		       struct report *report)
+{
+	int64_t sum = 0;
+
+	for (size_t i = 0; i < hetjob->count; i++) {
+		struct placements placements = hetjob->components[i]->placements;
+		int64_t max = placements.count ? 0 : INT64_MAX;
+
+		for (size_t k = 0; k < placements.count; k++) {
+			max = max64(max, placements.items[k].cpus);
+		}
+		sum = amount_add(sum, max);
+	}
+	if (hetjob->count && accepted && accepted->cpus > sum &&
+	    report->result.verdict <= VERDICT_UNKNOWN) {
+		report_unreadable(report, "why a dry run gives the job's components so many CPUs");
+		report->price_unknown = true;
+	}
+}
+
 struct stage_result hetjob_check_runnable(const struct job_test *test)
 {
 	if (!test->in.hetjob || !slurm_does(test->in.job->facts, HETJOB_PARTS_MUST_BE_RUNNABLE)) {

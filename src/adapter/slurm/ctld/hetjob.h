@@ -18,6 +18,9 @@ void hetjob_check_submit_limits(const struct hetjob *hetjob, struct report *repo
 
 /* Leaves the verdict unknown if the components are within a limit only on some of their nodes. */
 void hetjob_doubt_limits(const struct hetjob *hetjob, struct report *report);
+/* And if the dry run that ACCEPTED them, or NULL, gave them more CPUs than the model can. */
+void hetjob_doubt_cpus(const struct hetjob *hetjob, const struct dry_run *accepted,
+		       struct report *report);
 /* Whether Slurm refuses the job for the limits that this component, which may be alone, is over. */
 struct stage_result hetjob_check_runnable(const struct job_test *test);
 

@@ -154,7 +154,7 @@ static void check_certainty(struct job_test *test)
 	struct check_result *result = &test->report.result;
 	bool placed = test->placements.count > 0;
 
-	result->beyond_dry_run = slurm_dry_run_misjudges(test);
+	result->beyond_dry_run |= slurm_dry_run_misjudges(test);
 	result->needs_dry_run |= slurm_needs_dry_run(test);
 	result->hits_known_bug |= placed && (test->limits_choose || slurm_hits_known_bug(test) ||
 					     (test->in.hetjob && hetjob_components_compete(test)));

@@ -383,6 +383,21 @@ static struct stage_result check_reservations(struct job_test *test)
 					       : passes;
 }
 
+/*
+ * The CPUs of its GPUs can take a job to more nodes than it has tasks (common_topo_choose_nodes,
+ * 24.11). A dry run shows that only for the first partition of a list.
+ */
+static bool may_outgrow_tasks_unseen(const struct job_test *test)
+{
+	struct job_resources resources = test->resources;
+
+	resources.tasks = 0;
+	return resources.gres->per_job && resources.cpus_per_gpu && !test->in.dry_run &&
+	       test->in.assoc.queue != test->in.first_queue &&
+	       slurm_does(test->in.job->facts, DRY_RUN_KEEPS_FIRST_PARTITION) &&
+	       slurm_would_fit(test, &resources);
+}
+
 struct stage_result slurm_pick_nodes(struct job_test *test)
 {
 	if (!test->candidates.job) {
@@ -396,6 +411,12 @@ struct stage_result slurm_pick_nodes(struct job_test *test)
 						       job_test_partition(test)));
 			return passes;
 		}
+	}
+	if (!test->placements.count && may_outgrow_tasks_unseen(test)) {
+		report_unreadable(&test->report,
+				  "whether Slurm gives the job more nodes than tasks");
+		test->report.result.beyond_dry_run = true;
+		return passes;
 	}
 	if (!test->placements.count) {
 		report_no_nodes(test);

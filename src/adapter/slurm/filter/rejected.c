@@ -48,7 +48,8 @@ void filter_apply_rejection(const struct check_input *input, const struct reques
 	bool was_expected = check_result_cannot_run(result);
 
 	/* The job has passed the filter by then, which may have changed it. */
-	if (is_unplaced && !was_expected && result->beyond_dry_run && !is_filtered) {
+	if (is_unplaced && !was_expected && result->beyond_dry_run && !is_filtered &&
+	    !result->hits_known_bug) {
 		return;
 	}
 	if (is_unplaced && !was_expected &&

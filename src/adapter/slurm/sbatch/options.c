@@ -76,7 +76,8 @@ const struct sbatch_option sbatch_options[] = {
 	[OPT_ERROR] = {"error", 'e', VALUE_PATH, 0, FIELD_NONE, "SBATCH_ERROR", .rest = {"standard_error"}},
 	[OPT_EXCLUDE] = {"exclude", 'x', VALUE_HOSTS, NARROWS, .rest = {"excluded_nodes", "exclude_nodes"}},
 	[OPT_EXTRA_NODE_INFO] = {"extra-node-info", 'B', VALUE_TEXT, SHAPES},
-	[OPT_HINT] = {"hint", 0, VALUE_CHOICE, SHAPES, FIELD_NONE, "SBATCH_HINT",
+	/* It reaches later components through SLURM_HINT (verify_hint, 22.05 to 26.05). */
+	[OPT_HINT] = {"hint", 0, VALUE_CHOICE, NARROWS, FIELD_NONE, "SBATCH_HINT",
 		      "nomultithread,multithread,compute_bound,memory_bound"},
 	[OPT_HOLD] = {"hold", 'H', VALUE_NONE, .rest = {"hold"}},
 	[OPT_IGNORE_PBS] = {"ignore-pbs", 0, VALUE_NONE, CLIENT, FIELD_NONE, "SBATCH_IGNORE_PBS"},
