@@ -147,6 +147,7 @@ static const char *greeting(const char *command)
 	struct screen *screen = screen_start(
 		200, 24,
 		fake_command(fake, text("unset BERTH_GREETED; export BERTH_BANNER_SECONDS=600 "
+					"BERTH_PATIENCE=100 "
 					"BANNER=%s/share/berth/banner; %s; echo ended $?",
 					prefix, command)));
 
