@@ -150,6 +150,9 @@ static struct job_outcome await_outcome(const char *lab, const char *id, off_t e
 
 		struct passes now = count_passes(lab);
 
+		if (now.main < first.main || now.backfill < first.backfill) {
+			first = now; /* the counts start again at midnight */
+		}
 		settled =
 			now.main >= first.main + PASSES && now.backfill >= first.backfill + PASSES;
 	}
