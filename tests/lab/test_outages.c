@@ -2,9 +2,21 @@
 #include "tests/support/lab.h"
 #include "tests/support/screen.h"
 
+/* Slurm's commands must give up before berth does, for their own words to be shown. */
+enum { SHORT_TIMEOUT_S = 4 };
+
 static void signal_daemon(const char *lab, const char *daemon, const char *name)
 {
 	test_shell("read -r pid _ <%s/pids/%s && kill -%s $pid", lab, daemon, name);
+}
+
+/* Its threads stop one by one. */
+static void freeze(const char *lab, const char *daemon)
+{
+	signal_daemon(lab, daemon, "STOP");
+	lab_await(lab,
+		  "read -r pid _ <%s/pids/%s && ! grep -q '^State:.[RSD]' /proc/$pid/task/*/status",
+		  lab, daemon);
 }
 
 static const char *lab_with_a_job(void **state, const char *name)
@@ -27,11 +39,13 @@ static int fix_the_lab(void **state)
 	const char *lab = *state;
 
 	if (lab) {
+		lab_set_timeout(lab, 0);
 		for (size_t i = 0; i < COUNT_OF(daemons); i++) {
 			signal_daemon(lab, daemons[i], "CONT");
 			test_shell("tests/lab/slurm-lab start %s %s", lab, daemons[i]);
 		}
 		lab_empty(lab);
+		lab_await(lab, "sdiag | grep -q 'DBD Agent queue size: 0'");
 	}
 	return 0;
 }
@@ -43,6 +57,7 @@ static void with_the_controller_down_the_last_data_stays(void **state)
 
 	screen_play(screen, "see steady\nsee SU left\nsee a100");
 	test_shell("tests/lab/slurm-lab stop %s slurmctld", lab);
+	lab_set_timeout(lab, SHORT_TIMEOUT_S);
 	screen_play(screen, "keys r");
 
 	struct ran ran = lab_shell(
@@ -56,6 +71,7 @@ static void with_the_controller_down_the_last_data_stays(void **state)
 	assert_contains(ran.err, "stale: showing your jobs from");
 	screen_play(screen,
 		    "see controller cannot be reached\nsee stale: \nsee steady\nsee SU left");
+	lab_set_timeout(lab, 0);
 	test_shell("tests/lab/slurm-lab start %s slurmctld", lab);
 	screen_play(screen, "keys r\ngone cannot be reached\nsee updated");
 	screen_quit(screen);
@@ -68,10 +84,16 @@ static void a_submission_to_a_frozen_controller_is_of_unknown_outcome(void **sta
 		screen_start(80, 24, lab_command(lab, "alice", "rm -rf .local; exec berth"));
 
 	screen_play(screen, "see steady\nkeys n Enter\ntype sleep 600\nsee Would run");
-	signal_daemon(lab, "slurmctld", "STOP");
-	screen_play(screen, "keys Enter Enter\nsee Submitting\nkeys 2 r\nsee steady");
+	freeze(lab, "slurmctld");
+	screen_play(screen, "keys Enter Enter\nsee Submitting\nkeys 2");
+	/* sbatch keeps the long timeout, so that it sends the job and waits while all this is done.
+	 */
+	lab_await(lab, ". %s/lab.env && ss -Htnp \"dport = :$PORT\" | grep -q sbatch", lab);
+	lab_set_timeout(lab, SHORT_TIMEOUT_S);
+	screen_play(screen, "keys r\nsee steady");
 	assert_int_equal(lab_shell(lab, "alice", "berth nodes --fresh").status, 3);
 	screen_play(screen, "see outcome unknown\nkeys 2\nsee does not answer\nsee steady");
+	lab_set_timeout(lab, 0);
 	signal_daemon(lab, "slurmctld", "CONT");
 	screen_quit(screen);
 	lab_await(lab, "squeue -h -n job -o %%i | grep -q ."); /* it was queued all the same */
@@ -96,7 +118,7 @@ static void a_frozen_database_is_given_up_on_and_comes_back(void **state)
 {
 	const char *lab = lab_with_a_job(state, "steady");
 
-	signal_daemon(lab, "slurmdbd", "STOP");
+	freeze(lab, "slurmdbd");
 	struct ran ran = lab_shell(lab, "alice", "berth limits --json");
 
 	assert_int_equal(ran.status, 3);
@@ -116,14 +138,14 @@ static void a_rest_server_goes_down_freezes_and_comes_back(void **state)
 			.out);
 	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", berth));
 
-	screen_play(screen, "keys 2\nsee steady");
+	screen_play(screen, "keys 2\nsee 1 running\nsee steady");
 	test_shell("tests/lab/slurm-lab stop %s slurmrestd", lab);
 	screen_play(screen, "keys r\nsee stale: \nsee steady");
 	test_shell("tests/lab/slurm-lab start %s slurmrestd", lab);
 	screen_play(screen, "keys r\ngone stale: \nsee updated");
 	screen_quit(screen);
 
-	signal_daemon(lab, "slurmrestd", "STOP");
+	freeze(lab, "slurmrestd");
 	struct ran ran = lab_shell(lab, "alice", "%s jobs --fresh", berth);
 
 	assert_int_equal(ran.status, 3);
