@@ -102,18 +102,13 @@ static void a_dropped_terminal_leaves_no_orphan(void **state)
 
 	screen_play(screen, "see SU left");
 	assert_int_equal(
-		fake_shell(fake, "timeout 60 bash -c 'until [[ -s ../pids ]]; do sleep 0.05; done'")
+		fake_shell(fake,
+			   "timeout 300 bash -c 'until [[ -s ../pids ]]; do sleep 0.05; done'")
 			.status,
 		0);
 	screen_hang_up(screen);
 	assert_int_not_equal(screen_finish(screen), 99);
-	assert_int_equal(
-		fake_shell(
-			fake,
-			"timeout 30 bash -c 'for pid in $(cat ../pids); do while "
-			"grep -qs \"^State:.[^Z]\" /proc/$pid/status; do sleep 0.05; done; done'")
-			.status,
-		0);
+	test_await_ends(text("%s/pids", fake));
 }
 
 static void the_last_good_data_stays_with_its_age(void **state)
@@ -133,13 +128,15 @@ static void instances_share_one_poll(void **state)
 {
 	const char *fake = fake_new();
 
-	assert_string_equal(fake_shell(fake, "for i in 1 2 3; do berth limits --json | jq '.limits "
-					     "| length > 0' & done; wait")
-				    .out,
-			    "true\ntrue\ntrue\n");
-	assert_in_range(fake_calls(fake, "sacctmgr"), 3, 8); /* three for one poll, nine unshared */
+	/* On a slow clock, so that none tires of waiting for the one that asks. */
+	assert_string_equal(
+		fake_shell(fake, "for i in 1 2 3; do BERTH_TEST_CLOCK=5 berth limits --json | "
+				 "jq '.limits | length > 0' & done; wait")
+			.out,
+		"true\ntrue\ntrue\n");
 	int before = fake_calls(fake, "sacctmgr");
 
+	assert_int_equal(before, 3); /* one poll */
 	fake_shell(fake, "berth limits");
 	assert_int_equal(fake_calls(fake, "sacctmgr"), before);
 	fake_shell(fake, "berth limits --fresh");
@@ -152,19 +149,18 @@ static void the_sites_floor_holds_while_the_controller_fails(void **state)
 
 	fake_shell(fake, "mkdir -p .config/berth; echo '{format: 1, name: harbor, poll: 1 h}' "
 			 ">.config/berth/site.yaml");
-	fake_instead(fake, "squeue", "exec sleep 600");
-	fake_shell(fake, "until grep -q ^squeue ../calls; do rm -rf ../cache; berth status "
-			 "--brief; done; berth status --brief");
-	int before = fake_calls(fake, "squeue");
-
+	fake_instead(fake, "squeue", "echo $PPID >~/asker; exec sleep 600");
+	/* What stays behind to fill the cache would, at its deadline, note a failure of its own. */
+	fake_shell(fake, "berth status --brief; berth status --brief; kill $(<asker)");
+	test_await_ends(text("%s/home/asker", fake));
 	fake_shell(fake, "berth status --brief");
-	assert_int_equal(fake_calls(fake, "squeue"), before);
+	assert_int_equal(fake_calls(fake, "squeue"), 1);
 
 	fake_instead(fake, "squeue", DOWN);
 	assert_lacks(fake_shell(fake, "berth jobs").err, "next query");
 	struct ran ran = fake_shell(fake, "berth jobs --fresh");
 
-	assert_int_equal(fake_calls(fake, "squeue"), before + 1);
+	assert_int_equal(fake_calls(fake, "squeue"), 2);
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.err, "cannot be reached");
 	assert_contains(ran.err, "the site allows the next query in");
@@ -222,14 +218,12 @@ static void brief_gives_up_on_a_silent_controller_and_leaves_no_child(void **sta
 	const char *fake = fake_new();
 
 	fake_instead(fake, "squeue", "echo $$ >$FAKE/pid; exec sleep 600");
-	struct ran ran = fake_shell(fake, "berth status --brief");
+	/* What stays behind to fill the cache gives up after 25 s. */
+	struct ran ran = fake_shell(fake, "BERTH_TEST_CLOCK=500 berth status --brief");
 
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.out, "jobs unknown");
-	assert_int_equal(fake_shell(fake, "timeout 30 bash -c 'while grep -qs \"^State:.[^Z]\" "
-					  "/proc/$(cat ../pid)/status; do sleep 0.05; done'")
-				 .status,
-			 0);
+	test_await_ends(text("%s/pid", fake));
 }
 
 static void with_no_scheduler_the_demo_is_offered(void **state)

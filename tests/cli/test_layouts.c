@@ -159,12 +159,10 @@ static void at_zaratan_home_and_the_team_are_measured_where_no_tool_tells(void *
 			    "printf 'format: 1\\nname: zaratan\\nteam: {name: t, members: [ann, "
 			    "bob, eve]}\\n' >/tmp/zaratan.yaml;"
 			    "install -D /tmp/zaratan.yaml /etc/berth/sites/zaratan.yaml";
-	/* On a busy machine, one call may run out of time before it has scanned all. */
-	const char *said = at_site(&layouts[ZARATAN], files,
-				   "for i in {1..20}; do berth --site zaratan --fresh quota "
-				   ">/tmp/said; grep -q '6M+' /tmp/said && break; done;"
-				   "cat /tmp/said; berth --site zaratan quota --json | jq "
-				   "'.filesystems[0].scanned > 0'");
+	const char *said =
+		at_site(&layouts[ZARATAN], files,
+			"berth --site zaratan quota; berth --site zaratan quota --json | jq "
+			"'.filesystems[0].scanned > 0'");
 
 	assert_contains(said, "~3M of 10G");
 	assert_contains(said, "6M+ of 400G");

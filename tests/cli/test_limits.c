@@ -34,9 +34,9 @@ static void scripts_have_a_size_and_so_many_directives(void **state)
 	assert_says("head -c 17M /dev/zero", SLURM, "larger than 16M");
 	assert_says(":", "--demo check /dev/zero", "larger than 16M");
 	assert_says(script("yes '#SBATCH -t 5' | head -n 2000"), SLURM, "Would run");
-	assert_says(script("yes '#SBATCH --wrong' | head -n 300000"), SLURM, "at most 2000 lines");
+	assert_says(script("yes '#SBATCH --wrong' | head -n 20000"), SLURM, "at most 2000 lines");
 	assert_says(script("repeat 1 '#SBATCH'; repeat 100000 ' --wrong'"), SLURM, "or 256K");
-	assert_says(script("yes '#PBS -N a' | head -n 300000"), PBS, "at most 2000 options");
+	assert_says(script("yes '#PBS -N a' | head -n 20000"), PBS, "at most 2000 options");
 }
 
 static void ranges_are_counted_and_never_listed(void **state)

@@ -28,7 +28,9 @@ static void an_old_list_is_called_old_and_denies_no_job(void **state)
 {
 	const char *fake = fake_under_floor();
 
-	assert_lacks(fake_shell(fake, "berth jobs").err, "next query");
+	/* It is old after 5 s, which can pass while the command runs. */
+	assert_string_equal(
+		fake_shell(fake, "berth jobs 2>&1 | grep ' [0-4] s ago.*next query'").out, "");
 	fake_queue_set(fake, "8 RUNNING later\n");
 	assert_contains(fake_shell(fake, "berth jobs --fresh").err,
 			"ago; the site allows the next query in");

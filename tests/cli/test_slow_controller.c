@@ -21,11 +21,7 @@ static const char *held_controller(void)
 /* Until each process that asked the controller has ended. */
 static void await_askers(const char *fake)
 {
-	assert_int_equal(fake_shell(fake, "for pid in $(sort -u askers); do n=0; "
-					  "while grep -qs '^State:.[^Z]' /proc/$pid/status; do "
-					  "((n++ < 1200)) || exit 1; sleep 0.05; done; done")
-				 .status,
-			 0);
+	test_await_ends(text("%s/home/askers", fake));
 }
 
 static void let_it_answer(const char *fake)

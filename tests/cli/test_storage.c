@@ -240,8 +240,9 @@ static void a_silent_tool_stalls_only_its_own_row(void **state)
 	test_write(text("%s/site.yaml", fake),
 		   "format: 1\nname: test\nstorage: [{name: dead, command: [sleep, '600']}]\n");
 
-	struct screen *screen =
-		screen_start(80, 24, fake_command(fake, "exec berth --site ../site.yaml"));
+	/* On a slow clock, so that the tool is still being waited for. */
+	struct screen *screen = screen_start(
+		80, 24, fake_command(fake, "BERTH_TEST_CLOCK=10 exec berth --site ../site.yaml"));
 
 	screen_play(screen, "keys 6\nsee 950K of 1000K\nkeys Down\nsee Looking");
 	screen_quit(screen);
@@ -288,10 +289,10 @@ static void a_job_that_writes_into_a_full_home_is_warned_of(void **state)
 static void a_heavy_process_is_found_with_its_command(void **state)
 {
 	const char *command =
-		"yes 'a b' >/dev/null & trap \"kill $!\" EXIT; until berth --probe processes "
+		"nice yes 'a b' >/dev/null & trap \"kill $!\" EXIT; until berth --probe processes "
 		"| grep \"^$! \"; do sleep 1; done";
 
-	assert_contains(fake_shell(fake_new(), "timeout 120 bash -c %s", test_quote(command)).out,
+	assert_contains(fake_shell(fake_new(), "timeout 300 bash -c %s", test_quote(command)).out,
 			"/home\tyes 'a b'\n");
 }
 

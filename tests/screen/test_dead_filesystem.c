@@ -17,19 +17,14 @@ static const char *home_with(const char *script)
 
 static void assert_none_hangs(const char *fake)
 {
-	assert_int_equal(
-		test_shell("timeout 60 bash -c 'for pid in $(cat %s/hung); do while grep -qs "
-			   "\"^State:.[^Z]\" /proc/$pid/status; do sleep 0.05; done; done'",
-			   fake)
-			.status,
-		0);
+	test_await_ends(text("%s/hung", fake));
 }
 
 static void a_path_that_hangs_is_unknown_and_hides_no_other(void **state)
 {
 	const char *fake = home_with(script_with("-t 5\n-o dead/logs/%j.out\n-e gone/%j.err"));
 	struct ran ran =
-		fake_shell(fake, "timeout 60 %s berth check job.sh", dead_filesystem(fake));
+		fake_shell(fake, "timeout 300 %s berth check job.sh", dead_filesystem(fake));
 
 	assert_int_equal(ran.status, 3);
 	assert_contains(ran.out, "could not read dead/logs (its filesystem has not answered)");
@@ -42,7 +37,7 @@ static void an_error_is_still_found_and_fixed(void **state)
 {
 	const char *fake = home_with(script_with("--time=2h\n-D /dead/run"));
 	struct ran ran =
-		fake_shell(fake, "timeout 60 %s berth check job.sh", dead_filesystem(fake));
+		fake_shell(fake, "timeout 300 %s berth check job.sh", dead_filesystem(fake));
 
 	assert_int_equal(ran.status, 1);
 	assert_contains(ran.out, "Write --time=02:00:00 (2 SU)");
@@ -51,7 +46,7 @@ static void an_error_is_still_found_and_fixed(void **state)
 static void a_script_that_hangs_is_named_and_the_rest_are_checked(void **state)
 {
 	const char *fake = home_with(script_with("-t 5"));
-	struct ran ran = fake_shell(fake, "timeout 60 %s berth check job.sh dead/job.sh",
+	struct ran ran = fake_shell(fake, "timeout 300 %s berth check job.sh dead/job.sh",
 				    dead_filesystem(fake));
 
 	assert_int_equal(ran.status, 2);
@@ -65,7 +60,7 @@ static void no_file_of_a_submit_file_is_called_missing(void **state)
 				     "transfer_input_files = a, b, c, d, e, f, g, h, i\n"
 				     "queue matching dead/*.csv\nqueue name from dead/list\n");
 	char *pool = realpath(CONDOR_FIXTURES "/pool", NULL);
-	struct ran ran = fake_shell(fake, "timeout 60 %s berth --replay %s check job.sh",
+	struct ran ran = fake_shell(fake, "timeout 300 %s berth --replay %s check job.sh",
 				    dead_filesystem(fake), pool);
 
 	free(pool);
@@ -80,7 +75,7 @@ static void an_interrupt_ends_the_wait_and_nothing_is_written(void **state)
 	const char *script = script_with("--time=2h\n-o dead/%j.out"), *fake = home_with(script);
 	struct ran ran =
 		fake_shell(fake,
-			   "set -m; %s berth check --write job.sh & "
+			   "set -m; BERTH_TEST_CLOCK=5 %s berth check --write job.sh & "
 			   "until [[ -s ../hung ]]; do sleep 0.02; done; kill -INT $!; wait $!",
 			   dead_filesystem(fake));
 

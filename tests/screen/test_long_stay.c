@@ -19,33 +19,28 @@
 #include <string.h>
 #include <time.h>
 
-enum { LAPS = 12, WARM_LAPS = 4, SKIP_MS = 2 * 3600 * 1000, IDLE_MS = 100, TIMEOUT_MS = 600000 };
-enum { SLEEPS = 30 };
+enum { LAPS = 12, WARM_LAPS = 4, SKIP_MS = 2 * 3600 * 1000, IDLE_MS = 100, SLEEPS = 30 };
 
 /* One lap: every screen, and everyone's jobs. */
 static const char keys[] = "12aaa34567";
 
-static int64_t skipped_ms;
+static int64_t skipped_ms, paused_ms;
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's */
 size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
 
-static int64_t read_ms(clockid_t clock)
+int64_t clock_wall_ms(void)
 {
 	struct timespec now;
 
-	clock_gettime(clock, &now);
+	clock_gettime(CLOCK_REALTIME, &now);
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000 + skipped_ms;
 }
 
-int64_t clock_wall_ms(void)
-{
-	return read_ms(CLOCK_REALTIME);
-}
-
+/* No real time counts, so a stall neither ends a child nor sends the dashboard to rest. */
 int64_t clock_steady_ms(void)
 {
-	return read_ms(CLOCK_MONOTONIC);
+	return 1000000 + skipped_ms + paused_ms;
 }
 
 uint64_t clock_random(void)
@@ -106,8 +101,12 @@ int poll(struct pollfd *fds, nfds_t nfds, int timeout)
 		timeout = 0;
 	}
 	struct timespec wait = {timeout / 1000, timeout % 1000 * 1000000L};
+	int ready = ppoll(fds, nfds, timeout < 0 ? NULL : &wait, NULL);
 
-	return ppoll(fds, nfds, timeout < 0 ? NULL : &wait, NULL);
+	if (ready == 0) {
+		paused_ms += nfds > 2 ? 1 : timeout;
+	}
+	return ready;
 }
 
 static const char *self;
@@ -123,14 +122,9 @@ static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
 	fake_instead(fake, "squeue",
 		     "poll=$((10000 + $(grep -c ^squeue $FAKE/calls))); "
 		     "FAKE=$FAKE/steady $FAKE/bin/squeue \"$@\" | sed \"s/^[0-9]/$poll&/\"");
-	struct screen *screen =
-		screen_start(160, 50, fake_command(fake, text("exec %s --theme dark", self)));
+	struct screen *screen = screen_start(
+		160, 50, fake_command(fake, text("BERTH_TEST_CLOCK= exec %s --theme dark", self)));
 
-	for (int64_t until_ms = clock_steady_ms() + TIMEOUT_MS;
-	     clock_steady_ms() < until_ms &&
-	     amount_parse(text_trim(fake_shell(fake, "cat heap | wc -l").out)) <= LAPS;) {
-		screen_settle(screen);
-	}
 	assert_int_equal(screen_finish(screen), 0);
 	struct words heap = words_split(&test_arena, test_read(text("%s/home/heap", fake)), "\n");
 
@@ -148,7 +142,8 @@ static void ten_days_of_ever_new_jobs_leave_the_heap_as_it_was(void **state)
 static int64_t longest_sleep_ms(const char *presses, size_t count)
 {
 	const char *fake = fake_new();
-	const char *command = text("PRESSES=%s exec %s --theme dark", presses, self);
+	const char *command =
+		text("BERTH_TEST_CLOCK= PRESSES=%s exec %s --theme dark", presses, self);
 
 	assert_int_equal(screen_finish(screen_start(80, 24, fake_command(fake, command))), 0);
 	struct words sleeps =

@@ -136,3 +136,15 @@ struct ran test_shell(const char *format, ...)
 		.err = test_read(text("%s.err", base)),
 	};
 }
+
+void test_await_ends(const char *path)
+{
+	struct ran ran = test_shell("[[ -s %s ]] && for pid in $(sort -u %s); do "
+				    "while grep -qs '^State:.[^Z]' /proc/$pid/status; do "
+				    "((SECONDS < 300)) || exit; sleep 0.1; done; done",
+				    path, path);
+
+	if (ran.status != 0) {
+		test_fail("these processes did not all end: %s", test_read(path));
+	}
+}

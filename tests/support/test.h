@@ -52,5 +52,7 @@ struct ran {
 struct ran test_shell(const char *format, ...) PRINTF_LIKE(1, 2);
 /* WORD, quoted for that. */
 const char *test_quote(const char *word);
+/* Waits until each process has ended whose id is in the file at PATH. There must be one. */
+void test_await_ends(const char *path);
 
 #endif

@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The children are looked at after each slice, unless it is too short to be worth that. */
@@ -46,32 +46,32 @@ int __wrap_usleep(useconds_t duration_us)
 	return __real_usleep(duration_us);
 }
 
-/* Its parent, or 0 if it has gone. */
-static long read_process(long pid, char *state)
+static bool is_child(pid_t pid)
+{
+	siginfo_t ignored;
+
+	return pid > 0 && waitid(P_PID, (id_t)pid, &ignored, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* Whether it runs, waits for a CPU or a disk, or is stopped. */
+static bool is_busy(pid_t pid)
 {
 	char text[128];
 
-	snprintf(text, sizeof text, "/proc/%ld/stat", pid);
+	snprintf(text, sizeof text, "/proc/%d/stat", pid);
 	int fd = open(text, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {
-		return 0;
+		return false;
 	}
 	ssize_t length = read(fd, text, sizeof text - 1);
 
 	close(fd);
 	text[length > 0 ? length : 0] = '\0';
-
-	const char *name_end = strrchr(text, ')');
-
-	if (!name_end || strlen(name_end) < strlen(") S 1")) {
-		return 0;
-	}
-	*state = name_end[2];
-	return strtol(name_end + 3, NULL, 10);
+	return strstr(text, ") R ") || strstr(text, ") D ") || strstr(text, ") T ");
 }
 
-/* Whether a process below this one runs, waits for a CPU or a disk, or is stopped. */
+/* Each child leads a session, which holds what it starts. */
 static bool has_busy_descendant(void)
 {
 	DIR *all = opendir("/proc");
@@ -81,15 +81,9 @@ static bool has_busy_descendant(void)
 		return false;
 	}
 	for (const struct dirent *entry; !found && (entry = readdir(all));) {
-		char state = 'S';
-		long above = read_process(strtol(entry->d_name, NULL, 10), &state);
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (strchr("RDT", state)) {
-			while (above > 1 && above != getpid()) {
-				above = read_process(above, &state);
-			}
-			found = above == getpid();
-		}
+		found = pid && (is_child(pid) || is_child(getsid(pid))) && is_busy(pid);
 	}
 	closedir(all);
 	return found;
@@ -100,11 +94,11 @@ static int poll_slice(struct pollfd *fds, nfds_t count, int64_t slice_ms)
 	int64_t since_ms = __real_clock_steady_ms();
 	int ready = __real_poll(fds, count, (int)min64(slice_ms * 100 / percent, INT32_MAX));
 	int64_t slept_ms = (__real_clock_steady_ms() - since_ms) * percent / 100;
-	bool is_busy = count > OWN_FDS && slice_ms > SHORT_SLICE_MS &&
-		       (ready != 0 || has_busy_descendant());
+	bool is_held_up = count > OWN_FDS && slice_ms > SHORT_SLICE_MS &&
+			  (ready != 0 || has_busy_descendant());
 
 	now_us += (ready ? min64(slept_ms, slice_ms) : slice_ms) * 1000 /
-		  (is_busy ? BUSY_SLOWDOWN : 1);
+		  (is_held_up ? BUSY_SLOWDOWN : 1);
 	return ready;
 }
 
