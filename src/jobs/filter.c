@@ -105,17 +105,9 @@ static bool has_state(const struct job *job, const char *value, bool whole)
 				       starts_with(job->native_state, value)));
 }
 
-static bool is_pattern(const char *value)
-{
-	while (*value && *value != '*' && *value != '?' && *value != '[') {
-		value++;
-	}
-	return *value != '\0';
-}
-
 static bool fits_pattern(const char *field, const char *value, int flags)
 {
-	return field && is_pattern(value) && fnmatch(value, field, flags) == 0;
+	return field && strpbrk(value, "*?[") && fnmatch(value, field, flags) == 0;
 }
 
 static bool has_text(const char *field, const char *value, bool whole)
@@ -141,7 +133,7 @@ static bool is_in_list(const char *list, const char *value)
 /* Whether VALUE names one of NODES. "gpu[10-12]" is a host list: as a pattern it would fit gpu1. */
 static bool names_a_node(const char *nodes, const char *value)
 {
-	if (!nodes || !is_pattern(value)) {
+	if (!nodes || !strpbrk(value, "*?[")) {
 		return text_equal_nocase(nodes, value) || hostlist_contains(nodes, value);
 	}
 	int64_t count = hostlist_count(nodes);
@@ -186,7 +178,7 @@ static bool matches(const struct job *job, int key, const char *value, bool whol
 		return has_text(job->qos, value, whole);
 	case KEY_QUEUE:
 		return (!whole && has_text(job->queue, value, false)) ||
-		       ((whole || is_pattern(value)) && is_in_list(job->queue, value));
+		       ((whole || strpbrk(value, "*?[")) && is_in_list(job->queue, value));
 	case KEY_NAME: /* two names that differ in case are two names */
 		return whole ? text_equal(job->name, value) || fits_pattern(job->name, value, 0)
 			     : has_text(job->name, value, false);
@@ -429,9 +421,9 @@ static const char *unmatched_value(const struct filter_term *term, const struct 
 
 	for (size_t i = 0; is_checked && list->count && i < term->values.count; i++) {
 		const char *value = term->values.items[i];
-		bool may_match_none = is_site_name(term) && is_pattern(value);
+		bool is_pattern = is_site_name(term) && strpbrk(value, "*?[");
 
-		if (!may_match_none && !some_job_has(list, term->key, value) &&
+		if (!is_pattern && !some_job_has(list, term->key, value) &&
 		    !site_has(facts, term->key, value)) {
 			return value;
 		}

@@ -242,15 +242,26 @@ static const char *const screens[INSTANCES] = {"1", "2", "3",	  "4",	 "5",
 
 static void bench_idle(void)
 {
-	double most_rpcs = 0, cpu_s[SCREENS] = {0};
+	double most_rpcs = 0, cpu_s[2] = {0};
 
-	for (size_t i = 0; i < SCREENS; i++) {
-		idle(&screens[i], 1, i < 2 ? 2 : 1, &most_rpcs, &cpu_s[i]);
+	for (size_t i = 0; i < COUNT_OF(cpu_s); i++) {
+		idle(&screens[i], 1, 2, &most_rpcs, &cpu_s[i]);
 	}
-	meter_row("RPCs in an idle minute, the worst screen", text("%.0f", most_rpcs), "",
-		  most_rpcs, 8, "");
 	meter_row("CPU in an idle minute with children, my jobs", meter_time(cpu_s[1]),
 		  text("Overview %s", meter_time(cpu_s[0])), cpu_s[1], 0.25, " s");
+	meter_row("RPCs in an idle minute, Overview or Jobs", text("%.0f", most_rpcs), "",
+		  most_rpcs, 8, "");
+}
+
+static void bench_screens(void)
+{
+	double most_rpcs = 0, cpu_s = 0;
+
+	for (size_t i = 2; i < SCREENS; i++) {
+		idle(&screens[i], 1, 1, &most_rpcs, &cpu_s);
+	}
+	meter_row("RPCs in an idle minute, the worst other screen", text("%.0f", most_rpcs), "",
+		  most_rpcs, 8, "");
 }
 
 static void bench_many(void)
@@ -314,9 +325,10 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} parts[] = {{"start", bench_start}, {"list", bench_list},   {"keys", bench_keys},
-		     {"check", bench_check}, {"brief", bench_brief}, {"scale", bench_scale},
-		     {"idle", bench_idle},   {"many", bench_many},   {"varied", bench_varied}};
+	} parts[] = {{"start", bench_start},  {"list", bench_list},	  {"keys", bench_keys},
+		     {"check", bench_check},  {"brief", bench_brief},	  {"scale", bench_scale},
+		     {"idle", bench_idle},    {"screens", bench_screens}, {"many", bench_many},
+		     {"varied", bench_varied}};
 	struct words asked = {(const char **)argv + 1, (size_t)argc - 1};
 
 	setenv("BERTH_CACHE_DIR", meter_shell("mktemp -d"), 1);
