@@ -227,8 +227,9 @@ struct start_forecast delay_by_limit(struct forecaster *forecaster, const struct
 			continue;
 		}
 		for (size_t i = 0; i < SCHEDULE_COUNT; i++) {
-			starts_s[i] = place ? line->schedules[i].starts_s[place - line->waiting]
-					    : schedule_start_s(&line->schedules[i], 1, 0, true);
+			starts_s[i] =
+				place ? schedule_turn_s(&line->schedules[i], place - line->waiting)
+				      : schedule_start_s(&line->schedules[i], 1, 0, true);
 		}
 		struct start_forecast delay =
 			spread_of(starts_s, "a job under the same limit ends");

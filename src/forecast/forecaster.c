@@ -62,8 +62,9 @@ const struct pool *forecaster_pool(struct forecaster *forecaster, struct pool_ke
 	struct buf name = {0};
 
 	forecaster_seen(forecaster);
-	buf_printf(&name, "%s\n%d%s", text_or(key.queue, ""), key.of_gpus,
-		   text_or(key.gpu_type, ""));
+	buf_add(&name, text_or(key.queue, ""));
+	buf_add(&name, key.of_gpus ? "\n1" : "\n0");
+	buf_add(&name, text_or(key.gpu_type, ""));
 
 	struct map_entry *entry = map_enter(&forecaster->pools, forecaster->arena, buf_text(&name));
 

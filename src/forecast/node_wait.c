@@ -38,7 +38,7 @@ static bool find_starts(const struct pool *pool, const struct asker *asker, bool
 		if (!pool->is_played) {
 			starts_s[i] = NEVER_S;
 		} else if (place) {
-			starts_s[i] = max64(schedule->starts_s[place - pool->line.waiting],
+			starts_s[i] = max64(schedule_turn_s(schedule, place - pool->line.waiting),
 					    must_wait ? schedule->first_end_s : 0);
 		} else {
 			starts_s[i] =

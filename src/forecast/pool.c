@@ -278,9 +278,10 @@ struct moments {
 
 static struct moments sort_moments(struct pool_draft *draft, enum moment_kind kind)
 {
+	size_t most =
+		draft->member_count - (kind == AT_SUBMIT ? 0 : draft->pool->line.waiting_count);
 	struct moments moments = {
-		.items = arena_alloc(&draft->scratch,
-				     (draft->member_count + 1) * sizeof(struct keyed))};
+		.items = arena_alloc(&draft->scratch, (most + 1) * sizeof(struct keyed))};
 
 	for (size_t i = 0; i < draft->member_count; i++) {
 		const struct seen_job *seen = draft->members[i].seen;

@@ -122,6 +122,18 @@ static void reserve(struct play *play, int64_t units)
 	}
 }
 
+/* UINT32_MAX stands for never. */
+static void note_start(struct schedule *schedule, size_t place, int64_t at_s)
+{
+	schedule->starts_s[place] =
+		(uint32_t)min64(schedule->starts_s[place], min64(at_s, UINT32_MAX - 1));
+}
+
+int64_t schedule_turn_s(const struct schedule *schedule, ptrdiff_t place)
+{
+	return schedule->starts_s[place] == UINT32_MAX ? NEVER_S : schedule->starts_s[place];
+}
+
 static void start_what_fits(struct play *play)
 {
 	struct opening *now = &play->now;
@@ -130,13 +142,12 @@ static void start_what_fits(struct play *play)
 	now->reserved_s = NEVER_S;
 	for (size_t i = 0; i < play->task_count; i++) {
 		struct played_task task = play->tasks[i];
-		int64_t *start_s = &play->schedule->starts_s[task.job];
 
 		if (opening_takes(now, task.units, task.wall_s)) {
 			now->free_units -= task.units;
 			now->spare_units -=
 				now->at_s + task.wall_s > now->reserved_s ? task.units : 0;
-			*start_s = min64(*start_s, now->at_s);
+			note_start(play->schedule, task.job, now->at_s);
 			add_run(play, (struct played_run){min64(now->at_s + task.run_s, NEVER_S),
 							  min64(now->at_s + task.wall_s, NEVER_S),
 							  task.units});
@@ -194,8 +205,7 @@ static void add_rest(struct play *play, size_t first, int64_t played, size_t dra
 		const struct line_job *job = &line->waiting[i];
 
 		if (job->units <= units && at_s < (double)NEVER_S) {
-			play->schedule->starts_s[i] =
-				min64(play->schedule->starts_s[i], (int64_t)at_s);
+			note_start(play->schedule, i, (int64_t)at_s);
 			at_s += (double)(tasks_of(job) - played) * (double)job->units *
 				(double)drawn_run_s(job->seen, draw, now_s) / (double)units;
 		}
@@ -212,9 +222,9 @@ static void play_once(struct job_line *line, size_t draw, int64_t now_s, struct 
 	size_t next = 0, count = 0;
 	int64_t played = 0;
 
-	schedule->starts_s = arena_alloc(arena, (line->waiting_count + 1) * sizeof(int64_t));
+	schedule->starts_s = arena_alloc(arena, (line->waiting_count + 1) * sizeof(uint32_t));
 	for (size_t i = 0; i < line->waiting_count; i++) {
-		schedule->starts_s[i] = NEVER_S;
+		schedule->starts_s[i] = UINT32_MAX;
 	}
 	add_running(&play, draw, now_s);
 	while (next < line->waiting_count && play.task_count < PLAYED_TASKS) {

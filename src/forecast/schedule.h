@@ -23,7 +23,7 @@ struct line_job {
 };
 
 struct schedule {
-	int64_t *starts_s;   /* of each waiting job; of an array, its next task */
+	uint32_t *starts_s;  /* short, since they are many; read them with schedule_turn_s */
 	int64_t first_end_s; /* of the jobs that run now */
 	struct opening *openings;
 	size_t opening_count;
@@ -48,6 +48,8 @@ void line_play(struct job_line *line, int64_t now_s, struct arena *arena);
 void line_index(struct job_line *line, struct arena *arena);
 /* The waiting job ID, or NULL. ID may be NULL. */
 const struct line_job *line_place(const struct job_line *line, const char *id);
+/* When the waiting job at PLACE in the line starts; of an array, its next task. */
+int64_t schedule_turn_s(const struct schedule *schedule, ptrdiff_t place);
 /* When one more job would start, from the end of the line. MUST_WAIT if it does not fit now. */
 int64_t schedule_start_s(const struct schedule *schedule, int64_t units, int64_t wall_s,
 			 bool must_wait);

@@ -165,7 +165,7 @@ static bool has_id(const struct job *job, const char *value, bool whole)
 }
 
 /* With WHOLE, VALUE must match all of a field, and not only a part. */
-static bool matches(const struct job *job, int key, const char *value, bool whole)
+static bool matches_key(const struct job *job, int key, const char *value, bool whole)
 {
 	switch (key) {
 	case KEY_STATE:
@@ -196,11 +196,28 @@ static bool matches(const struct job *job, int key, const char *value, bool whol
 	case KEY_ID:
 		return has_id(job, value, whole);
 	default:
-		break;
+		return false;
 	}
-	/* A bare word leaves out reasons, whose wording would match nearly anything, and codes. */
-	for (key = KEY_USER; key <= KEY_ID; key++) {
-		if (key != KEY_REASON && matches(job, key, value, whole)) {
+}
+
+/* A bare word leaves out reasons, whose wording would match nearly anything, and codes. */
+static bool matches(const struct job *job, int key, const char *value, bool whole)
+{
+	if (key != FILTER_ANY_KEY) {
+		return matches_key(job, key, value, whole);
+	}
+	/* The keys before KEY_REASON, at half the cost, for a word that is no pattern or node. */
+	const char *const texts[] = {job->user, job->queue, job->account,
+				     job->qos,	job->name,  job->nodes};
+	bool is_plain = !whole && !strpbrk(value, "0123456789*?[");
+
+	for (size_t i = 0; is_plain && i < COUNT_OF(texts); i++) {
+		if (text_contains_nocase(texts[i], value)) {
+			return true;
+		}
+	}
+	for (key = is_plain ? KEY_GPU : KEY_USER; key <= KEY_ID; key++) {
+		if (key != KEY_REASON && matches_key(job, key, value, whole)) {
 			return true;
 		}
 	}
