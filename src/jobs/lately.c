@@ -57,7 +57,7 @@ static struct job_set recent_ends(const struct lately *lately, struct facts fact
 	const struct job_list *queue = facts.my_jobs;
 	struct job_list seen = {.ended = lately->seen, .ended_count = lately->seen_count};
 	struct job_set ends = {0}, last_runs = {0};
-	struct map ids = {0};
+	struct map unlisted = {0};
 
 	facts.my_jobs = &seen;
 	facts.history = facts.history ? facts.history : &none;
@@ -69,13 +69,18 @@ static struct job_set recent_ends(const struct lately *lately, struct facts fact
 			job_set_add(&ends, arena, ended->items[i]);
 		}
 	}
+	for (size_t i = 0; i < ends.count; i++) {
+		map_enter(&unlisted, arena, ends.items[i]->id)->value = arena;
+	}
 	for (size_t i = 0; ends.count && i < queue->count; i++) {
-		map_enter(&ids, arena, queue->items[i]->id)->value = arena;
+		if (map_find(&unlisted, queue->items[i]->id)) {
+			map_enter(&unlisted, arena, queue->items[i]->id)->value = NULL;
+		}
 	}
 	jobs_sort(ends, ORDER_STATE, true, false);
 	for (size_t i = 0; i < ends.count; i++) {
-		if (!map_find(&ids, ends.items[i]->id)) {
-			map_enter(&ids, arena, ends.items[i]->id)->value = arena;
+		if (map_find(&unlisted, ends.items[i]->id)) {
+			map_enter(&unlisted, arena, ends.items[i]->id)->value = NULL;
 			job_set_add(&last_runs, arena, ends.items[i]);
 		}
 	}

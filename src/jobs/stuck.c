@@ -292,7 +292,9 @@ const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *a
 
 	list->items =
 		arena_copy(arena, (const void *)mine->items, mine->count * sizeof *mine->items);
-	mark_by_rules(&checker, list);
+	if (checker.facts.queues || checker.facts.inventory) { /* the first frame has neither */
+		mark_by_rules(&checker, list);
+	}
 	mark_by_components(list, arena);
 	if (cluster_job_ops(cluster)->needs) {
 		mark_by_dependencies(cluster_job_ops(cluster), list, arena);

@@ -178,13 +178,31 @@ struct words catalog_names(struct catalog *catalog)
 	return names;
 }
 
+/* Its "match" alone: parsing every built-in profile would take a millisecond at each start. */
+static bool open_built_in_match(struct arena *arena, const char *path, struct document *doc,
+				struct error *err)
+{
+	const char *start = strstr(embedded_find(path)->text, "\nmatch:\n"), *end = start;
+
+	while (end && (end == start || end[1] == ' ')) {
+		end = strchr(end + 1, '\n');
+	}
+	const char *text =
+		end ? arena_printf(arena, "format: 1%.*s", (int)(end - start), start) : NULL;
+
+	return text && document_parse(doc, arena, path, text, strlen(text), PROFILE_FORMAT, err);
+}
+
 static bool claims(struct arena *arena, struct catalog_file *file, const char *key,
 		   const char *name)
 {
 	struct document doc;
 	struct error ignored;
+	bool is_open = file->layer == LAYER_BUILT_IN
+			       ? open_built_in_match(arena, file->path, &doc, &ignored)
+			       : open_file(arena, file, &doc, &ignored);
 
-	if (!open_file(arena, file, &doc, &ignored) || !name) {
+	if (!is_open || !name) {
 		return false;
 	}
 	struct words patterns =

@@ -186,20 +186,24 @@ static const struct pending *shared_pending(struct query *query, const struct jo
 	struct squeue_state *state = query->state;
 	struct arena *arena = &query->snapshot->arena;
 	enum job_field keys[JOB_FIELD_COUNT];
-	size_t count = COUNT_OF(asked);
-	struct buf key = {0};
+	size_t count = COUNT_OF(asked), length = 0;
+	char key[16384];
 
 	memcpy(keys, asked, sizeof asked);
 	for (enum job_field field = TASKS; field < RESTARTS && fields[field]; field++) {
 		keys[count++] = field;
 	}
-	for (size_t i = 0; i < count; i++) {
-		buf_add(&key, fields[keys[i]]);
-		buf_add_char(&key, '\n');
+	for (size_t i = 0; i < count && length < sizeof key; i++) {
+		for (const char *at = fields[keys[i]]; *at && length + 1 < sizeof key; at++) {
+			key[length++] = *at;
+		}
+		key[length++] = i + 1 < count ? '\n' : '\0';
 	}
-	struct map_entry *entry = map_enter(&state->pending, &query->scratch, buf_text(&key));
+	/* A request too long for the key, as with a list of nodes, is not shared. */
+	struct map_entry own = {0};
+	struct map_entry *entry =
+		length < sizeof key ? map_enter(&state->pending, &query->scratch, key) : &own;
 
-	buf_fini(&key);
 	if (!entry->value) {
 		struct pending *pending = arena_alloc(arena, sizeof *pending);
 
