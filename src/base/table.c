@@ -3,6 +3,8 @@
 #include "base/amount.h"
 #include "base/text.h"
 
+#include <string.h>
+
 void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell)
 {
 	buf_clear(&cell->text);
@@ -17,25 +19,27 @@ void table_cell(const struct table *table, size_t row, size_t column, struct cel
 	}
 }
 
-static int natural_width(const struct table *table, size_t column, size_t first, size_t count)
+/* Row by row, since a long table does not fit in the processor's cache. */
+static void find_widest(const struct table *table, size_t first, size_t count, bool gauges,
+			int *widths)
 {
-	const struct column *spec = &table->columns[column];
 	struct cell cell = {0};
-	int widest = 0;
 
+	memset(widths, 0, table->column_count * sizeof *widths);
 	for (size_t row = first; row < first + count && row < table->row_count; row++) {
-		table_cell(table, row, column, &cell);
-		if (cell.fraction >= 0) {
-			widest = (int)max64(widest, spec->gauge);
-		} else if (cell.text.length > (size_t)widest) {
-			widest = (int)max64(widest, text_width(cell.text.data));
+		for (size_t i = 0; i < table->column_count; i++) {
+			if (!gauges && table->columns[i].gauge) {
+				continue;
+			}
+			table_cell(table, row, i, &cell);
+			if (cell.fraction >= 0) {
+				widths[i] = (int)max64(widths[i], table->columns[i].gauge);
+			} else if (cell.text.length > (size_t)widths[i]) {
+				widths[i] = (int)max64(widths[i], text_width(cell.text.data));
+			}
 		}
 	}
 	buf_fini(&cell.text);
-	if (widest == 0 && spec->optional) {
-		return 0;
-	}
-	return (int)max64(widest, text_width(spec->title));
 }
 
 static int min_width(const struct column *column, int width)
@@ -101,10 +105,13 @@ static bool narrow_a_column(const struct table *table, int *widths, bool any)
 void table_layout(const struct table *table, size_t first, size_t count, int room, bool gauges,
 		  int widths[TABLE_MAX_COLUMNS])
 {
+	find_widest(table, first, count, gauges, widths);
 	for (size_t i = 0; i < table->column_count; i++) {
-		bool shown = gauges || !table->columns[i].gauge;
+		const struct column *column = &table->columns[i];
 
-		widths[i] = shown ? natural_width(table, i, first, count) : 0;
+		if ((gauges || !column->gauge) && (widths[i] || !column->optional)) {
+			widths[i] = (int)max64(widths[i], text_width(column->title));
+		}
 		if (room && widths[i] > room) {
 			widths[i] = room;
 		}

@@ -406,8 +406,12 @@ static void keep_waiting_traits(struct pool_draft *draft)
 		arena_alloc(draft->maker->arena, (played + 1) * sizeof *pool->waiting_traits);
 	for (size_t i = 0; i < draft->member_count; i++) {
 		const struct seen_job *seen = draft->members[i].seen;
+		/* A line that was played is in order of priority. */
+		bool is_out = known(seen->start_s) ||
+			      (pool->is_played &&
+			       seen->priority < pool->line.waiting[played - 1].seen->priority);
 		const struct line_job *place =
-			known(seen->start_s) ? NULL : line_place(&pool->line, seen->job->id);
+			is_out ? NULL : line_place(&pool->line, seen->job->id);
 
 		if (place && place < pool->line.waiting + played) {
 			pool->waiting_traits[place - pool->line.waiting] = draft->members[i].traits;
