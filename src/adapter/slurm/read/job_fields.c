@@ -3,7 +3,6 @@
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/common/values.h"
 #include "base/text.h"
-#include "run/transcript.h"
 
 #include <string.h>
 
@@ -77,8 +76,7 @@ struct limit slurm_read_raw_limit(const char *text)
 size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t max)
 {
 	const char *separator = ((const struct job_reading *)query->state)->separator;
-	const size_t length = 1 + TOKEN_LENGTH; /* a constant, so that memcmp is no call */
-	size_t count = 0;
+	size_t length = strlen(separator), count = 0;
 	const char *end = text + strlen(text);
 	fields[count++] = text;
 	while ((text = strchr(text, *separator))) {
