@@ -506,8 +506,10 @@ static void no_nodes_with_gpus_is_unknown_unless_the_job_cannot_fit(void **state
 	struct check_result too_large = result_of(
 		&checker, script_with("-p backed --nodes=0 -n 90 --gpus=2 --mem-per-cpu=9G"));
 
-	/* On 26.05.5 such a job ran. */
+	/* On 26.05.5 such jobs ran. */
 	assert_int_equal(result_of(&checker, script_with("-p gpu --nodes=0 --gres=gpu:1")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script_with("--nodes=0 --hint=nomultithread")).verdict,
 			 VERDICT_UNKNOWN);
 	assert_true(check_result_cannot_run(&too_large));
 }

@@ -125,7 +125,8 @@ static int64_t implied_tasks(struct sbatch_job *job)
 		lower_nodes_to_tasks(job);
 		return resources->tasks;
 	}
-	if (!fixed || (!resources->min_nodes && !job->part->given[OPT_EXTRA_NODE_INFO])) {
+	if (!fixed || (!resources->min_nodes && !job->part->given[OPT_NODES] &&
+		       !job->part->given[OPT_EXTRA_NODE_INFO])) {
 		return 1;
 	}
 	if (resources->sockets || resources->cores_per_socket || resources->threads_per_core) {
