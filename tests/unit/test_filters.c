@@ -57,7 +57,7 @@ static void each_kind_of_answer_is_told_apart(void **state)
 		text("%s %s %d %s", taken.queue, taken.nodes, (int)taken.cpus, taken.message),
 		"main n[1-2] 8 Billed to team.");
 	assert_int_equal(
-		answer_of(0, "sbatch: Job 7 to start at T using 2 processors on n[1-2]\n").cpus, 0);
+		answer_of(0, "sbatch: Job 7 to start at T using 2 processors on n[1-2]\n").cpus, 2);
 	assert_string_equal(
 		answer_of(1, "sbatch: error: Name a QOS.\nallocation failure: Unspecified error\n")
 			.message,
