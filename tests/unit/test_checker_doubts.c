@@ -640,6 +640,83 @@ static void preferred_nodes_leave_open_which_nodes_meet_a_limit(void **state)
 			 VERDICT_UNKNOWN);
 }
 
+/* As seen on 26.05.5. The account allows 10 hours, and QOS brief 30 minutes. */
+static void a_list_takes_the_least_time_that_any_partitions_limits_give(void **state)
+{
+	struct checker checker =
+		changed("quirks", NEWEST " && sed -i '/^PartitionName=free/s/=01:00:00/=NONE/; "
+					 "/^PartitionName=twin/s/QoS=N.A/QoS=brief/' queues.txt");
+
+	assert_int_equal(result_of(&checker, script_with("-p free")).wall_s.value, 10 * HOUR_S);
+	assert_int_equal(result_of(&checker, script_with("-p free,twin")).wall_s.value,
+			 30 * MINUTE_S);
+}
+
+/* As seen on 26.05.5. The account may run 1,000 CPU-minutes at a time, and only g1 has 8 CPUs. */
+static void a_magnetic_reservation_may_have_nodes_within_a_limit(void **state)
+{
+	struct checker checker =
+		changed("quirks", "sed -i '/^NodeName=g1/s/Weight=1/Weight=9/' nodes.txt");
+	struct queue_list queues = *checker.facts.queues;
+	struct reservation magnet = {
+		.name = "magnet", .nodes = "g1", .end_s = checker.facts.now_s + DAY_S};
+	const char *job = script_with("-A side -p unlike --exclusive -t 100");
+
+	assert_int_equal(result_of(&checker, job).verdict, VERDICT_NEVER_STARTS);
+	native_add(&magnet.native, &test_arena, "Flags", "MAGNETIC");
+	queues.reservations = &magnet;
+	queues.reservation_count = 1;
+	checker.facts.queues = &queues;
+	assert_int_equal(result_of(&checker, job).verdict, VERDICT_UNKNOWN);
+}
+
+/* On 26.05.5 such a job ran, with a GPU on each of its two nodes. */
+static void limits_count_a_total_of_gpus_as_it_was_asked_for(void **state)
+{
+	struct checker checker =
+		changed("quirks", NEWEST " && sed -i '/^lone/s/node=1/gres\\/gpu=1/' limits.txt");
+
+	assert_int_equal(
+		result_of(&checker, script_with("-q lone -p mixed -n 4 -c 4 --gpus=1")).verdict,
+		VERDICT_RUNS);
+	assert_int_equal(
+		result_of(&checker, script_with("-q lone -p mixed -n 4 -c 4 --gpus=2")).verdict,
+		VERDICT_NEVER_STARTS);
+}
+
+/* On 26.05.5 such a job ran, with more memory than its node has. */
+static void a_dry_run_may_clear_a_total_of_gpus_with_too_much_memory(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "twin", "f1", 2};
+	assert_int_equal(
+		result_of(&checker, script_with("-p twin -N 1 --gpus=2 --mem-per-gpu=90G")).verdict,
+		VERDICT_UNKNOWN);
+}
+
+static void cpus_that_a_dry_run_corrects_leave_other_partitions_unpriced(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	struct dry_run answer = {DRY_RUN_ACCEPTED, NULL, "twin", "f[1-2]", 16};
+	const char *job = script_with("-p twin,broad -N 2 --gpus=4 --cpus-per-gpu=4 -t 60");
+
+	checker.dry_run = &answer;
+	assert_true(result_of(&checker, job).cost.known);
+	answer.cpus = 24;
+	assert_false(result_of(&checker, job).cost.known);
+}
+
+static void every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	const char *job = script_with(
+		"-p gpu -n 8 --gpus-per-task=big:1 --cpus-per-gpu=3 --hint=nomultithread -t 60");
+
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "gpu", "e[1-2]", 48};
+	assert_int_equal(result_of(&checker, job).cost.max_msu, 848000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -696,6 +773,12 @@ int main(void)
 		cmocka_unit_test(components_with_more_cpus_than_the_model_gives_are_unknown),
 		cmocka_unit_test(gpus_may_take_a_job_to_more_nodes_than_tasks_in_a_later_partition),
 		cmocka_unit_test(preferred_nodes_leave_open_which_nodes_meet_a_limit),
+		cmocka_unit_test(a_list_takes_the_least_time_that_any_partitions_limits_give),
+		cmocka_unit_test(a_magnetic_reservation_may_have_nodes_within_a_limit),
+		cmocka_unit_test(limits_count_a_total_of_gpus_as_it_was_asked_for),
+		cmocka_unit_test(a_dry_run_may_clear_a_total_of_gpus_with_too_much_memory),
+		cmocka_unit_test(cpus_that_a_dry_run_corrects_leave_other_partitions_unpriced),
+		cmocka_unit_test(every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

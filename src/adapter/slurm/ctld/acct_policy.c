@@ -3,16 +3,26 @@
 #include "adapter/slurm/ctld/reservation.h"
 #include "base/text.h"
 
-/* Limits see a GPU of no stated type as just that, whatever it turns out to be and to cost. */
+/*
+ * Limits see a GPU of no stated type as just that, whatever it turns out to be and to cost. They
+ * see a total as it was asked for, though each further node adds one (26.05).
+ */
 static struct allocation as_tested(const struct job_test *test, const struct allocation *given)
 {
 	const struct job_resources *resources = &test->resources;
 	struct allocation tested = *given;
 
 	for (size_t i = 0; !resources->whole_nodes && i < resources->gres_count; i++) {
-		for (size_t h = 0; !resources->gres[i].type && h < tested.tres_count; h++) {
-			if (text_equal(tested.tres[h].name, resources->gres[i].name)) {
-				tested.tres[h].type = NULL;
+		const struct gres_request *gres = &resources->gres[i];
+		int64_t left = gres->per_job && !gres->per_node && !gres->per_task ? gres->per_job
+										   : INT64_MAX;
+
+		for (size_t h = 0; h < tested.tres_count; h++) {
+			if (text_equal(tested.tres[h].name, gres->name) &&
+			    (!gres->type || text_equal(tested.tres[h].type, gres->type))) {
+				tested.tres[h].type = gres->type;
+				tested.tres[h].count = min64(tested.tres[h].count, left);
+				left -= tested.tres[h].count;
 			}
 		}
 	}
@@ -237,6 +247,19 @@ static struct limit_result test_spending(const struct job_test *test,
 	return outcome;
 }
 
+static bool may_be_drawn_in(const struct job_test *test)
+{
+	const struct sbatch_job *job = test->in.job;
+	const struct queue_list *queues = job->facts->queues;
+
+	for (size_t i = 0; !job->reservation && i < queues->reservation_count; i++) {
+		if (slurm_may_use_magnetic(job, &queues->reservations[i], test->wall_s)) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /* Slurm tests the nodes that it has picked, and tries no others if they fail. */
 static struct allocation to_be_tested(struct job_test *test)
 {
@@ -252,9 +275,9 @@ static struct allocation to_be_tested(struct job_test *test)
 	}
 	const struct allocation *other = &test->dry_given;
 	const struct sbatch_job *job = test->in.job;
-	/* select_nodes favours the nodes of --prefer or a FLEX reservation, and a dry run does not.
-	 */
-	bool has_favourites = job->preferred.count ||
+	/* Slurm favours the nodes of --prefer, or a FLEX or MAGNETIC reservation; a dry run does
+	 * not. */
+	bool has_favourites = (exceeds && may_be_drawn_in(test)) || job->preferred.count ||
 			      (job->reservation && !reservation_confines(job->reservation));
 
 	for (size_t i = 0; has_favourites && i < test->placements.count; i++) {

@@ -222,36 +222,6 @@ static const char *pending_reason(const struct job_test *test)
 	return slurm_pending_reason(test->stages[stage], test->report.arena);
 }
 
-static bool has_same_gpu_defaults(const struct job_test *one, const struct job_test *other)
-{
-	return text_equal(native_get(one->in.assoc.queue->native, "JobDefaults"),
-			  native_get(other->in.assoc.queue->native, "JobDefaults"));
-}
-
-/*
- * A job may keep the DefCpuPerGPU or DefMemPerGPU of a partition that was tried earlier
- * (gres_select_util_job_set_defs, 22.05 to 26.05).
- */
-static void cover_gpu_defaults(const struct attempts *all, const struct job_test *test,
-			       struct cost *cost)
-{
-	for (size_t i = 0; test->resources.gres_count && i < all->count; i += all->qos_count) {
-		struct job_test_input input = test->in;
-		struct job_test mixed;
-
-		if (has_same_gpu_defaults(test, &all->tests[i])) {
-			continue;
-		}
-		input.gpu_defaults_from = all->tests[i].in.assoc.queue;
-		input.hetjob = NULL;
-		input.dry_run = NULL;
-		job_test_run(&mixed, input);
-		if (mixed.report.result.cost.known) {
-			cost_widen(cost, mixed.report.result.cost);
-		}
-	}
-}
-
 static struct check_result combine_tests(const struct attempts *all)
 {
 	struct stage_result refusal = all->was_accepted ? remaining_refusal(all) : job_create(all);
@@ -263,6 +233,7 @@ static struct check_result combine_tests(const struct attempts *all)
 	const struct job_test *lead = viable ? viable : all->tests;
 	const struct job_assoc *assoc = &lead->in.assoc;
 	struct check_result sum = lead->report.result;
+	bool is_corrected = false, has_other_partition = false;
 
 	sum.queue = assoc->queue->name;
 	sum.account = assoc->account;
@@ -272,10 +243,15 @@ static struct check_result combine_tests(const struct attempts *all)
 		const struct check_result *own = &test->report.result;
 
 		sum.needs_dry_run |= own->needs_dry_run;
+		is_corrected |= test->dry_run_corrects;
+		has_other_partition |= !test->in.dry_run && !job_test_fails(test);
 		adopt_findings(all, test, viable && job_test_fails(test));
 		if (viable && !job_test_fails(test)) {
 			cost_widen(&sum.cost, own->cost);
-			cover_gpu_defaults(all, test, &sum.cost);
+			for (size_t i = 0; i < all->count; i += all->qos_count) {
+				job_test_cover_defaults(test, all->tests[i].in.assoc.queue,
+							&sum.cost);
+			}
 			if (own->start == START_FITS_NOW) {
 				sum.start = START_FITS_NOW;
 			}
@@ -289,6 +265,10 @@ static struct check_result combine_tests(const struct attempts *all)
 			sum.preemptible |= own->preemptible;
 			sum.beyond_dry_run |= own->beyond_dry_run;
 		}
+	}
+	/* The model is then out in the other partitions too, which the dry run does not show. */
+	if (is_corrected && lead->resources.gres_count && has_other_partition) {
+		sum.cost.known = false;
 	}
 	if (refusal.effect) {
 		sum.verdict = VERDICT_REFUSED;
@@ -458,6 +438,25 @@ static void run_tests(const struct attempts *all, struct words queues, struct wo
 	}
 }
 
+/* A job with no time takes the least that limits give it in any partition (acct_policy_validate).
+ */
+static void share_derived_time(const struct attempts *all)
+{
+	int64_t wall_s = INT64_MAX;
+
+	for (size_t i = 0; i < all->count; i += all->qos_count) {
+		wall_s = all->tests[i].wall_is_open ? wall_s : min64(wall_s, all->tests[i].wall_s);
+	}
+	for (size_t i = 0; wall_s < INT64_MAX && i < all->count; i += all->qos_count) {
+		struct job_test *test = &all->tests[i];
+
+		if (test->wall_is_derived && (test->wall_is_open || test->wall_s > wall_s)) {
+			test->in.list_wall_s = wall_s;
+			job_test_run(test, test->in);
+		}
+	}
+}
+
 struct check_result slurm_job_allocate(const struct sbatch_job *job, struct words queues,
 				       struct hetjob *hetjob)
 {
@@ -477,6 +476,7 @@ struct check_result slurm_job_allocate(const struct sbatch_job *job, struct word
 
 	all.was_filtered = all.was_accepted && slurm_is_filtered(job->script->input);
 	run_tests(&all, queues, qos_names, hetjob);
+	share_derived_time(&all);
 	if (slurm_does(job->facts, WHOLE_NODES_CARRY_OVER_A_LIST)) {
 		spread_whole_nodes(&all);
 	}

@@ -211,7 +211,7 @@ static void apply_time(struct job_test *test)
 		test->wall_s = limit_or(test->in.first_queue->default_wall_s, 0);
 	}
 	if (!test->wall_s) {
-		test->wall_s = derived_wall_s(test);
+		test->wall_s = test->in.list_wall_s ? test->in.list_wall_s : derived_wall_s(test);
 		test->wall_is_derived = true;
 		test->wall_is_open = test->wall_s == INT64_MAX;
 	}

@@ -4,6 +4,7 @@
 #include "adapter/slurm/ctld/hetjob.h"
 #include "adapter/slurm/ctld/licenses.h"
 #include "adapter/slurm/ctld/will_run.h"
+#include "base/text.h"
 
 static struct stage_result (*const stages[STAGE_COUNT])(struct job_test *) = {
 	[STAGE_PART_ACCESS] = slurm_check_part_access,
@@ -189,9 +190,16 @@ static void cover_even_nodes(const struct job_test *test, struct placements *pla
 
 	for (size_t i = 0; i < count; i++) {
 		struct allocation placed = placements->items[i];
+		int64_t lacking = resources->gres->per_job -
+				  allocation_amount(&placed, resources->gres->name);
 
 		if (placed.nodes < 2) {
 			continue;
+		}
+		/* The model may have found no room for some tasks, or for their GPUs. */
+		if (lacking > 0) {
+			allocation_add_tres(&placed, resources->gres->name, resources->gres->type,
+					    lacking);
 		}
 		int64_t each =
 			max64(amount_multiply(divide_up(resources->tasks, placed.nodes),
@@ -200,9 +208,9 @@ static void cover_even_nodes(const struct job_test *test, struct placements *pla
 					      resources->cpus_per_gpu));
 		int64_t cpus = amount_multiply(placed.nodes * threads, divide_up(each, threads));
 
-		if (cpus > placed.cpus) {
+		if (cpus > placed.cpus || lacking > 0) {
 			*ARENA_PUSH(test->report.arena, placements->items, placements->count) =
-				slurm_with_more_cpus(test, placed, cpus - placed.cpus);
+				slurm_with_more_cpus(test, placed, max64(cpus - placed.cpus, 0));
 		}
 	}
 }
@@ -253,4 +261,25 @@ void job_test_run(struct job_test *test, struct job_test_input input)
 		}
 	}
 	conclude(test);
+}
+
+/* They are DefCpuPerGPU and DefMemPerGPU (gres_select_util_job_set_defs, 22.05 to 26.05). */
+void job_test_cover_defaults(const struct job_test *test, const struct queue *other,
+			     struct cost *cost)
+{
+	struct job_test_input input = test->in;
+	struct job_test mixed;
+
+	if (!test->resources.gres_count ||
+	    text_equal(native_get(input.assoc.queue->native, "JobDefaults"),
+		       native_get(other->native, "JobDefaults"))) {
+		return;
+	}
+	input.gpu_defaults_from = other;
+	input.hetjob = NULL;
+	input.dry_run = NULL;
+	job_test_run(&mixed, input);
+	if (mixed.report.result.cost.known) {
+		cost_widen(cost, mixed.report.result.cost);
+	}
 }

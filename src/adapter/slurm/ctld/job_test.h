@@ -9,11 +9,12 @@ struct job_test_input {
 	const struct sbatch_job *job;
 	struct job_assoc assoc;
 	const struct queue *first_queue; /* of a list, which sets the defaults for all */
-	bool is_listed;			 /* with other partitions */
-	bool identified;		 /* the account and QOS are valid */
-	bool is_later_qos;		 /* of a list, which is not validated at submission */
-	struct hetjob *hetjob;		 /* NULL for a job of one component */
-	const struct queue *whole_by;	 /* another of its list, which makes it take whole nodes */
+	int64_t list_wall_s;	      /* that limits in another partition of its list set; or 0 */
+	bool is_listed;		      /* with other partitions */
+	bool identified;	      /* the account and QOS are valid */
+	bool is_later_qos;	      /* of a list, which is not validated at submission */
+	struct hetjob *hetjob;	      /* NULL for a job of one component */
+	const struct queue *whole_by; /* another of its list, which makes it take whole nodes */
 	const struct queue *gpu_defaults_from; /* another of its list, whose JobDefaults it keeps */
 	const struct dry_run *dry_run;	       /* that placed the job in this partition, or NULL */
 };
@@ -42,6 +43,7 @@ struct job_test {
 	struct allocation asked;     /* as it is submitted */
 	struct allocation given;     /* on an idle cluster */
 	struct allocation dry_given; /* where a dry run picked other nodes than that; else zeroed */
+	bool dry_run_corrects;	     /* the CPUs that the model gives it on the same nodes */
 	bool only_dry_run_fits; /* the model finds no room, so its placements are the dry run's */
 	bool limits_choose;	/* only some of its placements are within the limits */
 	bool usage_hidden;	/* so whether it must wait for other jobs is unknown */
@@ -49,6 +51,9 @@ struct job_test {
 
 /* Runs every stage, even after one has failed, so that all faults are reported at once. */
 void job_test_run(struct job_test *test, struct job_test_input input);
+/* Widens COST for the GPU defaults that the job may keep from OTHER, a partition of its list. */
+void job_test_cover_defaults(const struct job_test *test, const struct queue *other,
+			     struct cost *cost);
 /* The first stage that keeps the job from ever starting; STAGE_COUNT if there is none. */
 enum ctld_stage job_test_failure(const struct job_test *test);
 bool job_test_fails(const struct job_test *test);

@@ -182,9 +182,14 @@ static void place_by_dry_run(struct job_test *test, struct placements dry)
 {
 	bool differs = slurm_dry_run_differs(test), is_short = lacks_memory(test, dry);
 
-	/* Slurm does not always multiply the CPUs of --cpus-per-gpu for memory (seen on 26.05). */
-	bool is_guess =
-		is_filtered(test) || (test->adds_cpus && test->in.job->resources.cpus_per_gpu);
+	/*
+	 * Slurm does not always multiply the CPUs of --cpus-per-gpu for memory, nor hold a total of
+	 * GPUs to --mem-per-gpu (seen on 26.05).
+	 */
+	bool is_guess = is_filtered(test) ||
+			(test->adds_cpus && test->in.job->resources.cpus_per_gpu) ||
+			(test->resources.gres->per_job &&
+			 test->in.job->request->memory.per == MEMORY_PER_GPU);
 
 	/* The model's refusal stands if it comes of what a dry run leaves out. */
 	if (!is_guess && (is_short || has_compound_constraint(test->in.job) ||
@@ -241,6 +246,7 @@ void slurm_follow_dry_run(struct job_test *test)
 	if (test->adds_cpus || test->in.whole_by) {
 		more = is_filtered(test) ? max64(more, 0) : 0;
 	}
+	test->dry_run_corrects = more != 0;
 	for (size_t i = 0; i < dry.count; i++) {
 		dry.items[i] = slurm_with_more_cpus(test, dry.items[i], more);
 	}
