@@ -717,6 +717,17 @@ static void every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room(void **sta
 	assert_int_equal(result_of(&checker, job).cost.max_msu, 848000);
 }
 
+static void components_that_take_their_time_from_a_limit_are_unknown(void **state)
+{
+	struct checker checker = changed(
+		"quirks", NEWEST " && sed -i '/^PartitionName=free/s/=01:00:00/=NONE/' queues.txt");
+
+	assert_int_equal(result_of(&checker, script_with("-p twin\nhetjob\n-p free")).verdict,
+			 VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&checker, script_with("-t 9 -p twin\nhetjob\n-p free")).verdict,
+			 VERDICT_RUNS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -779,6 +790,7 @@ int main(void)
 		cmocka_unit_test(a_dry_run_may_clear_a_total_of_gpus_with_too_much_memory),
 		cmocka_unit_test(cpus_that_a_dry_run_corrects_leave_other_partitions_unpriced),
 		cmocka_unit_test(every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room),
+		cmocka_unit_test(components_that_take_their_time_from_a_limit_are_unknown),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

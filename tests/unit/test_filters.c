@@ -104,6 +104,8 @@ static void all_partitions_lets_a_job_go_anywhere(void **state)
 
 	assert_int_equal(result.verdict, VERDICT_RUNS);
 	assert_string_equal(result.queue, "gpu");
+	assert_int_equal(result_of(&checker, script_with("-t 9\nhetjob\n-p bigmem")).verdict,
+			 VERDICT_UNKNOWN);
 	assert_int_equal(result_of(&checker, script_with("-p standard --gres=gpu:a100:1")).verdict,
 			 VERDICT_REFUSED);
 }

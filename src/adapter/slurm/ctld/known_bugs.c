@@ -107,6 +107,12 @@ static bool is_hetjob_with_partition_list(const struct job_test *test)
 	return test->in.hetjob && test->in.is_listed;
 }
 
+/* Seen on 26.05: a component takes all of a GrpWall for its time, and then waits for that. */
+static bool is_hetjob_without_time(const struct job_test *test)
+{
+	return test->in.hetjob && test->wall_is_derived && !test->wall_is_open;
+}
+
 /* The nodes that fit may not be in blocks that go together. */
 static bool spans_blocks(const struct job_test *test)
 {
@@ -194,6 +200,8 @@ static const struct shape {
 	 "Name one partition for each component.", false},
 	{is_hetjob_with_qos_list, FIELD_QOS, "several components and a list of QOS",
 	 "Name one QOS.", false},
+	{is_hetjob_without_time, FIELD_TIME, "several components and no time limit", "Add --time.",
+	 false},
 	{spreads_gpus_and_memory, FIELD_GPUS, "--gpus and this much memory", GIVE_GPUS, true},
 	{limits_choose_blocks, FIELD_FEATURES,
 	 "blocks of nodes, some of which are over its limits,",

@@ -3,6 +3,7 @@
 #include "adapter/slurm/ctld/check.h"
 #include "adapter/slurm/filter/filtering.h"
 #include "base/text.h"
+#include "check/doubt.h"
 
 struct request filtered_request(const struct filtering *job, const struct part *part)
 {
@@ -81,6 +82,12 @@ static struct request check_through_plugins(const struct check_input *input, boo
 
 	struct request request = slurm_check(&filtered, report);
 
+	if (job.lists_for_some_parts) {
+		report_doubt(report, RULE_SUBMIT_FILTER,
+			     "This site offers a component that names no partition to all of them, "
+			     "and berth cannot tell where it would go. Name a partition for each.");
+		report->result.cost.known = false;
+	}
 	if (!job.imposed.accepted) {
 		adopt_objections(report, &objections.result);
 	}

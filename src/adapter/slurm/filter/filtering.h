@@ -14,6 +14,7 @@ struct filtering {
 	struct imposed imposed;	   /* what they have made of the job so far */
 	bool time_was_cut;	   /* to its time limit or less */
 	bool lists_all_partitions; /* by job_submit/all_partitions */
+	bool lists_for_some_parts; /* only, which IMPOSED cannot say */
 };
 
 /* PART's request, as the plugins have left it so far. */

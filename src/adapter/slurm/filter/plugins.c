@@ -53,14 +53,17 @@ static void apply_all_partitions(struct filtering *job)
 {
 	const struct queue_list *queues = job->facts->queues;
 	struct words names = {0};
+	size_t named = 0;
 
 	if (!queues || job->imposed.queue) {
 		return;
 	}
 	for (size_t i = 0; i < job->script.part_count; i++) {
-		if (job->parts[i].request.queue) {
-			return;
-		}
+		named += job->parts[i].request.queue != NULL;
+	}
+	if (named) {
+		job->lists_for_some_parts = named < job->script.part_count;
+		return;
 	}
 	for (size_t i = 0; i < queues->count; i++) {
 		const struct queue *queue = &queues->items[i];
