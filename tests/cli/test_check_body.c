@@ -90,6 +90,8 @@ static void unusual_scripts_that_work_are_not_stopped(void **state)
 		"declare -i i\ni=0+1\nbash step$i.sh",
 		"apptainer run --nv \"$image\" new.img",
 		"#SBATCH -n 1\nunset ${!SLURM_@}\nsrun -n 8 true",
+		"#SBATCH -n 1\nSLURM_JOB_ID=$(cat other) srun -n 8 true",
+		"export SRUN_CONTAINER=/images/bundle\nsrun ./inside",
 		"#SBATCH -p gpu --gres=gpu:a100:1,gpu:h100:1\nsrun --gres=gpu:2 true",
 		"\"exec\" true \"$0\"\ndef main():",
 		"''''exec true \"$0\" #'''\nprint(1)",
