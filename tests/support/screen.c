@@ -22,6 +22,8 @@
 
 /* The longest wait is for the dashboard's next poll, on a busy machine. */
 enum { TIMEOUT_MS = 300000, QUIET_MS = 700 };
+/* screen/test_long_stay does all its work while its end is waited for. */
+enum { END_TIMEOUT_MS = 900000 };
 
 struct screen {
 	VTerm *terminal;
@@ -355,7 +357,7 @@ static void assert_restored(const struct screen *screen)
 
 int screen_finish(struct screen *screen)
 {
-	int64_t until_ms = clock_steady_ms() + TIMEOUT_MS;
+	int64_t until_ms = clock_steady_ms() + END_TIMEOUT_MS;
 	int status;
 
 	while (waitpid(screen->pid, &status, WNOHANG) == 0) {
