@@ -728,6 +728,28 @@ static void components_that_take_their_time_from_a_limit_are_unknown(void **stat
 			 VERDICT_RUNS);
 }
 
+/* On 26.05.5 such a job ran. */
+static void a_list_with_no_time_may_start_within_a_budget(void **state)
+{
+	struct checker checker =
+		changed("quirks",
+			NEWEST " && sed -i '/^PartitionName=plain/s/=01:00:00/=NONE/' queues.txt");
+
+	assert_int_equal(result_of(&checker, script_with("-A side -p plain")).verdict,
+			 VERDICT_NEVER_STARTS);
+	assert_int_equal(result_of(&checker, script_with("-A side -p plain,twin")).verdict,
+			 VERDICT_UNKNOWN);
+}
+
+static void a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+	const char *job = script_with("-p backed -n 1 --gpus=2 --cpus-per-gpu=4 --mem=20G -t 60");
+
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "backed", "e1", 10};
+	assert_int_equal(result_of(&checker, job).cost.max_msu, 210000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -791,6 +813,8 @@ int main(void)
 		cmocka_unit_test(cpus_that_a_dry_run_corrects_leave_other_partitions_unpriced),
 		cmocka_unit_test(every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room),
 		cmocka_unit_test(components_that_take_their_time_from_a_limit_are_unknown),
+		cmocka_unit_test(a_list_with_no_time_may_start_within_a_budget),
+		cmocka_unit_test(a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -320,20 +320,23 @@ static void check_list_head(const struct attempts *all, struct check_result *res
 }
 
 /*
- * A job with no time takes one from a QOS of its list, and not always the one that it runs under.
+ * A job with no time takes one from any QOS of its list. With a list of partitions, it can start
+ * with one's MaxTime where a budget would hold it in that one alone (seen on 26.05).
  */
 static void doubt_listed_time(const struct attempts *all, struct check_result *result)
 {
-	bool is_derived = false, is_valid = true;
+	bool is_derived = false, is_held = false, is_valid = true;
 
 	for (const struct job_test *test = all->tests; test < all->tests + all->count; test++) {
 		is_derived = is_derived || (test->wall_is_derived && !test->wall_is_open);
+		is_held |= test->wall_is_open && job_test_failure(test) == STAGE_POST_SELECT;
 		is_valid = is_valid && test->in.identified;
 	}
-	if (all->qos_count > 1 && is_derived && is_valid) {
+	is_held = is_held && all->queue_count > 1 && result->verdict != VERDICT_REFUSED;
+	if (is_valid && (is_held || (all->qos_count > 1 && is_derived))) {
 		report_doubt(all->job->script->report, RULE_UNREADABLE,
-			     "The job gives no --time, and berth cannot tell which QOS of its list "
-			     "would set one.");
+			     "The job gives no --time, and berth cannot tell which limit its list "
+			     "would give it.");
 		result->verdict = VERDICT_UNKNOWN;
 		result->cost.known = false;
 		result->wall_s = (struct limit){0};

@@ -242,9 +242,11 @@ void slurm_follow_dry_run(struct job_test *test)
 	if (test->in.assoc.queue->whole_nodes) {
 		more = 0;
 	}
-	/* It counts them before MaxMemPerCPU does, so only what a filter adds is news. */
+	/* It counts them before MaxMemPerCPU does, so only what a filter or GPUs add is news. */
 	if (test->adds_cpus || test->in.whole_by) {
-		more = is_filtered(test) ? max64(more, 0) : 0;
+		more = is_filtered(test) || (test->adds_cpus && test->resources.cpus_per_gpu)
+			       ? max64(more, 0)
+			       : 0;
 	}
 	test->dry_run_corrects = more != 0;
 	for (size_t i = 0; i < dry.count; i++) {
