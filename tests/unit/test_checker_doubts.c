@@ -750,6 +750,19 @@ static void a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory(void **s
 	assert_int_equal(result_of(&checker, job).cost.max_msu, 210000);
 }
 
+/* On 24.11.5 such a job passed a dry run, and was refused. */
+static void a_dry_run_may_miss_the_cpu_limit_of_a_later_partition(void **state)
+{
+	struct checker checker = changed(
+		"quirks",
+		"sed -i '/^PartitionName=plain/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
+		"queues.txt");
+
+	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "plain", "a1", 14};
+	assert_int_equal(result_of(&checker, script_with("-p small,plain -c 14")).verdict,
+			 VERDICT_UNKNOWN);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -815,6 +828,7 @@ int main(void)
 		cmocka_unit_test(components_that_take_their_time_from_a_limit_are_unknown),
 		cmocka_unit_test(a_list_with_no_time_may_start_within_a_budget),
 		cmocka_unit_test(a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory),
+		cmocka_unit_test(a_dry_run_may_miss_the_cpu_limit_of_a_later_partition),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

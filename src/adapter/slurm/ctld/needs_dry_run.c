@@ -86,8 +86,11 @@ bool slurm_needs_dry_run(const struct job_test *test)
 bool slurm_dry_run_differs(const struct job_test *test)
 {
 	const struct job_resources *resources = &test->resources, *dry = &test->submitted;
+	bool misses_cap = (resources->max_cpus_per_node || resources->max_cpus_per_socket) &&
+			  test->in.assoc.queue != test->in.first_queue &&
+			  slurm_does(test->in.job->facts, DRY_RUN_KEEPS_FIRST_PARTITION);
 
-	return test->adds_cpus || resources->whole_nodes != dry->whole_nodes ||
+	return misses_cap || test->adds_cpus || resources->whole_nodes != dry->whole_nodes ||
 	       resources->max_nodes < dry->max_nodes || resources->mem_per_gpu_bytes;
 }
 
