@@ -11,6 +11,12 @@ struct subject {
 	struct poller *poller;
 };
 
+static void put_snapshot(struct poller *poller, struct snapshot *snapshot)
+{
+	poller->snapshot = snapshot;
+	poller->serial++; /* or what was made from the last one would be kept */
+}
+
 static void replay(const struct input *input)
 {
 	static struct snapshot no_settings = {.holders = 1};
@@ -34,9 +40,9 @@ static void replay(const struct input *input)
 
 	require(result.snapshot || result.error.text[0]);
 	if (result.snapshot) {
-		subject->poller->snapshot = result.snapshot;
+		put_snapshot(subject->poller, result.snapshot);
 		scene_show(subject->cluster, input->arena);
-		subject->poller->snapshot = recorded;
+		put_snapshot(subject->poller, recorded);
 		snapshot_free(result.snapshot);
 	}
 }
