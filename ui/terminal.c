@@ -87,6 +87,7 @@ bool terminal_open(struct error *err)
 	set_escdelay(25);
 	mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	mouseinterval(0);
+	endwin(); /* until the first, ncurses 6 writes at each move of the cursor (_nc_mvcur) */
 	terminal_reclaim();
 	return true;
 }
