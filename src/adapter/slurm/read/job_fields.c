@@ -73,14 +73,27 @@ struct limit slurm_read_raw_limit(const char *text)
 		       : limit_of(amount_multiply(amount_parse(text), MINUTE_S), NULL);
 }
 
+/* A separator is usually two words at most, which need no call to compare. */
+static bool is_at(const char *text, const char *separator, size_t length)
+{
+	enum { WORD = sizeof(uint64_t) };
+
+	if (length < WORD || length > 2 * WORD) {
+		return memcmp(text, separator, length) == 0;
+	}
+	return memcmp(text, separator, WORD) == 0 &&
+	       memcmp(text + length - WORD, separator + length - WORD, WORD) == 0;
+}
+
 size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t max)
 {
 	const char *separator = ((const struct job_reading *)query->state)->separator;
 	size_t length = strlen(separator), count = 0;
 	const char *end = text + strlen(text);
 	fields[count++] = text;
-	while ((text = strchr(text, *separator))) {
-		if ((size_t)(end - text) < length || memcmp(text, separator, length) != 0) {
+	/* Most fields are too short to be worth a call of strchr. */
+	while ((size_t)(end - text) >= length) {
+		if (*text != *separator || !is_at(text, separator, length)) {
 			text++;
 			continue;
 		}
