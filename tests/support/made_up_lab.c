@@ -8,7 +8,7 @@
 static const char slurm_conf[] =
 	"SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,"
 	"default_queue_depth=5000,bf_interval=1,bf_resolution=600,bf_max_job_test=5000,"
-	"bf_max_time=300,bf_yield_interval=10000000,bf_continue,max_sched_time=15\n"
+	"bf_max_time=30,bf_yield_interval=10000000,bf_continue,max_sched_time=15\n"
 	"NodeName=nudge CPUs=1 RealMemory=9000\n"
 	"PartitionName=nudge Nodes=nudge Hidden=YES RootOnly=YES\n";
 
