@@ -196,8 +196,8 @@ static struct job_set gather(struct invocation *call, const char **missing)
 }
 
 /* For a fix that needs a new job. This renews the snapshots, and so WHY's job. */
-static enum exit_code fix_anew(struct invocation *call, const struct why *why,
-			       const struct job_fix *fix)
+static enum exit_code fix_by_new_job(struct invocation *call, const struct why *why,
+				     const struct job_fix *fix)
 {
 	struct resubmit resubmit = {0};
 	const struct rerun *rerun = &resubmit.rerun;
@@ -246,7 +246,7 @@ static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 	struct bulk_action bulk;
 
 	if (!fix->in_place) {
-		return fix_anew(call, why, fix);
+		return fix_by_new_job(call, why, fix);
 	}
 	const char *objection = why_confirm_fix(why, fix, call->cluster, &call->arena);
 
