@@ -741,6 +741,43 @@ static void a_list_with_no_time_may_start_within_a_budget(void **state)
 			 VERDICT_UNKNOWN);
 }
 
+/* On 22.05.8 a dry run accepted such a job, and sbatch refused it. */
+static void a_dry_run_does_not_show_that_a_filter_lowered_the_default_memory(void **state)
+{
+	struct checker checker =
+		changed("quirks", LUA
+			" && sed -i '/^EnforcePartLimits/s/= .*/= ALL/' settings.txt && "
+			"sed -i '/^PartitionName=plain/s/MaxMemPerNode=[A-Z]*/MaxMemPerNode=1000/' "
+			"queues.txt");
+
+	assert_int_equal(accepted_in(&checker, "plain", "-t 30 -c 4").verdict, VERDICT_UNKNOWN);
+	assert_int_equal(accepted_in(&checker, "plain", "-t 30 -c 4 --mem=1000").verdict,
+			 VERDICT_RUNS);
+}
+
+/* On 26.05.5 such a job ran, with one node for each component. */
+static void a_components_range_of_nodes_may_keep_it_within_a_limit(void **state)
+{
+	struct checker checker = changed("zaratan", NEWEST);
+	const char *job = "#!/bin/sh\n#SBATCH -t 30 -n 1\n#SBATCH hetjob\n#SBATCH -N %s "
+			  "--exclusive --mem=1G\ntrue\n";
+
+	assert_int_equal(result_of(&checker, text(job, "1-3")).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&checker, text(job, "1-4")).verdict, VERDICT_UNKNOWN);
+	assert_true(result_of(&checker, text(job, "4")).verdict > VERDICT_UNKNOWN);
+}
+
+/* On 26.05.5 such a job got 24 CPUs, where the model gave 16. */
+static void uneven_tasks_with_a_total_of_gpus_have_no_firm_price(void **state)
+{
+	struct checker checker = changed("quirks", NEWEST);
+
+	assert_false(result_of(&checker, script_with("-p gpu -N 2 -n 3 --gpus=4 --mem-per-gpu=4G"))
+			     .cost.known);
+	assert_true(result_of(&checker, script_with("-p gpu -N 2 -n 4 --gpus=4 --mem-per-gpu=4G"))
+			    .cost.known);
+}
+
 static void a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory(void **state)
 {
 	struct checker checker = changed("quirks", NEWEST);
@@ -827,6 +864,9 @@ int main(void)
 		cmocka_unit_test(every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room),
 		cmocka_unit_test(components_that_take_their_time_from_a_limit_are_unknown),
 		cmocka_unit_test(a_list_with_no_time_may_start_within_a_budget),
+		cmocka_unit_test(a_dry_run_does_not_show_that_a_filter_lowered_the_default_memory),
+		cmocka_unit_test(a_components_range_of_nodes_may_keep_it_within_a_limit),
+		cmocka_unit_test(uneven_tasks_with_a_total_of_gpus_have_no_firm_price),
 		cmocka_unit_test(a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory),
 		cmocka_unit_test(a_dry_run_may_miss_the_cpu_limit_of_a_later_partition),
 	};

@@ -244,6 +244,17 @@ static void conclude(struct job_test *test)
 	}
 }
 
+/* A dry run skips job_limits_check, which alone holds a default to the partition's limit. */
+static void doubt_default_memory(struct job_test *test)
+{
+	report_add(&test->report, RULE_UNREADABLE, FIELD_MEMORY,
+		   "The default memory is over the limit of %s, unless the site's submit filter "
+		   "lowers it. A dry run does not show that.",
+		   job_test_partition(test))
+		->fix = "Ask for the memory with --mem.";
+	report_raise(&test->report, VERDICT_UNKNOWN);
+}
+
 void job_test_run(struct job_test *test, struct job_test_input input)
 {
 	*test = (struct job_test){.in = input};
@@ -257,6 +268,9 @@ void job_test_run(struct job_test *test, struct job_test_input input)
 		test->stages[stage] = stages[stage](test);
 		if (slurm_dry_run_overrules(test, stage)) {
 			slurm_drop_errors(&test->report, before);
+			if (test->stages[stage].error == ERROR_PART_CONFIG_UNAVAILABLE) {
+				doubt_default_memory(test);
+			}
 			test->stages[stage] = (struct stage_result){0};
 		}
 	}

@@ -169,6 +169,23 @@ static bool has_odd_gres_shape(const struct job_test *test)
 	       (test->given.nodes > 1 && slurm_needs_second_try(&test->candidates));
 }
 
+/* Seen on 26.05: such a job got more CPUs than its GPUs call for. */
+static bool has_uneven_tasks_for_gpu_cpus(const struct job_test *test)
+{
+	const struct job_resources *resources = &test->resources;
+
+	for (size_t i = 0;
+	     resources->gres->per_job && resources->cpus_per_gpu && i < test->placements.count;
+	     i++) {
+		int64_t nodes = test->placements.items[i].nodes;
+
+		if (nodes > 1 && resources->tasks > nodes && resources->tasks % nodes) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /* As under MinNodes. */
 static bool has_node_without_task(const struct job_test *test)
 {
@@ -223,6 +240,7 @@ static const struct shape {
 	 GIVE_CPUS, false},
 	{.applies = may_exceed_node_memory},
 	{.applies = has_node_without_task},
+	{.applies = has_uneven_tasks_for_gpu_cpus},
 	{.applies = spans_blocks},
 	{.applies = has_odd_gres_shape},
 };

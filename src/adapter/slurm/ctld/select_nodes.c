@@ -100,6 +100,15 @@ static void choose_placement(struct job_test *test)
 		placements_add(all, &test->on_idle, &test->billing_weights);
 	}
 	test->given = *(picked.count ? picked.items : all->items);
+	/* The other components may leave it only the low end of its range of nodes. */
+	for (size_t i = 0;
+	     test->in.hetjob && test->resources.max_nodes > test->resources.min_nodes &&
+	     test->in.job->request->max_nodes && i < all->count;
+	     i++) {
+		if (all->items[i].nodes < test->given.nodes) {
+			test->given = all->items[i];
+		}
+	}
 	for (size_t i = 1; !picked.count && i < all->count; i++) {
 		if (slurm_exceeds_limits(test, &test->given) &&
 		    !slurm_exceeds_limits(test, &all->items[i])) {
