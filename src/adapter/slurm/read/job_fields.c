@@ -76,13 +76,13 @@ struct limit slurm_read_raw_limit(const char *text)
 /* A separator is usually two words at most, which need no call to compare. */
 static bool is_at(const char *text, const char *separator, size_t length)
 {
-	enum { WORD = sizeof(uint64_t) };
+	const size_t word = sizeof(uint64_t);
 
-	if (length < WORD || length > 2 * WORD) {
+	if (length < word || length > 2 * word) {
 		return memcmp(text, separator, length) == 0;
 	}
-	return memcmp(text, separator, WORD) == 0 &&
-	       memcmp(text + length - WORD, separator + length - WORD, WORD) == 0;
+	return memcmp(text, separator, word) == 0 &&
+	       memcmp(text + length - word, separator + length - word, word) == 0;
 }
 
 size_t slurm_split_job(const struct query *query, char *text, const char **fields, size_t max)
