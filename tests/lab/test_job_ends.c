@@ -105,24 +105,26 @@ static void a_failed_job_is_explained_fixed_and_rerun_in_few_keys(void **state)
 	const char *id =
 		lab_shell(lab, "alice",
 			  "rm -rf .local; berth new -J typo --submit --force --json -- tuoch "
-			  "mended | jq -j '.. | .job_id? // empty'")
+			  "fixed | jq -j '.. | .job_id? // empty'")
 			.out;
 
 	await_end(lab, id, "FAILED");
-	const char *next = submit(lab, text("--hold -d afterok:%s --wrap 'cp mended after'", id));
+	/* Not held: once a minute, purge_old_job makes such a hold an administrator's (26.05). */
+	const char *next = submit(lab, text("-d afterok:%s --wrap 'cp fixed after'", id));
+
+	await_stuck(lab, next);
+
 	struct screen *screen = screen_start(80, 24, lab_command(lab, "alice", "exec berth"));
 
 	/* Six keys, and the command's text. */
-	screen_play(screen, "see exit code 127\nkeys Down Enter\n"
+	screen_play(screen, "see 1 stuck\nsee exit code 127 at\nkeys Down Enter\n"
 			    "see A command was not found: tuoch.\nsee tuoch: command not found\n"
-			    "keys f\nsee tuoch mended\n"
-			    "keys ^U\ntype touch mended\nsee Would run\n"
+			    "keys f\nsee tuoch fixed\n"
+			    "keys ^U\ntype touch fixed\nsee Would run\n"
 			    "keys Enter\nsee Review\nkeys Enter");
-	lab_await(lab, "squeue -h -j %s -o %%E | grep -qv 'afterok:%s('", next, id);
-	screen_quit(screen);
-	lab_shell(lab, "alice", "scontrol release %s", next);
 	await_end(lab, next, "COMPLETED");
-	assert_int_equal(lab_shell(lab, "alice", "rm mended after").status, 0);
+	screen_quit(screen);
+	assert_int_equal(lab_shell(lab, "alice", "rm fixed after").status, 0);
 	lab_empty(lab);
 }
 
