@@ -48,6 +48,11 @@ struct checker recorded_checker(const char *site)
 				.arena = &test_arena};
 }
 
+struct checker recorded_with(const char *site, const char *command)
+{
+	return recorded_checker(recorded_copy(site, command));
+}
+
 const char *script_with(const char *options)
 {
 	struct words lines = words_split(&test_arena, options, "\n");
@@ -59,6 +64,15 @@ const char *script_with(const char *options)
 struct check_result result_of(const struct checker *checker, const char *script)
 {
 	return advice_check(checker, script, strlen(script)).result;
+}
+
+struct check_result result_accepted_in(struct checker *checker, const char *partition,
+				       const char *options)
+{
+	struct dry_run answer = {.outcome = DRY_RUN_ACCEPTED, .queue = partition};
+
+	checker->dry_run = arena_copy(&test_arena, &answer, sizeof answer);
+	return result_of(checker, script_with(options));
 }
 
 const char *check_result_outline(const struct check_result *result)

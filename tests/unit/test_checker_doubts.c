@@ -1,144 +1,15 @@
-/* What a dry run does not show makes the verdict unknown, or the price a wider range. */
+/* Shapes of job that the model or a dry run gets wrong are unknown, or priced as a range. */
 #include "base/text.h"
 #include "tests/support/recorded.h"
 
 #include <string.h>
 
-#define LUA "sed -i '/^JobSubmitPlugins/s/(null)/lua/' settings.txt"
 #define NEWEST "sed -i '/^SLURM_VERSION/s/22.05.8/26.05.5/' settings.txt"
-/* Renames the QOS that costs twice as much and allows 256 CPUs, where the default allows 512. */
-#define LONG_QOS "sed -i 's/high/long/g; s/|DenyOnLimit|2/||2/' limits.txt"
-
-static struct checker changed(const char *site, const char *command)
-{
-	return recorded_checker(recorded_copy(site, command));
-}
-
-static struct check_result accepted_in(struct checker *checker, const char *partition,
-				       const char *options)
-{
-	struct dry_run answer = {.outcome = DRY_RUN_ACCEPTED, .queue = partition};
-
-	checker->dry_run = arena_copy(&test_arena, &answer, sizeof answer);
-	return result_of(checker, script_with(options));
-}
-
-static void add_earlier_job(struct checker *checker, const char *qos, int64_t wall_s)
-{
-	struct job_list *list = arena_alloc(&test_arena, sizeof *list);
-	struct job job = {.id = "77",
-			  .queue = "standard",
-			  .qos = qos,
-			  .account = checker->facts.policy->default_account,
-			  .wall_s = limit_of(wall_s, NULL)};
-
-	if (checker->facts.recent_jobs) {
-		*list = *checker->facts.recent_jobs;
-	}
-	*ARENA_PUSH(&test_arena, list->items, list->count) =
-		arena_copy(&test_arena, &job, sizeof job);
-	checker->facts.recent_jobs = list;
-}
-
-static const char *price_in_standard(struct checker *checker, const char *options)
-{
-	return text("%s", cost_format(accepted_in(checker, "standard", options).cost).text);
-}
-
-static void a_filter_may_swap_the_default_qos_but_not_a_chosen_one(void **state)
-{
-	struct checker checker = changed("zaratan", LUA);
-
-	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G -q normal"), "1 to 2 SU");
-	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G -q high"), "2 SU");
-}
-
-static void only_a_job_as_long_rules_out_a_qos_for_long_jobs(void **state)
-{
-	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
-	const char *wide = "-t 120 -n 300 --mem-per-cpu=1G";
-
-	add_earlier_job(&checker, "normal", HOUR_S);
-	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_UNKNOWN);
-	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
-	add_earlier_job(&checker, "normal", 2 * HOUR_S);
-	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_RUNS);
-	for (int i = 0; i < 4; i++) {
-		assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
-		add_earlier_job(&checker, "normal", 2 * HOUR_S);
-	}
-	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 SU");
-}
-
-static void a_shorter_job_does_not_show_what_becomes_of_one_past_maxwall(void **state)
-{
-	struct checker checker = changed("zaratan", LUA " && " NEWEST);
-
-	add_earlier_job(&checker, "normal", HOUR_S);
-	assert_int_equal(accepted_in(&checker, "standard", "-t 4-0").verdict, VERDICT_UNKNOWN);
-	assert_int_equal(accepted_in(&checker, "standard", "-t 90 -n 600 --mem-per-cpu=1G").verdict,
-			 VERDICT_NEVER_STARTS);
-}
-
-static void an_earlier_job_in_another_qos_does_not_show_that_the_default_is_kept(void **state)
-{
-	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
-
-	add_earlier_job(&checker, "long", 2 * HOUR_S);
-	assert_int_equal(
-		accepted_in(&checker, "standard", "-t 120 -n 300 --mem-per-cpu=1G").verdict,
-		VERDICT_UNKNOWN);
-	/* No site counts an hour as long. */
-	assert_int_equal(accepted_in(&checker, "standard", "-t 60 -n 300 --mem-per-cpu=1G").verdict,
-			 VERDICT_RUNS);
-}
-
-static void a_qos_that_does_not_exist_and_is_not_enforced_is_charged_in_full(void **state)
-{
-	struct checker checker = changed("quirks", LUA);
-
-	assert_string_equal(
-		cost_format(accepted_in(&checker, "plain", "-t 60 -c 2 -q none").cost).text,
-		"2 SU");
-	assert_string_equal(accepted_in(&checker, "plain", "-t 60 -c 2 -q none").qos, "none");
-}
-
-static void a_filter_may_have_shortened_a_list_of_partitions(void **state)
-{
-	struct checker checker = changed("zaratan", LUA);
-	const char *options = "-p debug,standard -N 2 -t 10 -q high";
-
-	assert_int_equal(accepted_in(&checker, "debug", options).verdict, VERDICT_UNKNOWN);
-	assert_int_equal(accepted_in(&checker, "standard", options).verdict, VERDICT_RUNS);
-}
-
-static void a_gpu_job_that_was_moved_may_have_been_given_a_list(void **state)
-{
-	struct checker checker = changed("quirks", LUA);
-
-	assert_int_equal(accepted_in(&checker, "single", "-N 2 --gres=gpu:1 -t 9 -q brief").verdict,
-			 VERDICT_UNKNOWN);
-	assert_int_equal(
-		accepted_in(&checker, "single", "-p single -N 2 --gres=gpu:1 -t 9 -q brief")
-			.verdict,
-		VERDICT_NEVER_STARTS);
-}
-
-static void a_moved_job_that_its_partition_would_refuse_may_be_in_a_list(void **state)
-{
-	struct checker checker = changed(
-		"zaratan", LUA " && sed -i '/^EnforcePartLimits/s/= .*/= ANY/' settings.txt");
-	struct check_result moved = accepted_in(&checker, "debug", "-t 60 -q high");
-
-	assert_int_equal(moved.verdict, VERDICT_UNKNOWN);
-	assert_false(moved.cost.known);
-	assert_int_equal(accepted_in(&checker, "debug", "-t 10 -q high").verdict, VERDICT_RUNS);
-}
 
 /* On 24.11.5 such a job got 5 CPUs. */
 static void cpus_for_memory_are_a_range_where_a_node_has_no_task(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", "sed -i '/^SLURM_VERSION/s/22.05.8/24.11.5/' settings.txt && sed -i "
 			  "'/^PartitionName=capped/s/MinNodes=0/MinNodes=2/' queues.txt");
 	struct cost cost =
@@ -151,7 +22,7 @@ static void cpus_for_memory_are_a_range_where_a_node_has_no_task(void **state)
 /* On 26.05.5 the first of these passed a dry run, and never started. */
 static void tasks_that_do_not_divide_max_cpus_per_node_are_unknown(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", NEWEST
 		" && sed -i '/^PartitionName=plain/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
 		"queues.txt");
@@ -161,29 +32,11 @@ static void tasks_that_do_not_divide_max_cpus_per_node_are_unknown(void **state)
 	assert_int_equal(result_of(&checker, script_with("-N 2 -n 4 -c 4")).verdict, VERDICT_RUNS);
 }
 
-static void a_job_that_got_its_time_from_a_limit_shows_nothing_of_long_jobs(void **state)
-{
-	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
-
-	add_earlier_job(&checker, "normal", 3 * DAY_S); /* its MaxWall */
-	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
-}
-
-/* On 22.05 partition whole makes the job exclusive in plain too, where 16 CPUs are too many. */
-static void a_job_that_its_list_stops_may_run_if_the_filter_shortens_it(void **state)
-{
-	struct checker checker = changed("quirks", LUA);
-
-	assert_int_equal(
-		accepted_in(&checker, "plain", "-p whole,plain -A side -q wider -t 100").verdict,
-		VERDICT_UNKNOWN);
-}
-
 static void shards_on_a_whole_node_may_be_charged_as_its_gpus(void **state)
 {
-	struct checker checker =
-		changed("quirks", "sed -i '/^NodeName=s1/s/gpu:big:2/gpu:big:1/; "
-				  "/^NodeName=s1/s/Partitions=/Partitions=mixed,/' nodes.txt");
+	struct checker checker = recorded_with(
+		"quirks", "sed -i '/^NodeName=s1/s/gpu:big:2/gpu:big:1/; "
+			  "/^NodeName=s1/s/Partitions=/Partitions=mixed,/' nodes.txt");
 
 	assert_string_equal(
 		cost_format(result_of(&checker, script_with("-p mixed --gres=shard:1 --exclusive"))
@@ -194,7 +47,7 @@ static void shards_on_a_whole_node_may_be_charged_as_its_gpus(void **state)
 
 static void a_job_that_needs_the_largest_nodes_needs_a_dry_run(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks",
 		"sed -i '/^PartitionName=unlike/s/MaxNodes=UNLIMITED/MaxNodes=2/' queues.txt");
 
@@ -205,7 +58,7 @@ static void a_job_that_needs_the_largest_nodes_needs_a_dry_run(void **state)
 /* On 26.05.5 such a job passed a dry run, and never started. */
 static void one_task_with_gpus_under_max_cpus_per_node_is_unknown(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", NEWEST
 		" && sed -i '/^PartitionName=broad/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
 		"queues.txt");
@@ -247,27 +100,9 @@ static void a_flex_reservation_leaves_open_which_nodes_meet_a_limit(void **state
 	assert_int_equal(result_of(&checker, script_with(job)).verdict, VERDICT_UNKNOWN);
 }
 
-static void a_qos_that_earlier_jobs_often_got_is_not_ruled_out(void **state)
-{
-	struct checker checker =
-		changed("zaratan", LUA " && sed -i 's/|DenyOnLimit|2/||2/' limits.txt");
-	const char *wide = "-t 60 -n 300 --mem-per-cpu=1G";
-
-	add_earlier_job(&checker, "normal", HOUR_S);
-	add_earlier_job(&checker, "high", HOUR_S);
-	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_UNKNOWN);
-	add_earlier_job(&checker, "normal", HOUR_S);
-	assert_int_equal(accepted_in(&checker, "standard", wide).verdict, VERDICT_RUNS);
-	for (int i = 0; i < 6; i++) {
-		assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 to 2 SU");
-		add_earlier_job(&checker, "normal", HOUR_S);
-	}
-	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 SU");
-}
-
 static void a_list_is_not_blocked_without_a_dry_run(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	struct check_result job = result_of(&checker, script_with("-p wide,plain -N 1 -t 700"));
 
 	assert_true(check_result_cannot_run(&job));
@@ -277,50 +112,15 @@ static void a_list_is_not_blocked_without_a_dry_run(void **state)
 /* As seen on 26.05.5. */
 static void mincpus_does_not_stop_a_job_with_gres(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	const char *job = "-p shards -n 1 --ntasks-per-node=1 -c 2 --gres=shard:2 --mincpus=4";
 
 	assert_int_equal(result_of(&checker, script_with(job)).verdict, VERDICT_RUNS);
 }
 
-/* The longer jobs may have got their time from the filter, after it had chosen their QOS. */
-static void a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price(void **state)
-{
-	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
-
-	for (int i = 0; i < 9; i++) {
-		add_earlier_job(&checker, "normal", 3 * HOUR_S);
-	}
-	add_earlier_job(&checker, "long", 90 * MINUTE_S);
-	assert_string_equal(price_in_standard(&checker, "-t 120 --mem=1G"), "2 to 4 SU");
-	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 SU");
-}
-
-static void a_job_that_got_its_time_from_another_partition_shows_nothing_either(void **state)
-{
-	struct checker checker = changed(
-		"zaratan", LUA " && " LONG_QOS
-			       " && sed -i '/^PartitionName=debug/s/QoS=N.A/QoS=long/' queues.txt");
-
-	add_earlier_job(&checker, "normal", DAY_S); /* the MaxWall of QOS long */
-	((struct job *)checker.facts.recent_jobs->items[0])->queue = "debug";
-	assert_int_equal(
-		accepted_in(&checker, "standard", "-t 120 -n 300 --mem-per-cpu=1G").verdict,
-		VERDICT_UNKNOWN);
-}
-
-/* QOS long allows one day, and the default three. */
-static void a_filter_may_give_a_qos_for_long_jobs_that_is_too_short(void **state)
-{
-	struct checker checker = changed("zaratan", LUA " && " LONG_QOS);
-
-	assert_int_equal(accepted_in(&checker, "standard", "-t 2-0").verdict, VERDICT_UNKNOWN);
-	assert_int_equal(accepted_in(&checker, "standard", "-t 1-0").verdict, VERDICT_RUNS);
-}
-
 static void cpus_for_memory_on_several_capped_nodes_are_unknown(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", NEWEST
 		" && sed -i '/^PartitionName=capped/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
 		"queues.txt");
@@ -333,7 +133,7 @@ static void cpus_for_memory_on_several_capped_nodes_are_unknown(void **state)
 
 static void a_dry_run_clears_cpus_per_gpu_that_memory_may_not_multiply(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", NEWEST
 		" && sed -i '/^PartitionName=small/s/MaxMemPerNode=UNLIMITED/MaxMemPerCPU=1000/' "
 		"queues.txt");
@@ -346,7 +146,7 @@ static void a_dry_run_clears_cpus_per_gpu_that_memory_may_not_multiply(void **st
 /* A dry run looks only at the nodes that are named. */
 static void what_neither_the_model_nor_a_dry_run_can_test_is_unknown(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", NEWEST " && sed -i '/^TopologyPlugin/s/none/block/' settings.txt");
 
 	assert_int_equal(result_of(&checker, script_with("-w a1 -N 2 --segment=2")).verdict,
@@ -354,70 +154,13 @@ static void what_neither_the_model_nor_a_dry_run_can_test_is_unknown(void **stat
 	assert_int_equal(result_of(&checker, script_with("-w a1 -N 2")).verdict, VERDICT_RUNS);
 }
 
-static void a_filter_may_give_a_qos_for_long_jobs_that_the_partition_denies(void **state)
-{
-	struct checker checker =
-		changed("zaratan",
-			LUA " && " LONG_QOS
-			    " && sed -i '/^PartitionName=standard/s/AllowQos=ALL/AllowQos=normal/' "
-			    "queues.txt && sed -i '/^EnforcePartLimits/s/= .*/= NO/' settings.txt");
-
-	assert_int_equal(accepted_in(&checker, "standard", "-t 120").verdict, VERDICT_UNKNOWN);
-}
-
-static void a_filter_may_both_swap_the_qos_and_shorten_the_job(void **state)
-{
-	struct checker checker = changed(
-		"zaratan", LUA " && " LONG_QOS
-			       " && sed -i 's/cpu=512/cpu=1/; /^scavenger|0/s/0.000000/1.000000/; "
-			       "s/,scavenger|normal/|normal/' limits.txt");
-
-	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, "Time cut.", "standard"};
-	assert_int_equal(result_of(&checker, script_with("-t 2-0 -c 2")).verdict, VERDICT_UNKNOWN);
-}
-
 static void a_heterogeneous_job_that_needs_a_later_qos_is_unknown(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 
 	assert_int_equal(
 		result_of(&checker, script_with("-q lone,normal -n 20\nhetjob\n-p twin")).verdict,
 		VERDICT_UNKNOWN);
-}
-
-static void a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline(void **state)
-{
-	struct checker checker = changed(
-		"quirks", LUA " && " NEWEST
-			      " && sed -i '/^PartitionName=whole/s/=01:00:00/=NONE/' queues.txt");
-	const char *options = "-p whole -q wider"; /* the account's MaxWall is past MaxTime */
-
-	assert_int_equal(accepted_in(&checker, "whole", options).verdict, VERDICT_UNKNOWN);
-	checker.dry_run =
-		&(struct dry_run){DRY_RUN_ACCEPTED, .queue = "whole", .ends_within_s = MINUTE_S};
-	assert_int_equal(result_of(&checker, script_with(options)).verdict, VERDICT_NEVER_STARTS);
-}
-
-static void a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory(void **state)
-{
-	struct checker checker = changed("quirks", LUA);
-
-	checker.dry_run = &(struct dry_run){DRY_RUN_UNPLACED, "no such nodes"};
-	assert_int_equal(result_of(&checker, script_with("-p capped --mem-per-cpu=12G")).verdict,
-			 VERDICT_UNKNOWN);
-	assert_false(result_of(&checker, script_with("-p capped --mem-per-cpu=12G")).cost.known);
-	assert_int_equal(result_of(&checker, script_with("-p capped --mem-per-cpu=1G")).verdict,
-			 VERDICT_REFUSED);
-}
-
-static void all_partitions_always_needs_a_dry_run(void **state)
-{
-	struct checker checker = changed(
-		"quirks", "sed -i '/^JobSubmitPlugins/s/(null)/all_partitions/' settings.txt && "
-			  "sed -i '/^PartitionName=plain/!s/State=UP/State=INACTIVE/' queues.txt");
-
-	assert_true(result_of(&checker, script_with("-c 2")).needs_dry_run);
-	assert_false(result_of(&checker, script_with("-c 2 -p plain")).needs_dry_run);
 }
 
 static void a_fix_does_not_keep_zero_nodes(void **state)
@@ -448,25 +191,9 @@ static void a_price_of_nothing_in_another_unit_is_still_quoted(void **state)
 	assert_string_equal(cost_format(cost).text, "0 to 3 SU and 0 GPU-hours");
 }
 
-static void a_job_that_fills_its_node_may_have_been_made_exclusive(void **state)
-{
-	struct checker checker = changed("quirks", LUA);
-	struct dry_run answer = {DRY_RUN_ACCEPTED, .queue = "mixed", .nodes = "d1", .cpus = 12};
-
-	checker.dry_run = &answer;
-	/* A whole node comes with its GPU, at 100 SU. */
-	assert_int_equal(
-		result_of(&checker, script_with("-p mixed -w d1 -N 1 -n 12 -t 60")).cost.max_msu,
-		112000);
-	answer.cpus = 6;
-	assert_int_equal(
-		result_of(&checker, script_with("-p mixed -w d1 -N 1 -n 6 -t 60")).cost.max_msu,
-		6000);
-}
-
 static void a_total_of_gpus_is_priced_for_nodes_as_full_as_the_fullest(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	const char *options = "-p twin -N 2 --ntasks-per-node=1 --gpus=3 --cpus-per-gpu=4 -t 60";
 
 	/* On 26.05.5 such a job got 16 CPUs. */
@@ -475,7 +202,7 @@ static void a_total_of_gpus_is_priced_for_nodes_as_full_as_the_fullest(void **st
 
 static void an_earlier_component_may_take_the_node_that_a_later_one_names(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 
 	assert_int_equal(
 		result_of(&checker, script_with("-p plain\nhetjob\n-p plain -w a1")).verdict,
@@ -489,8 +216,8 @@ static void only_the_first_component_may_ask_for_licences(void **state)
 {
 	const char *licensed =
 		"sed -i '/^Licenses/d; /^SLURM_VERSION/i Licenses = sim:4' settings.txt";
-	struct checker old = changed("quirks", licensed),
-		       newest = changed("quirks", text("%s && " NEWEST, licensed));
+	struct checker old = recorded_with("quirks", licensed),
+		       newest = recorded_with("quirks", text("%s && " NEWEST, licensed));
 	const char *later = script_with("-p plain\nhetjob\n-p twin -L sim:1");
 
 	assert_int_equal(result_of(&old, later).verdict, VERDICT_RUNS);
@@ -502,7 +229,7 @@ static void only_the_first_component_may_ask_for_licences(void **state)
 
 static void no_nodes_with_gpus_is_unknown_unless_the_job_cannot_fit(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	struct check_result too_large = result_of(
 		&checker, script_with("-p backed --nodes=0 -n 90 --gpus=2 --mem-per-cpu=9G"));
 
@@ -514,65 +241,10 @@ static void no_nodes_with_gpus_is_unknown_unless_the_job_cannot_fit(void **state
 	assert_true(check_result_cannot_run(&too_large));
 }
 
-static void whole_nodes_in_the_dry_run_of_a_list_may_not_be_the_filters(void **state)
-{
-	struct checker checker = changed("quirks", LUA " && " NEWEST);
-	struct dry_run answer = {DRY_RUN_ACCEPTED, .queue = "twin", .nodes = "f1", .cpus = 64};
-
-	checker.dry_run = &answer;
-
-	struct cost cost = result_of(&checker, script_with("-p whole,twin -c 20 -t 60")).cost;
-
-	assert_int_equal(cost.min_msu, 20000);
-	assert_int_equal(cost.max_msu, 464000);
-}
-
-static void a_free_qos_is_priced_unless_it_is_for_spare_cycles(void **state)
-{
-	struct checker checker =
-		changed("zaratan", LUA " && sed -i 's/scavenger/gift/g' limits.txt");
-
-	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "0 to 2 SU");
-}
-
-/* QOS high allows one day. */
-static void a_qos_that_most_jobs_got_may_be_given_even_if_it_is_too_short(void **state)
-{
-	struct checker checker =
-		changed("zaratan", LUA " && sed -i 's/|DenyOnLimit|2/||2/' limits.txt");
-
-	assert_int_equal(accepted_in(&checker, "standard", "-t 2-0").verdict, VERDICT_RUNS);
-	add_earlier_job(&checker, "high", HOUR_S);
-	assert_int_equal(accepted_in(&checker, "standard", "-t 2-0").verdict, VERDICT_UNKNOWN);
-}
-
-static void the_tasks_of_an_array_count_as_one_earlier_job(void **state)
-{
-	struct checker checker = changed("zaratan", LUA);
-
-	for (size_t i = 0; i < 9; i++) {
-		add_earlier_job(&checker, "normal", HOUR_S);
-		checker.facts.recent_jobs->items[i]->group = "7";
-	}
-	assert_string_equal(price_in_standard(&checker, "-t 60 --mem=1G"), "1 to 2 SU");
-}
-
-/* The account may run 1,000 CPU-minutes at a time, and DefaultTime is an hour. */
-static void a_filter_may_give_a_longer_time_than_the_partitions_default(void **state)
-{
-	struct checker checker = changed("quirks", LUA " && " NEWEST);
-	const char *options = "-A side -q wider -c 4";
-
-	assert_int_equal(accepted_in(&checker, "plain", options).verdict, VERDICT_UNKNOWN);
-	checker.dry_run =
-		&(struct dry_run){DRY_RUN_ACCEPTED, .queue = "plain", .ends_within_s = HOUR_S};
-	assert_int_equal(result_of(&checker, script_with(options)).verdict, VERDICT_RUNS);
-}
-
 /* On 26.05.5 such a job ran, under a limit of one node. */
 static void one_whole_node_may_do_for_tasks_that_ask_for_two(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	const char *options = "-q lone -w a1 -n 2 --ntasks-per-node=1";
 	struct check_result whole =
 		result_of(&checker, script_with(text("%s --exclusive", options)));
@@ -586,7 +258,7 @@ static void one_whole_node_may_do_for_tasks_that_ask_for_two(void **state)
 /* On 24.11.5 such a job was refused. The model finds it a second node. */
 static void a_guess_that_a_dry_run_cannot_test_is_unknown(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	const char *options = "-p twin -w f1 -n 4 --gpus=2 --cpus-per-gpu=1";
 
 	assert_true(result_of(&checker, script_with(options)).needs_dry_run);
@@ -597,7 +269,7 @@ static void a_guess_that_a_dry_run_cannot_test_is_unknown(void **state)
 /* As seen on 24.11.5. */
 static void a_hint_reaches_later_components(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	const char *parts = "-t 60 -p plain --hint=nomultithread\nhetjob\n-p twin -c 4";
 
 	assert_int_equal(result_of(&checker, script_with(parts)).cost.max_msu, (1 + 8) * 1000);
@@ -605,7 +277,7 @@ static void a_hint_reaches_later_components(void **state)
 
 static void components_with_more_cpus_than_the_model_gives_are_unknown(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	struct dry_run answer = {DRY_RUN_ACCEPTED, .cpus = 6};
 	const char *parts = script_with("-p plain -c 2\nhetjob\n-p twin -c 4");
 
@@ -620,7 +292,7 @@ static void components_with_more_cpus_than_the_model_gives_are_unknown(void **st
 static void gpus_may_take_a_job_to_more_nodes_than_tasks_in_a_later_partition(void **state)
 {
 	struct checker checker =
-		changed("quirks", "sed -i '/^SLURM_VERSION/s/22.05.8/24.11.5/' settings.txt");
+		recorded_with("quirks", "sed -i '/^SLURM_VERSION/s/22.05.8/24.11.5/' settings.txt");
 
 	assert_int_equal(result_of(&checker, script_with("-p twin,gpu -n 1 --gpus=8")).verdict,
 			 VERDICT_UNKNOWN);
@@ -631,7 +303,7 @@ static void gpus_may_take_a_job_to_more_nodes_than_tasks_in_a_later_partition(vo
 /* The account may run 1,000 CPU-minutes at a time, and the preferred nodes have 16 CPUs. */
 static void preferred_nodes_leave_open_which_nodes_meet_a_limit(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", "sed -i '/^NodeName=h[12]/s/Features=(null)/Features=big/g' nodes.txt");
 	const char *job = "-A side -p unlike --exclusive -t 100";
 
@@ -643,9 +315,9 @@ static void preferred_nodes_leave_open_which_nodes_meet_a_limit(void **state)
 /* As seen on 26.05.5. The account allows 10 hours, and QOS brief 30 minutes. */
 static void a_list_takes_the_least_time_that_any_partitions_limits_give(void **state)
 {
-	struct checker checker =
-		changed("quirks", NEWEST " && sed -i '/^PartitionName=free/s/=01:00:00/=NONE/; "
-					 "/^PartitionName=twin/s/QoS=N.A/QoS=brief/' queues.txt");
+	struct checker checker = recorded_with(
+		"quirks", NEWEST " && sed -i '/^PartitionName=free/s/=01:00:00/=NONE/; "
+				 "/^PartitionName=twin/s/QoS=N.A/QoS=brief/' queues.txt");
 
 	assert_int_equal(result_of(&checker, script_with("-p free")).wall_s.value, 10 * HOUR_S);
 	assert_int_equal(result_of(&checker, script_with("-p free,twin")).wall_s.value,
@@ -656,7 +328,7 @@ static void a_list_takes_the_least_time_that_any_partitions_limits_give(void **s
 static void a_magnetic_reservation_may_have_nodes_within_a_limit(void **state)
 {
 	struct checker checker =
-		changed("quirks", "sed -i '/^NodeName=g1/s/Weight=1/Weight=9/' nodes.txt");
+		recorded_with("quirks", "sed -i '/^NodeName=g1/s/Weight=1/Weight=9/' nodes.txt");
 	struct queue_list queues = *checker.facts.queues;
 	struct reservation magnet = {
 		.name = "magnet", .nodes = "g1", .end_s = checker.facts.now_s + DAY_S};
@@ -673,8 +345,8 @@ static void a_magnetic_reservation_may_have_nodes_within_a_limit(void **state)
 /* On 26.05.5 such a job ran, with a GPU on each of its two nodes. */
 static void limits_count_a_total_of_gpus_as_it_was_asked_for(void **state)
 {
-	struct checker checker =
-		changed("quirks", NEWEST " && sed -i '/^lone/s/node=1/gres\\/gpu=1/' limits.txt");
+	struct checker checker = recorded_with(
+		"quirks", NEWEST " && sed -i '/^lone/s/node=1/gres\\/gpu=1/' limits.txt");
 
 	assert_int_equal(
 		result_of(&checker, script_with("-q lone -p mixed -n 4 -c 4 --gpus=1")).verdict,
@@ -687,7 +359,7 @@ static void limits_count_a_total_of_gpus_as_it_was_asked_for(void **state)
 /* On 26.05.5 such a job ran, with more memory than its node has. */
 static void a_dry_run_may_clear_a_total_of_gpus_with_too_much_memory(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 
 	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "twin", "f1", 2};
 	assert_int_equal(
@@ -697,7 +369,7 @@ static void a_dry_run_may_clear_a_total_of_gpus_with_too_much_memory(void **stat
 
 static void cpus_that_a_dry_run_corrects_leave_other_partitions_unpriced(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	struct dry_run answer = {DRY_RUN_ACCEPTED, NULL, "twin", "f[1-2]", 16};
 	const char *job = script_with("-p twin,broad -N 2 --gpus=4 --cpus-per-gpu=4 -t 60");
 
@@ -709,7 +381,7 @@ static void cpus_that_a_dry_run_corrects_leave_other_partitions_unpriced(void **
 
 static void every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	const char *job = script_with(
 		"-p gpu -n 8 --gpus-per-task=big:1 --cpus-per-gpu=3 --hint=nomultithread -t 60");
 
@@ -719,7 +391,7 @@ static void every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room(void **sta
 
 static void components_that_take_their_time_from_a_limit_are_unknown(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks", NEWEST " && sed -i '/^PartitionName=free/s/=01:00:00/=NONE/' queues.txt");
 
 	assert_int_equal(result_of(&checker, script_with("-p twin\nhetjob\n-p free")).verdict,
@@ -732,8 +404,8 @@ static void components_that_take_their_time_from_a_limit_are_unknown(void **stat
 static void a_list_with_no_time_may_start_within_a_budget(void **state)
 {
 	struct checker checker =
-		changed("quirks",
-			NEWEST " && sed -i '/^PartitionName=plain/s/=01:00:00/=NONE/' queues.txt");
+		recorded_with("quirks", NEWEST
+			      " && sed -i '/^PartitionName=plain/s/=01:00:00/=NONE/' queues.txt");
 
 	assert_int_equal(result_of(&checker, script_with("-A side -p plain")).verdict,
 			 VERDICT_NEVER_STARTS);
@@ -741,24 +413,10 @@ static void a_list_with_no_time_may_start_within_a_budget(void **state)
 			 VERDICT_UNKNOWN);
 }
 
-/* On 22.05.8 a dry run accepted such a job, and sbatch refused it. */
-static void a_dry_run_does_not_show_that_a_filter_lowered_the_default_memory(void **state)
-{
-	struct checker checker =
-		changed("quirks", LUA
-			" && sed -i '/^EnforcePartLimits/s/= .*/= ALL/' settings.txt && "
-			"sed -i '/^PartitionName=plain/s/MaxMemPerNode=[A-Z]*/MaxMemPerNode=1000/' "
-			"queues.txt");
-
-	assert_int_equal(accepted_in(&checker, "plain", "-t 30 -c 4").verdict, VERDICT_UNKNOWN);
-	assert_int_equal(accepted_in(&checker, "plain", "-t 30 -c 4 --mem=1000").verdict,
-			 VERDICT_RUNS);
-}
-
 /* On 26.05.5 such a job ran, with one node for each component. */
 static void a_components_range_of_nodes_may_keep_it_within_a_limit(void **state)
 {
-	struct checker checker = changed("zaratan", NEWEST);
+	struct checker checker = recorded_with("zaratan", NEWEST);
 	const char *job = "#!/bin/sh\n#SBATCH -t 30 -n 1\n#SBATCH hetjob\n#SBATCH -N %s "
 			  "--exclusive --mem=1G\ntrue\n";
 
@@ -770,7 +428,7 @@ static void a_components_range_of_nodes_may_keep_it_within_a_limit(void **state)
 /* On 26.05.5 such a job got 24 CPUs, where the model gave 16. */
 static void uneven_tasks_with_a_total_of_gpus_have_no_firm_price(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 
 	assert_false(result_of(&checker, script_with("-p gpu -N 2 -n 3 --gpus=4 --mem-per-gpu=4G"))
 			     .cost.known);
@@ -780,7 +438,7 @@ static void uneven_tasks_with_a_total_of_gpus_have_no_firm_price(void **state)
 
 static void a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory(void **state)
 {
-	struct checker checker = changed("quirks", NEWEST);
+	struct checker checker = recorded_with("quirks", NEWEST);
 	const char *job = script_with("-p backed -n 1 --gpus=2 --cpus-per-gpu=4 --mem=20G -t 60");
 
 	checker.dry_run = &(struct dry_run){DRY_RUN_ACCEPTED, NULL, "backed", "e1", 10};
@@ -790,7 +448,7 @@ static void a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory(void **s
 /* On 24.11.5 such a job passed a dry run, and was refused. */
 static void a_dry_run_may_miss_the_cpu_limit_of_a_later_partition(void **state)
 {
-	struct checker checker = changed(
+	struct checker checker = recorded_with(
 		"quirks",
 		"sed -i '/^PartitionName=plain/s/MaxCPUsPerNode=UNLIMITED/MaxCPUsPerNode=8/' "
 		"queues.txt");
@@ -803,53 +461,26 @@ static void a_dry_run_may_miss_the_cpu_limit_of_a_later_partition(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_filter_may_swap_the_default_qos_but_not_a_chosen_one),
-		cmocka_unit_test(only_a_job_as_long_rules_out_a_qos_for_long_jobs),
-		cmocka_unit_test(a_shorter_job_does_not_show_what_becomes_of_one_past_maxwall),
-		cmocka_unit_test(
-			an_earlier_job_in_another_qos_does_not_show_that_the_default_is_kept),
-		cmocka_unit_test(a_qos_that_does_not_exist_and_is_not_enforced_is_charged_in_full),
-		cmocka_unit_test(a_filter_may_have_shortened_a_list_of_partitions),
-		cmocka_unit_test(a_gpu_job_that_was_moved_may_have_been_given_a_list),
-		cmocka_unit_test(a_moved_job_that_its_partition_would_refuse_may_be_in_a_list),
 		cmocka_unit_test(cpus_for_memory_are_a_range_where_a_node_has_no_task),
 		cmocka_unit_test(tasks_that_do_not_divide_max_cpus_per_node_are_unknown),
-		cmocka_unit_test(a_job_that_got_its_time_from_a_limit_shows_nothing_of_long_jobs),
-		cmocka_unit_test(a_job_that_its_list_stops_may_run_if_the_filter_shortens_it),
 		cmocka_unit_test(shards_on_a_whole_node_may_be_charged_as_its_gpus),
 		cmocka_unit_test(a_job_that_needs_the_largest_nodes_needs_a_dry_run),
 		cmocka_unit_test(one_task_with_gpus_under_max_cpus_per_node_is_unknown),
 		cmocka_unit_test(a_fix_has_no_more_tasks_per_node_than_tasks),
 		cmocka_unit_test(a_flex_reservation_leaves_open_which_nodes_meet_a_limit),
-		cmocka_unit_test(a_qos_that_earlier_jobs_often_got_is_not_ruled_out),
 		cmocka_unit_test(a_list_is_not_blocked_without_a_dry_run),
 		cmocka_unit_test(mincpus_does_not_stop_a_job_with_gres),
-		cmocka_unit_test(a_shorter_job_in_a_qos_for_long_jobs_keeps_that_in_the_price),
-		cmocka_unit_test(
-			a_job_that_got_its_time_from_another_partition_shows_nothing_either),
-		cmocka_unit_test(a_filter_may_give_a_qos_for_long_jobs_that_is_too_short),
 		cmocka_unit_test(cpus_for_memory_on_several_capped_nodes_are_unknown),
 		cmocka_unit_test(a_dry_run_clears_cpus_per_gpu_that_memory_may_not_multiply),
 		cmocka_unit_test(what_neither_the_model_nor_a_dry_run_can_test_is_unknown),
-		cmocka_unit_test(a_filter_may_give_a_qos_for_long_jobs_that_the_partition_denies),
-		cmocka_unit_test(a_filter_may_both_swap_the_qos_and_shorten_the_job),
 		cmocka_unit_test(a_heterogeneous_job_that_needs_a_later_qos_is_unknown),
-		cmocka_unit_test(a_job_with_no_time_may_be_given_one_unless_it_meets_any_deadline),
-		cmocka_unit_test(a_dry_run_under_a_filter_does_not_refuse_cpus_added_for_memory),
-		cmocka_unit_test(all_partitions_always_needs_a_dry_run),
-		cmocka_unit_test(whole_nodes_in_the_dry_run_of_a_list_may_not_be_the_filters),
-		cmocka_unit_test(a_job_that_fills_its_node_may_have_been_made_exclusive),
+		cmocka_unit_test(a_fix_does_not_keep_zero_nodes),
+		cmocka_unit_test(a_list_is_priced_with_the_gpu_defaults_of_each_partition),
+		cmocka_unit_test(a_price_of_nothing_in_another_unit_is_still_quoted),
 		cmocka_unit_test(a_total_of_gpus_is_priced_for_nodes_as_full_as_the_fullest),
 		cmocka_unit_test(an_earlier_component_may_take_the_node_that_a_later_one_names),
 		cmocka_unit_test(only_the_first_component_may_ask_for_licences),
 		cmocka_unit_test(no_nodes_with_gpus_is_unknown_unless_the_job_cannot_fit),
-		cmocka_unit_test(a_fix_does_not_keep_zero_nodes),
-		cmocka_unit_test(a_list_is_priced_with_the_gpu_defaults_of_each_partition),
-		cmocka_unit_test(a_price_of_nothing_in_another_unit_is_still_quoted),
-		cmocka_unit_test(a_free_qos_is_priced_unless_it_is_for_spare_cycles),
-		cmocka_unit_test(a_qos_that_most_jobs_got_may_be_given_even_if_it_is_too_short),
-		cmocka_unit_test(the_tasks_of_an_array_count_as_one_earlier_job),
-		cmocka_unit_test(a_filter_may_give_a_longer_time_than_the_partitions_default),
 		cmocka_unit_test(one_whole_node_may_do_for_tasks_that_ask_for_two),
 		cmocka_unit_test(a_guess_that_a_dry_run_cannot_test_is_unknown),
 		cmocka_unit_test(a_hint_reaches_later_components),
@@ -864,7 +495,6 @@ int main(void)
 		cmocka_unit_test(every_tasks_gpu_is_priced_where_only_a_dry_run_finds_room),
 		cmocka_unit_test(components_that_take_their_time_from_a_limit_are_unknown),
 		cmocka_unit_test(a_list_with_no_time_may_start_within_a_budget),
-		cmocka_unit_test(a_dry_run_does_not_show_that_a_filter_lowered_the_default_memory),
 		cmocka_unit_test(a_components_range_of_nodes_may_keep_it_within_a_limit),
 		cmocka_unit_test(uneven_tasks_with_a_total_of_gpus_have_no_firm_price),
 		cmocka_unit_test(a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory),
