@@ -1,4 +1,5 @@
 /* A key, a bar and a unit each mean one thing on every screen. */
+#include "tests/support/fake_queue.h"
 #include "tests/support/screen.h"
 
 static struct screen *demo(int columns, int lines, const char *environment)
@@ -53,6 +54,26 @@ static void requeue_and_run_again_have_a_key_each(void **state)
 	screen_quit(screen);
 }
 
+static void a_long_tally_is_shortened_and_not_cut(void **state)
+{
+	const char *fake = fake_queue_new(
+		"1 RUNNING a\n2 PENDING b Priority\n3 PENDING c JobHeldUser\n"
+		"4 PENDING d DependencyNeverSatisfied\n5 FAILED e\n6 COMPLETED f\n7 CANCELLED g\n");
+
+	fake_shell(fake, "sed -i 's/.BatchFlag.=1/& [EndTime]=$EPOCHSECONDS/' ../squeue.instead");
+	fake_instead(fake, "sacct", "exit 0");
+
+	struct screen *screen = screen_start(120, 24, fake_command(fake, "exec berth"));
+
+	screen_play(screen,
+		    "keys 2\nsee 1 stuck, 1 held; lately 1 failed, 1 completed, 1 cancelled ─\n"
+		    "size 80x24\nsee My jobs: 1 running, 1 waiting, 1 stuck, 1 held; lately 1 "
+		    "failed ─\n"
+		    "size 60x24\nsee My jobs: 1 running, 1 waiting, 1 stuck, 1 held ─\n"
+		    "size 44x24\nsee My jobs: 4 listed, 1 stuck ─");
+	screen_quit(screen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -60,6 +81,7 @@ int main(void)
 		cmocka_unit_test(a_full_bar_means_used),
 		cmocka_unit_test(a_notice_stays_on_its_screen),
 		cmocka_unit_test(requeue_and_run_again_have_a_key_each),
+		cmocka_unit_test(a_long_tally_is_shortened_and_not_cut),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

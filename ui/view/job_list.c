@@ -41,8 +41,8 @@ static void draw_no_jobs(struct app *app, const struct job_rows *rows, struct re
 	}
 }
 
-struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct rect panel,
-			   const char *name, const char *note)
+static const char *full_title(const struct job_rows *rows, struct job_counts lately,
+			      const char *name, struct arena *arena)
 {
 	struct buf text = {0};
 
@@ -54,11 +54,43 @@ struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct 
 	if (rows->jobs.count && job_counts_total(rows->counts) < rows->unfiltered) {
 		buf_printf(&text, " (of %s)", format_count(rows->unfiltered).text);
 	}
-	if (job_counts_total(rows->lately)) {
+	if (job_counts_total(lately)) {
 		buf_add(&text, rows->jobs.count ? "; lately " : ": lately ");
-		job_counts_describe(rows->lately, &text);
+		job_counts_describe(lately, &text);
 	}
-	const char *title = buf_finish(&text, &app->frame);
+	return buf_finish(&text, arena);
+}
+
+/* Where WIDTH is short, the ended jobs give way, the failed ones last; then the other states. */
+static const char *fit_title(const struct job_rows *rows, const char *name, int width,
+			     struct arena *arena)
+{
+	const struct job_counts lately[] = {rows->lately, {.failed = rows->lately.failed}, {0}};
+	struct job_counts troubled = {.stuck = rows->counts.stuck, .failed = rows->counts.failed};
+	struct buf text = {0};
+
+	for (size_t i = 0; i < COUNT_OF(lately); i++) {
+		const char *title = full_title(rows, lately[i], name, arena);
+
+		if (draw_width(title) <= width) {
+			return title;
+		}
+	}
+	if (!rows->jobs.count) {
+		return name;
+	}
+	buf_printf(&text, "%s: %s listed", name, format_count(job_counts_total(rows->counts)).text);
+	if (job_counts_total(troubled)) {
+		buf_add(&text, ", ");
+		job_counts_describe(troubled, &text);
+	}
+	return buf_finish(&text, arena);
+}
+
+struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct rect panel,
+			   const char *name, const char *note)
+{
+	const char *title = fit_title(rows, name, panel.w - 4, &app->frame);
 	struct rect rect = draw_panel(panel, TONE_STRONG, title);
 
 	draw_panel_note(panel, false, title, text_or(note, ""));
