@@ -1,4 +1,5 @@
 #include "jobs/why.h"
+#include "submit/confirm.h"
 
 #include "base/text.h"
 #include "cli/failure.h"
@@ -248,7 +249,8 @@ static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 	if (!fix->in_place) {
 		return fix_by_new_job(call, why, fix);
 	}
-	const char *objection = why_confirm_fix(why, fix, call->cluster, &call->arena);
+	const char *objection = job_fix_objection(
+		fix, &(struct confirming){.cluster = call->cluster, .arena = &call->arena});
 
 	signals_die_if_asked();
 	if (objection) {

@@ -7,6 +7,8 @@
 #include "jobs/stuck.h"
 #include "session/capture.h"
 
+struct confirming;
+
 struct job_fix {
 	const char *summary; /* as "Shorten it to 3 days" */
 	struct cost cost;    /* of one task afterwards */
@@ -16,7 +18,9 @@ struct job_fix {
 	bool is_sooner;	     /* the job can start as it is; the summary then has both prices */
 	struct start_forecast start; /* if so */
 	struct action action;
-	const char *guess; /* the changed job as a script, if only a dry run can confirm it */
+	/* The job as a script, with the change and without; NULL unless a dry run must confirm it.
+	 */
+	const char *fixed_script, *old_script;
 };
 
 struct why {
@@ -29,7 +33,6 @@ struct why {
 	size_t finding_count;
 	struct job_fix *fixes; /* the best first */
 	size_t fix_count;
-	const char *script; /* the job as it is, if a fix has a GUESS */
 	/* Waiting jobs that go first; UNKNOWN if it is not in line, or they are hidden. */
 	int64_t ahead;
 	struct start_forecast start;
@@ -46,9 +49,12 @@ void why_ask_priority(struct capture *capture, struct cluster *cluster, const st
 void why_add_priority(struct why *why, const struct capture *capture, const struct cluster *cluster,
 		      struct arena *arena);
 
-/* The scheduler's objection to FIX in a dry run, which this waits for; or NULL. */
-const char *why_confirm_fix(const struct why *why, const struct job_fix *fix,
-			    struct cluster *cluster, struct arena *arena);
+/*
+ * The scheduler's objection in a dry run to FIX, which is made in place; or NULL. While CONFIRMING
+ * is waiting the answer is not final, and the dashboard asks again.
+ */
+const char *job_fix_objection(const struct job_fix *fix, struct confirming *confirming);
+struct job_fix job_fix_copy(const struct job_fix *fix, struct arena *arena);
 
 /* What FINDING advises; NULL where the numbered fixes say it better. */
 const char *why_advice(const struct why *why, const struct finding *finding);

@@ -2,6 +2,7 @@
 #include "advice/parts.h"
 #include "advice/review.h"
 #include "base/text.h"
+#include "jobs/bulk_action.h"
 #include "jobs/repoint.h"
 #include "jobs/siblings.h"
 #include "jobs/why.h"
@@ -126,7 +127,6 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 		script ? advice_fixes(checker, script, strlen(script)) : (struct fix_list){0};
 	struct check_result asked = review_request(checker, &request, true);
 
-	why->script = script;
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct review *fixed = &fixes.items[i].review;
 
@@ -143,7 +143,10 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 			why_add_change(why, cluster, summary, &request, fixed, checker->arena);
 
 		fix->needs_choice = needs_choice(&asked, &fixes.items[i]);
-		fix->guess = fixed->result.needs_dry_run ? fixes.items[i].script : NULL;
+		if (fixed->result.needs_dry_run) {
+			fix->fixed_script = fixes.items[i].script;
+			fix->old_script = script;
+		}
 		fix->in_parts = parts_of_script(fixes.items[i].script) > 0;
 		if (fixes.items[i].is_automatic) {
 			struct job_fix first = *fix;
@@ -308,25 +311,34 @@ static struct review dry_run_of(struct confirming *confirming, const char *scrip
 	return review;
 }
 
-const char *why_confirm_fix(const struct why *why, const struct job_fix *fix,
-			    struct cluster *cluster, struct arena *arena)
+const char *job_fix_objection(const struct job_fix *fix, struct confirming *confirming)
 {
-	struct confirming confirming = {.cluster = cluster, .arena = arena};
 	struct dry_run after = {0}, before = {0};
 
-	if (!fix->guess || !fix->in_place) {
-		return NULL; /* a new job is confirmed as it is made */
+	if (!fix->fixed_script) {
+		return NULL;
 	}
-	struct review review = dry_run_of(&confirming, fix->guess, &after);
+	struct review review = dry_run_of(confirming, fix->fixed_script, &after);
 
 	if (after.outcome == DRY_RUN_ACCEPTED || !check_result_cannot_run(&review.result)) {
 		return NULL;
 	}
 	/* A copy of the job may be refused whatever the fix, as for being one job too many. */
 	if (after.outcome == DRY_RUN_REFUSED) {
-		dry_run_of(&confirming, why->script, &before);
+		dry_run_of(confirming, fix->old_script, &before);
 	}
 	return before.outcome == DRY_RUN_REFUSED ? NULL : after.message;
+}
+
+struct job_fix job_fix_copy(const struct job_fix *fix, struct arena *arena)
+{
+	struct job_fix copy = *fix;
+
+	copy.summary = arena_strdup(arena, fix->summary);
+	copy.fixed_script = arena_strdup(arena, fix->fixed_script);
+	copy.old_script = arena_strdup(arena, fix->old_script);
+	copy.action = action_copy(&fix->action, arena);
+	return copy;
 }
 
 const char *why_advice(const struct why *why, const struct finding *finding)

@@ -88,6 +88,35 @@ static void a_dead_home_holds_up_neither_a_submission_nor_history(void **state)
 	assert_int_equal(screen_finish(screen), 0);
 }
 
+static void the_fix_key_asks_a_dry_run_first(void **state)
+{
+	const char *fake = fake_queue_new("7 PENDING long QOSMaxWallDurationPerJobLimit\n");
+	const char *choose = "keys f\nsee Fix job 7\nkeys Enter";
+
+	fake_shell(fake,
+		   "sed -i 's/=30:00 /=5-00:00:00 /' ../squeue.instead; "
+		   "sed -i '/^JobSubmitPlugins/s/(null)/lua/' ../demo/settings.txt; berth why 7");
+	fake_instead(fake, "dry-run",
+		     "until [[ -e ~/answer ]]; do sleep 0.1; done\n"
+		     "grep -q time=5- || { echo 'sbatch: error: Not so.' >&2; exit 1; }");
+
+	struct screen *screen =
+		screen_start(80, 24, fake_command(fake, "BERTH_PATIENCE=20 exec berth"));
+
+	screen_play(screen, "see long\nkeys 2\nsee f fix\nkeys Enter\nsee Fix ");
+	screen_play(screen, choose);
+	/* The dashboard goes on while the dry run hangs. */
+	screen_play(screen, "see Asking the scheduler\nkeys ?\nsee Help: Jobs\nkeys q");
+	fake_shell(fake, "touch answer");
+	screen_play(screen, "see A dry run refused the job with that fix\nsee Not so.");
+	assert_string_equal(fake_queue_actions(fake), "");
+	fake_instead(fake, "dry-run", NULL);
+	screen_play(screen, choose);
+	screen_play(screen, "see 1 changed");
+	assert_contains(fake_queue_actions(fake), "update");
+	screen_quit(screen);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -95,6 +124,7 @@ int main(void)
 		cmocka_unit_test(old_facts_are_read_again_before_a_job_is_held_back),
 		cmocka_unit_test(a_forgotten_job_opens_with_its_form),
 		cmocka_unit_test(a_dead_home_holds_up_neither_a_submission_nor_history),
+		cmocka_unit_test(the_fix_key_asks_a_dry_run_first),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include "jobs/shell.h"
 #include "session/polling_floor.h"
 #include "session/transport.h"
+#include "submit/confirm.h"
 #include "ui/terminal.h"
 
 #include <stdio.h>
@@ -88,11 +89,8 @@ void acting_fix(struct app *app, struct acting *self, const struct why *why)
 	self->id = arena_strdup(&self->arena, why->job->id);
 	self->title = arena_printf(&self->arena, "Fix job %s", self->id);
 	for (size_t i = 0; i < why->fix_count; i++) {
-		struct job_fix fix = why->fixes[i];
-
-		fix.summary = arena_strdup(&self->arena, fix.summary);
-		fix.action = action_copy(&fix.action, &self->arena);
-		*ARENA_PUSH(&self->arena, self->fixes, self->fix_count) = fix;
+		*ARENA_PUSH(&self->arena, self->fixes, self->fix_count) =
+			job_fix_copy(&why->fixes[i], &self->arena);
 	}
 }
 
@@ -198,6 +196,10 @@ static void take_fix(struct app *app, struct acting *self)
 	} else if (fix->in_place) {
 		bulk_init(&self->bulk, &fix->action);
 		bulk_add_jobs(&self->bulk, &facts, jobs);
+		if (fix->fixed_script) {
+			dry_runs_forget(app->cluster);
+			self->unconfirmed = fix;
+		}
 		start_sending(app, self);
 	} else {
 		resubmit_begin(app, self, fix);
@@ -277,11 +279,32 @@ static void advance_bulk(struct app *app, struct acting *self)
 	}
 }
 
+static void confirm_fix(struct app *app, struct acting *self)
+{
+	SCOPED(arena_fini) struct arena scratch = {0};
+	struct confirming confirming = {.cluster = app->cluster, .arena = &scratch};
+	const char *objection = job_fix_objection(self->unconfirmed, &confirming);
+
+	if (confirming.is_waiting) {
+		return;
+	}
+	self->unconfirmed = NULL;
+	if (objection) {
+		app_notify(app, TONE_BAD,
+			   "A dry run refused the job with that fix, so nothing was changed: %s",
+			   objection);
+		clear(self);
+	}
+}
+
 void acting_tick(struct app *app, struct acting *self)
 {
+	if (self->unconfirmed) {
+		confirm_fix(app, self);
+	}
 	if (self->stage == ACTING_FINDING_SCRIPT || self->submission) {
 		resubmit_tick(app, self);
-	} else if (self->stage == ACTING_SENDING) {
+	} else if (self->stage == ACTING_SENDING && !self->unconfirmed) {
 		advance_bulk(app, self);
 	}
 }
@@ -289,7 +312,11 @@ void acting_tick(struct app *app, struct acting *self)
 void acting_fini(struct app *app, struct acting *self)
 {
 	acting_tick(app, self);
-	if (self->stage == ACTING_SENDING && self->bulk.reading) {
+	if (self->unconfirmed) {
+		error_format(
+			&app->last_words,
+			"berth was closed before the dry run answered, so the fix was not sent");
+	} else if (self->stage == ACTING_SENDING && self->bulk.reading) {
 		error_format(&app->last_words,
 			     "berth was closed before it had read the queue, so the "
 			     "last action was not sent");

@@ -37,6 +37,7 @@ struct acting {
 	struct job_fix *fixes;
 	size_t fix_count;
 	struct list choice;
+	const struct job_fix *unconfirmed; /* the chosen one, until a dry run has answered */
 	struct resubmit resubmit;
 	bool opens_composer; /* at once, unless there is a doubt to read first */
 	struct submission *submission;
