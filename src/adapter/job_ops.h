@@ -18,6 +18,7 @@ struct explanation {
 struct hold_cause {
 	enum field short_of; /* what it ran out of; or FIELD_NONE */
 	bool needs_repair;   /* released as it is, it would be held again */
+	bool needs_staff;    /* its owner may not release it */
 };
 
 /* What an action on one record of a list does to the rest of its array or group. */

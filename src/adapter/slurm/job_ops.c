@@ -221,6 +221,7 @@ static struct words shell_in(const struct job *job, const char *shell, struct ar
 
 const struct job_ops slurm_job_ops = {
 	.explain = slurm_explain,
+	.hold_cause = slurm_hold_cause,
 	.needs = read_needs,
 	.repoint = repoint,
 	.can_change = slurm_can_change,

@@ -22,6 +22,7 @@ bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget
 int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds);
 
 struct explanation slurm_explain(const struct job *job);
+struct hold_cause slurm_hold_cause(const struct job *job);
 bool slurm_can_change(const struct request *change);
 void slurm_plan_action(const struct action *action, struct arena *arena,
 		       struct command_spec *command);

@@ -114,12 +114,12 @@ struct hold_cause condor_hold_cause(const struct job *job)
 	}
 	switch (condor_hold_end(hold->code, hold->subcode)) {
 	case END_OUT_OF_MEMORY:
-		return (struct hold_cause){FIELD_MEMORY, true};
+		return (struct hold_cause){FIELD_MEMORY, .needs_repair = true};
 	case END_OUT_OF_TIME:
-		return (struct hold_cause){FIELD_TIME, true};
+		return (struct hold_cause){FIELD_TIME, .needs_repair = true};
 	default:
 		return (struct hold_cause){hold->subcode == OVER_DISK ? FIELD_DISK : FIELD_NONE,
-					   true};
+					   .needs_repair = true};
 	}
 }
 

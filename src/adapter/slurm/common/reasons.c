@@ -185,6 +185,12 @@ static const struct reason shorter_time = {
 	NULL, IN_LINE, "will get less time",
 	"Its --time-min lets it start with as much time as its partition allows.", NULL};
 
+/* Within a minute, its owner's hold becomes the site's (purge_old_job, 22.05 to 26.05). */
+static const struct reason held_for_dependency = {
+	NULL, HELD, "dependency failed",
+	"Slurm does that to a held job whose dependency fails, and only staff can then release it.",
+	"Cancel it, and submit it again."};
+
 /* REASON is the entry for the job's own code, or NULL. */
 static const struct reason *reason_of(const struct job *job, const struct reason *reason)
 {
@@ -193,7 +199,11 @@ static const struct reason *reason_of(const struct job *job, const struct reason
 	/* The dependency shows that it has failed some time before the reason does. */
 	if (job->dependency && strstr(job->dependency, "(failed)") &&
 	    !strchr(job->dependency, '?')) {
-		return find_reason("DependencyNeverSatisfied");
+		if (text_equal(job->reason, "JobHeldAdmin")) {
+			return &held_for_dependency;
+		}
+		return reason && reason->kind == HELD ? reason
+						      : find_reason("DependencyNeverSatisfied");
 	}
 	/* With no priority left, Slurm has given up on all of the job's partitions. */
 	if (!reason || (reason->kind != BARRED && reason->kind != DOUBTFUL) ||
@@ -263,4 +273,9 @@ struct explanation slurm_explain(const struct job *job)
 		return (struct explanation){reason->meaning, reason->fix_text};
 	}
 	return (struct explanation){job->reason ? NULL : "Slurm has not looked at it yet.", NULL};
+}
+
+struct hold_cause slurm_hold_cause(const struct job *job)
+{
+	return (struct hold_cause){.needs_staff = text_equal(job->reason, "JobHeldAdmin")};
 }

@@ -30,7 +30,7 @@ static const struct rules rules = {
 	.takes_gpu_total = slurm_takes_gpu_total,
 };
 
-static const struct job_ops job_ops = {.explain = slurm_explain};
+static const struct job_ops job_ops = {.explain = slurm_explain, .hold_cause = slurm_hold_cause};
 
 const struct adapter slurm_rest_adapter = {
 	.name = "slurm-rest",
