@@ -11,12 +11,6 @@ struct subject {
 	struct poller *poller;
 };
 
-static void put_snapshot(struct poller *poller, struct snapshot *snapshot)
-{
-	poller->snapshot = snapshot;
-	poller->serial++; /* or what was made from the last one would be kept */
-}
-
 static void replay(const struct input *input)
 {
 	static struct snapshot no_settings = {.holders = 1};
@@ -40,9 +34,9 @@ static void replay(const struct input *input)
 
 	require(result.snapshot || result.error.text[0]);
 	if (result.snapshot) {
-		put_snapshot(subject->poller, result.snapshot);
+		subject->poller->snapshot = result.snapshot;
 		scene_show(subject->cluster, input->arena);
-		put_snapshot(subject->poller, recorded);
+		subject->poller->snapshot = recorded;
 		snapshot_free(result.snapshot);
 	}
 }
