@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,6 +89,16 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list args)
 
 	vsnprintf(text, (size_t)length + 1, format, args);
 	return text;
+}
+
+char *arena_lower(struct arena *arena, const char *text)
+{
+	char *copy = arena_strdup(arena, text);
+
+	for (char *at = copy; at && *at; at++) {
+		*at = (char)tolower((unsigned char)*at);
+	}
+	return copy;
 }
 
 char *arena_printf(struct arena *arena, const char *format, ...)

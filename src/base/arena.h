@@ -20,6 +20,8 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_strcut(struct arena *arena, const char *text, const char *stops);
 /* NULL stays NULL. */
 char *arena_strdup(struct arena *arena, const char *text);
+/* The same, in lower case. */
+char *arena_lower(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) PRINTF_LIKE(2, 0);
 /* How many bytes it has taken from the system. */

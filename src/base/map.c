@@ -70,6 +70,14 @@ void *map_find_or_add(struct map *map, struct arena *arena, const char *key, siz
 	return entry->value;
 }
 
+bool map_add(struct map *map, struct arena *arena, const char *key)
+{
+	size_t before = map->count;
+
+	map_enter(map, arena, key)->value = map;
+	return map->count > before;
+}
+
 void *map_find(const struct map *map, const char *key)
 {
 	return map->capacity ? slot(map, key)->value : NULL;

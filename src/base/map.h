@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct map_entry {
@@ -20,6 +21,8 @@ struct map {
 struct map_entry *map_enter(struct map *map, struct arena *arena, const char *key);
 /* The value for KEY. If there is none, it is made of SIZE zeroed bytes. */
 void *map_find_or_add(struct map *map, struct arena *arena, const char *key, size_t size);
+/* For a map that is a set: whether KEY is new to it. */
+bool map_add(struct map *map, struct arena *arena, const char *key);
 void *map_find(const struct map *map, const char *key);
 /* Quick, and not for secrets. */
 uint64_t map_hash(const char *text);

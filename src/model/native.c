@@ -8,6 +8,13 @@ void native_add(struct native *native, struct arena *arena, const char *key, con
 		(struct native_pair){arena_strdup(arena, key), arena_strdup(arena, value)};
 }
 
+void native_add_all(struct native *native, struct arena *arena, struct native more)
+{
+	for (size_t i = 0; i < more.count; i++) {
+		native_add(native, arena, more.items[i].key, more.items[i].value);
+	}
+}
+
 const char *native_get(struct native native, const char *key)
 {
 	for (size_t i = 0; i < native.count; i++) {
