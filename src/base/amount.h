@@ -32,6 +32,12 @@ static inline int64_t max64(int64_t a, int64_t b)
 	return a > b ? a : b;
 }
 
+/* For qsort: negative if A comes first. */
+static inline int compare64(int64_t a, int64_t b)
+{
+	return (a > b) - (a < b);
+}
+
 /* These stop at the largest magnitude instead of wrapping. */
 int64_t amount_add(int64_t a, int64_t b);
 int64_t amount_subtract(int64_t a, int64_t b);

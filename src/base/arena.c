@@ -121,6 +121,18 @@ void *arena_grow(struct arena *arena, const void *items, size_t count, size_t si
 	return count ? memcpy(grown, items, count * size) : grown;
 }
 
+void *arena_append(struct arena *arena, const void *items, size_t *count, const void *more,
+		   size_t more_count, size_t size)
+{
+	char *list = (char *)items;
+
+	for (size_t i = 0; i < more_count; i++) {
+		list = arena_grow(arena, list, *count, size);
+		memcpy(list + (*count)++ * size, (const char *)more + i * size, size);
+	}
+	return list;
+}
+
 struct arena_mark arena_mark(const struct arena *arena)
 {
 	return (struct arena_mark){arena->block, arena->block ? arena->block->used : 0};

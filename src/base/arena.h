@@ -46,6 +46,11 @@ void arena_fini(struct arena *arena);
 	((items) = arena_grow(arena, items, count, sizeof *(items)), &(items)[(count)++])
 void *arena_grow(struct arena *arena, const void *items, size_t count, size_t size)
 	__attribute__((returns_nonnull));
+/* Appends copies of the MORE_COUNT elements of MORE. */
+#define ARENA_APPEND(arena, items, count, more, more_count) \
+	((items) = arena_append(arena, items, &(count), more, more_count, sizeof *(items)))
+void *arena_append(struct arena *arena, const void *items, size_t *count, const void *more,
+		   size_t more_count, size_t size);
 /* Such a list is NULL while it is empty, which qsort does not allow. */
 #define ARENA_SORT(items, count, compare) \
 	((count) ? qsort((void *)(items), count, sizeof *(items), compare) : (void)0)

@@ -7,10 +7,9 @@
 
 struct csv_reader csv_start(const char *text, char separator)
 {
-	const char *after_mark = text_after(text, "\xef\xbb\xbf");
+	const char *after_mark = text_after(text, BYTE_ORDER_MARK);
 
-	return (struct csv_reader){.cursor = after_mark ? after_mark : text,
-				   .separator = separator};
+	return (struct csv_reader){after_mark ? after_mark : text, .separator = separator};
 }
 
 /* AT follows the opening quote. Returns what follows the closing one. */

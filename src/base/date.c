@@ -76,11 +76,9 @@ struct label date_write(int64_t time_s)
 	struct tm parts = local(time_s);
 	struct label label;
 
-	if (parts.tm_hour || parts.tm_min || parts.tm_sec) {
-		strftime(label.text, sizeof label.text, "%Y-%m-%dT%H:%M:%S", &parts);
-	} else {
-		strftime(label.text, sizeof label.text, "%Y-%m-%d", &parts);
-	}
+	strftime(label.text, sizeof label.text,
+		 parts.tm_hour || parts.tm_min || parts.tm_sec ? "%Y-%m-%dT%H:%M:%S" : "%Y-%m-%d",
+		 &parts);
 	return label;
 }
 

@@ -106,12 +106,11 @@ static void read_map(struct yaml_reader *reader, struct entry *map, int depth)
 		read_entry(reader, &key, depth);
 		if (!key.text) {
 			document_fail(doc, &key, "a key must be plain text");
-		} else if (map_find(&seen, key.text)) {
+		} else if (!map_add(&seen, doc->arena, key.text)) {
 			document_fail(doc, &key, "'%s' is given twice", key.text);
 		} else if (advance(reader)) {
 			struct entry *value = ARENA_PUSH(doc->arena, map->items, map->count);
 
-			map_enter(&seen, doc->arena, key.text)->value = map;
 			read_entry(reader, value, depth);
 			value->key = key.text;
 			value->line = key.line;
@@ -400,13 +399,9 @@ const char *document_quote(struct arena *arena, const char *text)
 
 const char *document_scalar(struct arena *arena, const char *text)
 {
-	size_t plain = 0;
+	bool is_plain = isalnum((unsigned char)*text) && !text[strspn(text, ASCII_ALNUM "._-")];
 
-	while (isalnum((unsigned char)text[plain]) ||
-	       (plain && text[plain] && strchr("._-", text[plain]))) {
-		plain++;
-	}
-	return plain && !text[plain] ? text : document_quote(arena, text);
+	return is_plain ? text : document_quote(arena, text);
 }
 
 const char *document_list(struct arena *arena, struct words words)

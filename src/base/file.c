@@ -42,15 +42,20 @@ bool file_read(const char *path, size_t max_bytes, struct buf *out, struct error
 	if (text_equal(path, "-")) {
 		return read_fd(STDIN_FILENO, "standard input", max_bytes, out, err);
 	}
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED(file_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {
 		return error_set(err, "cannot read %s: %s", path, strerror(errno));
 	}
-	bool ok = read_fd(fd, path, max_bytes, out, err);
+	return read_fd(fd, path, max_bytes, out, err);
+}
 
-	close(fd);
-	return ok;
+char *file_text(struct arena *arena, const char *path, size_t max_bytes)
+{
+	SCOPED(buf_fini) struct buf text = {0};
+	struct error ignored;
+
+	return file_read(path, max_bytes, &text, &ignored) ? buf_finish(&text, arena) : NULL;
 }
 
 bool file_write_fd(int fd, const char *bytes, size_t length)
@@ -207,7 +212,7 @@ const char *file_rewrite(const char *path, const char *old, size_t old_length, c
 			 struct arena *arena, struct error *err)
 {
 	const char *backup = free_backup_name(path, arena), *refusal = NULL;
-	int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+	SCOPED(file_close) int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 	int cause;
 
@@ -222,7 +227,6 @@ const char *file_rewrite(const char *path, const char *old, size_t old_length, c
 	} else {
 		cause = replace_contents(fd, old, old_length, new, status.st_mode);
 		if (cause && !file_holds(path, old, old_length)) {
-			close(fd);
 			error_format(err, "cannot write %s: %s; the old one is %s", path,
 				     strerror(cause), backup);
 			return NULL;
@@ -231,9 +235,6 @@ const char *file_rewrite(const char *path, const char *old, size_t old_length, c
 			unlink(backup);
 			refusal = strerror(cause);
 		}
-	}
-	if (fd >= 0) {
-		close(fd);
 	}
 	if (refusal) {
 		error_format(err, "%s is unchanged: %s", path, refusal);
@@ -277,15 +278,11 @@ bool file_make_directory(const char *path, struct error *err)
 
 bool file_make_parent(const char *path, struct error *err)
 {
-	char *parent = xstrdup(path), *slash = strrchr(parent, '/');
-	bool ok = true;
+	SCOPED(arena_fini) struct arena arena = {0};
+	const char *slash = strrchr(path, '/');
 
-	if (slash && slash != parent) {
-		*slash = '\0';
-		ok = file_make_directory(parent, err);
-	}
-	free(parent);
-	return ok;
+	return !slash || slash == path ||
+	       file_make_directory(arena_strndup(&arena, path, (size_t)(slash - path)), err);
 }
 
 const char *file_find_program(struct arena *arena, const char *name)

@@ -11,6 +11,9 @@
 /* Appends the file at PATH, or standard input if PATH is "-", to OUT. */
 bool file_read(const char *path, size_t max_bytes, struct buf *out, struct error *err);
 
+/* The text of the file at PATH; NULL if it cannot be read. */
+char *file_text(struct arena *arena, const char *path, size_t max_bytes);
+
 enum file_mode {
 	FILE_CREATE,  /* fail if PATH exists */
 	FILE_REPLACE, /* keep the old group, mode and ACL, and write through a symlink */

@@ -23,8 +23,7 @@ static const char *describe_bad_key(struct arena *arena, struct words keys, cons
 	struct words names = {0};
 
 	for (size_t i = 0; i < keys.count; i++) {
-		words_add(&names, arena,
-			  arena_strndup(arena, keys.items[i], strcspn(keys.items[i], "|")));
+		words_add(&names, arena, arena_strcut(arena, keys.items[i], "|"));
 	}
 	return arena_printf(arena, "'%.*s:' is not a filter; the filters are %s", (int)length, name,
 			    words_phrase(arena, names, "and"));

@@ -146,8 +146,6 @@ static bool assigns(const char *word)
 /* False if WORD, which starts a command, is also its first word. */
 static bool take_reserved_word(struct command_reader *reader, const char *word)
 {
-	static const char *const plain[] = {"then", "else", "elif", "do", "!"};
-
 	if (is_closer(reader, word)) {
 		reader->follows_function_body = present_nesting(reader) == NESTED_IN_FUNCTION;
 		reader->depth--;
@@ -168,7 +166,7 @@ static bool take_reserved_word(struct command_reader *reader, const char *word)
 		return !text_equal(word, "for") && !text_equal(word, "case");
 	}
 	reader->is_negated = reader->is_negated || text_equal(word, "!");
-	return words_contain((struct words){(const char **)plain, COUNT_OF(plain)}, word);
+	return text_listed("then else elif do !", word);
 }
 
 static void take_word(struct command_reader *reader, const char *word, struct shell_span span)

@@ -53,6 +53,18 @@ bool text_contains_nocase(const char *text, const char *part)
 	return text && !first;
 }
 
+bool text_listed(const char *list, const char *word)
+{
+	size_t length = word ? strlen(word) : 0;
+
+	for (const char *at = list; length && !strchr(word, ' ') && (at = strstr(at, word)); at++) {
+		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' ')) {
+			return true;
+		}
+	}
+	return false;
+}
+
 /* Newlines are rare, and memchr finds them ten times as fast as memmem finds anything. */
 char *text_find_mark(const char *bytes, size_t length, const char *mark)
 {
@@ -127,13 +139,9 @@ char *text_trim(char *text)
 
 bool text_is_safe_name(const char *name)
 {
-	size_t length = 0;
+	size_t length = strspn(name, ASCII_ALNUM "._-");
 
-	while (isalnum((unsigned char)name[length]) ||
-	       (length && name[length] && strchr("._-", name[length]))) {
-		length++;
-	}
-	return length && length <= LONGEST_NAME && !name[length];
+	return isalnum((unsigned char)*name) && length <= LONGEST_NAME && !name[length];
 }
 
 int text_compare_natural(const char *a, const char *b)

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #define ASCII_ALNUM "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
@@ -18,6 +19,8 @@ const char *text_after(const char *text, const char *prefix);
 const char *text_after_nocase(const char *text, const char *prefix);
 /* False if TEXT is NULL. */
 bool text_contains_nocase(const char *text, const char *part);
+/* Whether WORD, which may be NULL, is one of the blank-separated words of LIST. */
+bool text_listed(const char *list, const char *word);
 /* Whether a part of TEXT fits the extended regular expression; FLAGS are regcomp's. */
 bool text_matches(const char *text, const char *pattern, int flags);
 /* As memmem, for a MARK that is not empty. It is quick if that holds a newline. */

@@ -2,6 +2,7 @@
 
 #include "base/amount.h"
 #include "base/buf.h"
+#include "base/map.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -32,9 +33,7 @@ void words_add_unique(struct words *words, struct arena *arena, const char *word
 
 void words_add_all(struct words *words, struct arena *arena, struct words more)
 {
-	for (size_t i = 0; i < more.count; i++) {
-		words_add(words, arena, more.items[i]);
-	}
+	ARENA_APPEND(arena, words->items, words->count, more.items, more.count);
 }
 
 void words_merge(struct words *words, struct arena *arena, struct words more)
@@ -66,6 +65,23 @@ struct words words_split(struct arena *arena, const char *text, const char *sepa
 	return words;
 }
 
+struct words words_split_nul(struct arena *arena, const char *bytes, size_t length)
+{
+	const char *copy = arena_strndup(arena, length ? bytes : "", length);
+	struct words words = {0};
+
+	for (size_t at = 0; at < length; at += strlen(copy + at) + 1) {
+		words_add(&words, arena, copy + at);
+	}
+	return words;
+}
+
+struct words words_from(struct words words, size_t first)
+{
+	return first < words.count ? (struct words){words.items + first, words.count - first}
+				   : (struct words){0};
+}
+
 struct words words_copy(struct arena *arena, struct words words)
 {
 	struct words copy = {0};
@@ -78,14 +94,32 @@ struct words words_copy(struct arena *arena, struct words words)
 
 struct words words_without(struct arena *arena, struct words words, const char *word)
 {
+	return words_except(arena, words, WORDS(word));
+}
+
+struct words words_except(struct arena *arena, struct words words, struct words unwanted)
+{
 	struct words rest = {0};
 
 	for (size_t i = 0; i < words.count; i++) {
-		if (!text_equal(words.items[i], word)) {
+		if (!words_contain(unwanted, words.items[i])) {
 			words_add(&rest, arena, words.items[i]);
 		}
 	}
 	return rest;
+}
+
+struct words words_unique(struct arena *arena, struct words words)
+{
+	struct words unique = {0};
+	struct map seen = {0};
+
+	for (size_t i = 0; i < words.count; i++) {
+		if (map_add(&seen, arena, words.items[i])) {
+			words_add(&unique, arena, words.items[i]);
+		}
+	}
+	return unique;
 }
 
 bool words_contain(struct words words, const char *word)

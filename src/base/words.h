@@ -27,9 +27,16 @@ void words_printf(struct words *words, struct arena *arena, const char *format, 
 	PRINTF_LIKE(3, 4);
 /* Splits a copy of TEXT at any of SEPARATORS and drops the empty pieces. TEXT may be NULL. */
 struct words words_split(struct arena *arena, const char *text, const char *separators);
+/* The same for strings that each end in NUL, as "env -0" prints. Empty ones are kept. */
+struct words words_split_nul(struct arena *arena, const char *bytes, size_t length);
+/* Those from the index FIRST on, as a list that cannot be added to. */
+struct words words_from(struct words words, size_t first);
 /* The strings are copied too. */
 struct words words_copy(struct arena *arena, struct words words);
 struct words words_without(struct arena *arena, struct words words, const char *word);
+struct words words_except(struct arena *arena, struct words words, struct words unwanted);
+/* The first of each. It is quick on a long list. */
+struct words words_unique(struct arena *arena, struct words words);
 bool words_contain(struct words words, const char *word);
 bool words_contain_nocase(struct words words, const char *word);
 const char *words_join(struct arena *arena, struct words words, const char *separator);

@@ -5,8 +5,6 @@
 #include "check/report.h"
 #include "model/snapshot.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* How one scheduler's submit command reads a file. */
 struct lint_dialect {
 	const char *program;   /* "sbatch" */

@@ -4,11 +4,6 @@
 #include "base/text.h"
 #include "check/effective_limit.h"
 
-int64_t kind_usable_bytes(const struct node_kind *kind)
-{
-	return amount_subtract(kind->mem_bytes, kind->reserved_mem_bytes);
-}
-
 void node_fit_add(struct node_fit *fit, const struct node_kind *kind, int64_t count)
 {
 	*ARENA_PUSH(fit->report->arena, fit->items, fit->count) =

@@ -20,9 +20,6 @@ struct node_fit {
 	size_t errors; /* reported so far */
 };
 
-/* The memory that jobs may use on one node of KIND. */
-int64_t kind_usable_bytes(const struct node_kind *kind);
-
 void node_fit_add(struct node_fit *fit, const struct node_kind *kind, int64_t count);
 /* Reports MESSAGE as an error. OVERAGE is zeroed if the cause is not a size. */
 struct finding *node_fit_error(struct node_fit *fit, struct overage overage, const char *message);

@@ -43,9 +43,7 @@ int64_t node_free_cpus(const struct node *node)
 
 int64_t node_free_mem_bytes(const struct node *node)
 {
-	return free_amount(node,
-			   amount_subtract(node->kind->mem_bytes, node->kind->reserved_mem_bytes),
-			   node->mem_used_bytes);
+	return free_amount(node, kind_usable_bytes(node->kind), node->mem_used_bytes);
 }
 
 int64_t node_free_gpus(const struct node *node, size_t gpu_index)
@@ -72,6 +70,11 @@ double node_load(const struct node *node)
 	double load = memory > cpus ? memory : cpus;
 
 	return gpus > load ? gpus : load;
+}
+
+int64_t kind_usable_bytes(const struct node_kind *kind)
+{
+	return amount_subtract(kind->mem_bytes, kind->reserved_mem_bytes);
 }
 
 int64_t kind_gpus(const struct node_kind *kind, const char *type)

@@ -88,6 +88,8 @@ int64_t node_free_gres(const struct node *node, size_t gres_index);
 /* The used fraction of its busiest resource; negative if unknown. */
 double node_load(const struct node *node);
 
+/* The memory that jobs may use on one node of KIND. */
+int64_t kind_usable_bytes(const struct node_kind *kind);
 /* How many GPUs of TYPE the kind has; of every type if TYPE is NULL. */
 int64_t kind_gpus(const struct node_kind *kind, const char *type);
 /* Whether TYPE is a part of a GPU, as "a100_1g.5gb". */

@@ -4,7 +4,11 @@
 
 struct snapshot *snapshot_new(void)
 {
-	return snapshot_hold(xcalloc(1, sizeof(struct snapshot)));
+	static uint64_t last_serial;
+	struct snapshot *snapshot = xcalloc(1, sizeof *snapshot);
+
+	snapshot->serial = ++last_serial;
+	return snapshot_hold(snapshot);
 }
 
 struct snapshot *snapshot_hold(struct snapshot *snapshot)

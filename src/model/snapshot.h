@@ -19,7 +19,8 @@ struct snapshot {
 	size_t bad_records;
 	const char *caveat; /* what is missing from a partial snapshot, or NULL */
 	int holders;
-	union { /* by the source's content */
+	uint64_t serial; /* differs for each snapshot, though an address may be used again */
+	union {		 /* by the source's content */
 		struct settings settings;
 		struct job_list jobs;
 		struct inventory inventory;

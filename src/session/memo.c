@@ -13,8 +13,11 @@ struct memo *cluster_memo(const struct cluster *cluster)
 			   clock_steady_ms() - memo->emptied_ms > MAX_AGE_MS;
 
 	for (enum source source = 0; source < SOURCE_STORAGE; source++) {
-		has_changed =
-			has_changed || memo->made_from[source] != cluster->pollers[source].serial;
+		const struct snapshot *snapshot = cluster->pollers[source].snapshot;
+		uint64_t serial = snapshot ? snapshot->serial : 0;
+
+		has_changed = has_changed || memo->made_from[source] != serial;
+		memo->made_from[source] = serial;
 		memo->made_from[source] = cluster->pollers[source].serial;
 	}
 	if (has_changed) {

@@ -9,7 +9,7 @@ struct memo {
 	void *value; /* NULL until it has been made, in ARENA, from the current snapshots */
 	uint64_t generation;
 	int64_t emptied_ms;		    /* steady time */
-	uint64_t made_from[SOURCE_STORAGE]; /* each poller's serial */
+	uint64_t made_from[SOURCE_STORAGE]; /* each snapshot's serial; 0 for none */
 };
 
 /* Empties it first if a snapshot has changed; or if it is old, and the generation has. */

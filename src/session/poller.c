@@ -83,12 +83,10 @@ static bool has_large_snapshot(const struct poller *poller)
 
 static void adopt(struct poller *poller, struct snapshot *snapshot)
 {
-	static uint64_t last_serial;
 	bool had_two = snapshot && has_large_snapshot(poller);
 
 	snapshot_free(poller->snapshot);
 	poller->snapshot = snapshot;
-	poller->serial = ++last_serial;
 	if (had_two) { /* or a dashboard would keep the memory of both */
 		malloc_trim(0);
 	}

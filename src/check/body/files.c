@@ -208,7 +208,7 @@ bool check_program(struct walk *walk, const struct run_command *command, const c
 		return check_file(walk, command, program, USE_PROGRAM);
 	}
 	if (!program || !*program || !command->is_checked || walk->may_have_made_files ||
-	    walk->job->follows_jobs || listed(NODE_PROGRAMS, program) ||
+	    walk->job->follows_jobs || text_listed(NODE_PROGRAMS, program) ||
 	    text_equal(program, "command") || text_equal(program, walk->job->launcher) ||
 	    is_exported_function(walk, program) ||
 	    !text_equal(walk_find_program(walk, program), "")) {
@@ -227,7 +227,8 @@ bool check_program(struct walk *walk, const struct run_command *command, const c
 		body_report(walk, RULE_MISSING_PROGRAM, command->written->line, false,
 			    "'%s' is not on your PATH, and no earlier line loads it.", program);
 
-	finding->field = listed("conda mamba micromamba", program) ? FIELD_CONDA : FIELD_COMMAND;
+	finding->field =
+		text_listed("conda mamba micromamba", program) ? FIELD_CONDA : FIELD_COMMAND;
 	finding->brief = "not on your PATH";
 	if (is_here || has_3) {
 		report_advise(walk->report, finding, "Write %s%s.", is_here ? "./" : "",
@@ -274,7 +275,7 @@ void follow_test(struct walk *walk, const struct shell_command *command)
 	struct words words = words_split(walk->arena, written_text(walk, command), " \t\n");
 
 	for (size_t i = 1; i < words.count; i++) {
-		const char *path = listed("-d -e -f -r -s -x", words.items[i - 1])
+		const char *path = text_listed("-d -e -f -r -s -x", words.items[i - 1])
 					   ? walk_expand(walk, words.items[i])
 					   : NULL;
 

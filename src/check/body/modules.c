@@ -150,14 +150,15 @@ void follow_module(struct walk *walk, const struct run_command *command)
 	}
 	const char *action = at < words.count ? words.items[at] : "list";
 
-	if (listed("list avail av spider show purge unload rm del help whatis --version", action)) {
+	if (text_listed("list avail av spider show purge unload rm del help whatis --version",
+			action)) {
 		return;
 	}
-	bool is_named = listed("load add use", action);
+	bool is_named = text_listed("load add use", action);
 
 	walk->path_has_changed = true;
 	if (!is_named && (!text_equal(command->name, "ml") || !action ||
-			  listed("restore reset swap switch unuse try-load r", action))) {
+			  text_listed("restore reset swap switch unuse try-load r", action))) {
 		walk->module_path = (struct words){0};
 	}
 	for (at += is_named; at < words.count && walk->module_path.count; at++) {
@@ -169,7 +170,8 @@ void follow_module(struct walk *walk, const struct run_command *command)
 		if (name && text_equal(action, "use")) {
 			words_add(&walk->module_path, walk->arena, name);
 		} else if (!name || may_install(walk) || strpbrk(name, "@=+~:") ||
-			   strchr("/.", *name) || listed("default latest", last_name(walk, name))) {
+			   strchr("/.", *name) ||
+			   text_listed("default latest", last_name(walk, name))) {
 			walk->module_path = (struct words){0};
 		} else {
 			load_module(walk, command, name);

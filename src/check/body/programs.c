@@ -57,12 +57,6 @@ static const struct {
 	{"--num_processes", true},   {"--num-processes", true},
 };
 
-static struct words words_from(struct words words, size_t first)
-{
-	return first < words.count ? (struct words){words.items + first, words.count - first}
-				   : (struct words){0};
-}
-
 static const char *program_name(struct words words)
 {
 	const char *program = words.count ? words.items[0] : NULL;
@@ -80,11 +74,11 @@ static size_t wrapped_program(const struct wrapper *wrapper, struct words words)
 	while (at < words.count && words.items[at] && *words.items[at] == '-') {
 		const char *option = words.items[at];
 
-		if (listed(wrapper->flags, option)) {
+		if (text_listed(wrapper->flags, option)) {
 			at += 1;
-		} else if (listed(wrapper->with_value, option)) {
+		} else if (text_listed(wrapper->with_value, option)) {
 			at += 2;
-		} else if (listed(wrapper->with_two, option)) {
+		} else if (text_listed(wrapper->with_two, option)) {
 			at += 3;
 		} else {
 			return 0;
@@ -121,7 +115,7 @@ static struct words unwrap(struct walk *walk, const struct run_command *command)
 			next = check_step(walk, command, words);
 		}
 		for (size_t i = 0; i < COUNT_OF(wrappers); i++) {
-			if (listed(wrappers[i].names, name)) {
+			if (text_listed(wrappers[i].names, name)) {
 				bool is_there = !text_after(name, "mpi") ||
 						check_program(walk, command, words.items[0]);
 
@@ -141,14 +135,14 @@ static const char *first_with_suffix(struct words words, const char *suffixes)
 {
 	for (size_t i = 1; i < words.count; i++) {
 		const char *word = words.items[i], *before = text_or(words.items[i - 1], "");
-		bool may_be_value =
-			*before == '-' && !strchr(before, '=') && !listed(CONTAINER_FLAGS, before);
+		bool may_be_value = *before == '-' && !strchr(before, '=') &&
+				    !text_listed(CONTAINER_FLAGS, before);
 
 		if (has_suffix(word, suffixes) && !strpbrk(word, ":=")) {
 			return word;
 		}
 		/* After these, such a word is something else. */
-		if (listed("-m --module --no-python --no_python --overlay -o", word) ||
+		if (text_listed("-m --module --no-python --no_python --overlay -o", word) ||
 		    (!may_be_value && !text_after(text_or(word, ""), "-"))) {
 			return NULL;
 		}
@@ -162,14 +156,14 @@ static const char *script_of(const struct walk *walk, struct words words)
 	const char *family = without_version(name, walk->arena);
 	size_t at = 1;
 
-	if (listed("torchrun deepspeed accelerate", name)) {
+	if (text_listed("torchrun deepspeed accelerate", name)) {
 		return first_with_suffix(words_from(words, text_equal(name, "accelerate")), ".py");
 	}
 	for (size_t i = 0; i < COUNT_OF(interpreters); i++) {
-		if (!listed(interpreters[i].names, family)) {
+		if (!text_listed(interpreters[i].names, family)) {
 			continue;
 		}
-		while (at < words.count && listed(interpreters[i].flags, words.items[at])) {
+		while (at < words.count && text_listed(interpreters[i].flags, words.items[at])) {
 			at++;
 		}
 		if (at + 1 < words.count && text_equal(words.items[at], "-m") &&
@@ -189,13 +183,13 @@ static void check_operands(struct walk *walk, const struct run_command *command,
 	struct run_command doubtful = *command;
 
 	/* bash also looks for its script on the PATH. */
-	if (script && listed("bash sh zsh", name) && !strchr(script, '/')) {
+	if (script && text_listed("bash sh zsh", name) && !strchr(script, '/')) {
 		doubtful.ends_job &= text_equal(walk_find_program(walk, script), "");
 		script = text_or(walk_find_program(walk, script), NULL) ? NULL : script;
 	}
 	check_file(walk, &doubtful, script, USE_SCRIPT);
-	if (listed("apptainer singularity", name) && words.count > 2 &&
-	    listed("exec run shell", words.items[1])) {
+	if (text_listed("apptainer singularity", name) && words.count > 2 &&
+	    text_listed("exec run shell", words.items[1])) {
 		check_file(walk, command, first_with_suffix(words_from(words, 1), IMAGES),
 			   USE_IMAGE);
 	}
@@ -282,7 +276,7 @@ static void note_work(struct walk *walk, const struct run_command *command, stru
 	if (!asks_about_use(walk->job)) {
 		return;
 	}
-	if (!*name || listed(SELF_DIRECTED, name) || words_contain(words, "-m")) {
+	if (!*name || text_listed(SELF_DIRECTED, name) || words_contain(words, "-m")) {
 		walk->hides_index = walk->hides_launcher = true;
 	} else if (script) {
 		look_inside(walk, script, false);
@@ -302,8 +296,8 @@ static void note_work(struct walk *walk, const struct run_command *command, stru
 
 void follow_program(struct walk *walk, const struct run_command *command)
 {
-	if (listed(SHELL_BUILTINS, command->name) ||
-	    (listed("exec env", command->name) && command->words.count == 1)) {
+	if (text_listed(SHELL_BUILTINS, command->name) ||
+	    (text_listed("exec env", command->name) && command->words.count == 1)) {
 		return;
 	}
 	struct run_command own = *command;
@@ -319,19 +313,20 @@ void follow_program(struct walk *walk, const struct run_command *command)
 	struct words words = unwrap(walk, &own);
 	const char *name = program_name(words);
 
-	if (words.count && !listed(IDLE, name)) {
+	if (words.count && !text_listed(IDLE, name)) {
 		check_program(walk, &own, words.items[0]);
 		check_operands(walk, &own, words);
 	}
 	check_workers(walk, command);
-	if (listed(IDLE, name) || (words.count == 2 && listed("--version -V", words.items[1]))) {
+	if (text_listed(IDLE, name) ||
+	    (words.count == 2 && text_listed("--version -V", words.items[1]))) {
 		return;
 	}
 	note_work(walk, command, words);
 	walk->may_have_made_files |= !text_equal(name, "hostname");
 	/* It may be a function that a module or a profile has defined. */
 	if (!*command->name || is_exported_function(walk, name) ||
-	    listed("command spack workon pyenv use", name)) {
+	    text_listed("command spack workon pyenv use", name)) {
 		walk_forget(walk);
 	}
 }

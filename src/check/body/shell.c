@@ -53,11 +53,11 @@ static bool check_interpreter_exists(struct walk *walk, struct interpreter inter
 	const char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
 	const char *meant =
 		words_nearest(words_split(walk->arena, INTERPRETERS " python3", " "), name);
-	bool is_common = listed(INTERPRETERS, without_version(name, walk->arena));
+	bool is_common = text_listed(INTERPRETERS, without_version(name, walk->arena));
 	bool is_misspelt = !is_common && meant &&
-			   !listed(RARE_INTERPRETERS, without_version(name, walk->arena));
+			   !text_listed(RARE_INTERPRETERS, without_version(name, walk->arena));
 	/* A fault in the directory, as in /user/bin/bash, leaves no such directory. */
-	bool is_misplaced = listed("bash sh env", name) && rights.lacks_parent &&
+	bool is_misplaced = text_listed("bash sh env", name) && rights.lacks_parent &&
 			    strlen(program) <= strlen("/usr/bins/bash");
 	bool is_certain = is_misspelt || is_misplaced || rights.kind == PATH_DIRECTORY ||
 			  *interpreter.program != '/';
@@ -70,15 +70,15 @@ static bool check_interpreter_exists(struct walk *walk, struct interpreter inter
 
 	meant = is_common ? name : text_or(meant, "bash");
 	report_advise(walk->report, finding, "Start the script with %s%s.",
-		      listed("bash sh env", meant) ? "#!/bin/" : "#!/usr/bin/env ",
-		      listed("bash sh env", meant) ? "bash" : meant);
+		      text_listed("bash sh env", meant) ? "#!/bin/" : "#!/usr/bin/env ",
+		      text_listed("bash sh env", meant) ? "bash" : meant);
 	return false;
 }
 
 static bool check_interpreter(struct walk *walk, struct interpreter interpreter)
 {
 	const char *argument = interpreter.argument;
-	bool is_shell = listed(SHELLS, interpreter.name) && !interpreter.is_searched;
+	bool is_shell = text_listed(SHELLS, interpreter.name) && !interpreter.is_searched;
 
 	/* Directives on the #! line are another rule's. */
 	if (!text_after(walk->input->text, "#!") || !*interpreter.program ||
@@ -110,9 +110,9 @@ static bool has_syntax(const struct walk *walk)
 	struct words words = words_split(walk->arena, walk->code, BLANKS "\n");
 
 	for (size_t i = 0; i < words.count; i++) {
-		if (listed("if then elif else fi for select while until do done case in esac "
-			   "function coproc",
-			   words.items[i])) {
+		if (text_listed("if then elif else fi for select while until do done case in esac "
+				"function coproc",
+				words.items[i])) {
 			return true;
 		}
 	}
@@ -185,9 +185,10 @@ static bool check_syntax(struct walk *walk, struct interpreter interpreter)
 					  : SHELL_BASH;
 	bool is_zsh = text_equal(interpreter.name, "zsh");
 	struct complaint fault = ask_shell(walk, is_zsh ? SHELL_ZSH : bash);
-	struct complaint of_sh = listed("sh dash", interpreter.name) && walk->input->files_are_sure
-					 ? ask_shell(walk, SHELL_SH)
-					 : (struct complaint){0};
+	struct complaint of_sh =
+		text_listed("sh dash", interpreter.name) && walk->input->files_are_sure
+			? ask_shell(walk, SHELL_SH)
+			: (struct complaint){0};
 	bool is_bashism = !fault.what;
 
 	fault = is_bashism ? of_sh : fault;
@@ -241,12 +242,13 @@ bool check_shell(struct walk *walk)
 {
 	struct interpreter interpreter = read_interpreter(walk);
 
-	if (!check_interpreter(walk, interpreter) || !listed(SHELLS " zsh", interpreter.name)) {
+	if (!check_interpreter(walk, interpreter) ||
+	    !text_listed(SHELLS " zsh", interpreter.name)) {
 		return false;
 	}
 	take_options(walk, interpreter.is_searched ? "" : interpreter.argument);
 	return (!has_syntax(walk) || check_syntax(walk, interpreter)) &&
-	       listed(SHELLS, interpreter.name);
+	       text_listed(SHELLS, interpreter.name);
 }
 
 void check_line_end(struct walk *walk, const struct shell_command *command)

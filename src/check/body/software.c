@@ -111,7 +111,7 @@ static void check_environment(struct walk *walk, const struct run_command *comma
 {
 	struct words names = {0};
 
-	if (!name || !command->is_checked || may_install(walk) || listed("base root", name)) {
+	if (!name || !command->is_checked || may_install(walk) || text_listed("base root", name)) {
 		return;
 	}
 	if (strchr(name, '/')) {
@@ -167,7 +167,7 @@ void follow_conda(struct walk *walk, const struct run_command *command)
 	const char *action = words.count > 1 ? words.items[1] : "info";
 
 	if (!text_equal(action, "activate")) {
-		if (!listed("info list deactivate init --version", action)) {
+		if (!text_listed("info list deactivate init --version", action)) {
 			follow_program(walk, command);
 		}
 		return;
@@ -188,7 +188,7 @@ void follow_source(struct walk *walk, const struct run_command *command)
 	const char *written = written_word(command->written, 1);
 	const char *name = last_name(
 		walk, words_join(walk->arena, words_split(walk->arena, written, "\"'"), ""));
-	bool is_profile = listed(".bashrc .bash_profile .profile bashrc profile", name);
+	bool is_profile = text_listed(".bashrc .bash_profile .profile bashrc profile", name);
 
 	/* A name with no slash is also looked for on the PATH. */
 	if (path && !is_profile &&
@@ -198,10 +198,10 @@ void follow_source(struct walk *walk, const struct run_command *command)
 	} else if (text_equal(path, "activate")) {
 		add_conda_root(walk, walk_find_program(walk, path));
 	}
-	if (listed("activate conda.sh mamba.sh", name)) {
+	if (text_listed("activate conda.sh mamba.sh", name)) {
 		add_conda_root(walk, walk_path(walk, path));
 		check_environment(walk, command, words.count > 2 ? words.items[2] : NULL);
-	} else if (is_profile || listed("modules.sh lmod.sh", name)) {
+	} else if (is_profile || text_listed("modules.sh lmod.sh", name)) {
 		/* What these set is already in the environment of the submission. */
 		walk->is_unsure = walk->is_unsure || is_profile;
 	} else {
@@ -219,7 +219,7 @@ void follow_eval(struct walk *walk, const struct run_command *command)
 				      ? walk_expand(walk, inner.items[2])
 				      : NULL;
 
-	if (!program || !listed("conda mamba micromamba", last_name(walk, program)) ||
+	if (!program || !text_listed("conda mamba micromamba", last_name(walk, program)) ||
 	    !words_contain(inner, "hook")) {
 		walk_forget(walk);
 		walk->hides_index = walk->hides_launcher = walk->may_have_exited = true;

@@ -34,7 +34,7 @@ static const char *value_of(struct walk *walk, const char *name)
 	if (text_equal(name, "PWD")) {
 		return walk->directory;
 	}
-	if (listed("HOME USER LOGNAME", name)) {
+	if (text_listed("HOME USER LOGNAME", name)) {
 		return walk_inherited(walk, name);
 	}
 	if (native_get(walk->job->variables, name)) {
@@ -44,7 +44,7 @@ static const char *value_of(struct walk *walk, const char *name)
 		return find_unset(walk, name)->may_come_later ? NULL : "";
 	}
 	/* A module, a profile or the node's prolog may set any other anew. */
-	if (walk->path_has_changed || !listed("SCRATCH WORK PROJECT DATA STORE", name)) {
+	if (walk->path_has_changed || !text_listed("SCRATCH WORK PROJECT DATA STORE", name)) {
 		return NULL;
 	}
 	walk->is_unsure = true;
@@ -144,8 +144,8 @@ void walk_assign(struct walk *walk, const char *written, bool is_sure)
 		walk->path_has_changed = true;
 	} else if (text_equal(name, "MODULEPATH")) {
 		walk->module_path = (struct words){0};
-	} else if (listed("HOME CDPATH", name) || text_after(name, "CONDA_ENVS") ||
-		   listed("CONDARC MAMBA_ROOT_PREFIX", name)) {
+	} else if (text_listed("HOME CDPATH", name) || text_after(name, "CONDA_ENVS") ||
+		   text_listed("CONDARC MAMBA_ROOT_PREFIX", name)) {
 		walk->hides_environments = walk->is_unsure = true;
 	}
 }
@@ -197,7 +197,7 @@ static bool is_tested(const struct walk *walk, const char *name)
 	for (size_t i = 0; i < walk->commands.count; i++) {
 		const struct shell_command *command = &walk->commands.items[i];
 
-		if (listed("[ [[ test case :", written_word(command, 0)) &&
+		if (text_listed("[ [[ test case :", written_word(command, 0)) &&
 		    memmem(walk->code + command->span.start,
 			   command->span.end - command->span.start, name, strlen(name))) {
 			return true;
@@ -260,7 +260,7 @@ static void report_unset(struct walk *walk, const struct run_command *command,
 
 void check_unset_variables(struct walk *walk, const struct run_command *command)
 {
-	bool only_prints = listed("echo printf", command->name) && !walk->exits_on_unset;
+	bool only_prints = text_listed("echo printf", command->name) && !walk->exits_on_unset;
 
 	for (size_t i = 0; command->is_checked && !only_prints && i < walk->job->unset_count; i++) {
 		const char *name = walk->job->unset[i].name;

@@ -15,18 +15,6 @@ enum { MAX_COMMANDS = 2000, MAX_INNER_BYTES = 200 };
 #define READING "read mapfile readarray getopts let for unset"
 #define UNFOLLOWED "alias builtin enable coproc popd"
 
-bool listed(const char *list, const char *word)
-{
-	size_t length = word ? strlen(word) : 0;
-
-	for (const char *at = list; length && !strchr(word, ' ') && (at = strstr(at, word)); at++) {
-		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' ')) {
-			return true;
-		}
-	}
-	return false;
-}
-
 bool mentions(const char *text, const char *list, struct arena *arena)
 {
 	struct words parts = words_split(arena, list, " ");
@@ -41,7 +29,7 @@ bool mentions(const char *text, const char *list, struct arena *arena)
 
 bool has_suffix(const char *word, const char *suffixes)
 {
-	return word && listed(suffixes, strrchr(word, '.'));
+	return word && text_listed(suffixes, strrchr(word, '.'));
 }
 
 const char *without_version(const char *name, struct arena *arena)
@@ -145,7 +133,7 @@ static bool may_fail(const struct walk *walk, const struct shell_command *comman
 	const struct shell_command *end = walk->commands.items + walk->commands.count;
 
 	for (size_t i = 0; i < command->redirection_count; i++) {
-		if (listed("2> &>", command->redirections[i].symbol) &&
+		if (text_listed("2> &>", command->redirections[i].symbol) &&
 		    text_equal(command->redirections[i].target, "/dev/null")) {
 			return true;
 		}
@@ -164,7 +152,7 @@ static bool is_reached(const struct shell_command *command, const struct run_com
 	}
 	if (command->before == JOIN_AND) {
 		return previous->is_checked &&
-		       listed("cd module ml source . conda export mkdir echo", previous->name);
+		       text_listed("cd module ml source . conda export mkdir echo", previous->name);
 	}
 	return command->before != JOIN_PIPE || previous->is_checked;
 }
@@ -191,7 +179,7 @@ static void follow_substitutions(struct walk *walk, const struct shell_command *
 		name[strcspn(name, ")`")] = '\0';
 		walk->may_have_made_files |= strstr(name, " >") || strstr(name, "tee ");
 		name[strcspn(name, " \t\n")] = '\0';
-		walk->may_have_made_files |= !listed(
+		walk->may_have_made_files |= !text_listed(
 			REPORTING " test [ [[ hostname sed awk shuf conda mamba micromamba", name);
 	}
 }
@@ -252,26 +240,28 @@ static bool follow_builtin(struct walk *walk, const struct run_command *command,
 	if (text_after(written_word(command->written, 0), "((") ||
 	    (text_equal(name, "printf") && text_equal(second, "-v"))) {
 		forget_variables(walk);
-	} else if (listed(DECLARING " " READING, name)) {
+	} else if (text_listed(DECLARING " " READING, name)) {
 		/* These change what later assignments do. */
-		walk->is_unsure |= listed("declare typeset", name) && listed("-i -l -n -u", second);
+		walk->is_unsure |=
+			text_listed("declare typeset", name) && text_listed("-i -l -n -u", second);
 		for (size_t i = 1; i < written.count; i++) {
-			if (!listed(DECLARING, name) || strchr(written.items[i], '=')) {
+			if (!text_listed(DECLARING, name) || strchr(written.items[i], '=')) {
 				walk_assign(walk, written.items[i],
-					    is_sure && listed(DECLARING, name) && *second != '-');
+					    is_sure && text_listed(DECLARING, name) &&
+						    *second != '-');
 			}
 		}
 	} else if (text_equal(name, "set")) {
 		follow_set(walk, command, is_sure);
-	} else if (listed("cd pushd", name)) {
+	} else if (text_listed("cd pushd", name)) {
 		follow_cd(walk, command, is_sure);
-	} else if (listed("exit return logout", name)) {
+	} else if (text_listed("exit return logout", name)) {
 		walk->may_have_exited |= may_succeed(command->written);
 	} else if (text_equal(name, "test")) {
 		follow_test(walk, command->written);
 	} else if (text_equal(name, "trap")) {
 		walk->may_have_exited |= strstr(second, "exit") != NULL;
-	} else if (listed("source .", name)) {
+	} else if (text_listed("source .", name)) {
 		follow_source(walk, command);
 	} else if (text_equal(name, "eval")) {
 		follow_eval(walk, command);
@@ -290,12 +280,12 @@ static void follow(struct walk *walk, const struct run_command *command, bool is
 		for (size_t i = 0; i < written->assignments.count; i++) {
 			walk_assign(walk, written->assignments.items[i], is_sure);
 		}
-	} else if (words_contain(walk->commands.functions, name) || listed(UNFOLLOWED, name)) {
+	} else if (words_contain(walk->commands.functions, name) || text_listed(UNFOLLOWED, name)) {
 		walk_forget(walk);
 		walk->may_have_exited = true;
-	} else if (listed("module ml", name)) {
+	} else if (text_listed("module ml", name)) {
 		follow_module(walk, command);
-	} else if (listed("conda mamba micromamba", name)) {
+	} else if (text_listed("conda mamba micromamba", name)) {
 		follow_conda(walk, command);
 	} else if (text_equal(name, "mkdir")) {
 		walk->may_have_made_directories = true;
@@ -304,10 +294,10 @@ static void follow(struct walk *walk, const struct run_command *command, bool is
 		walk->may_have_made_files = true; /* a sleep may wait for another job's */
 	} else if (follow_builtin(walk, command, is_sure)) {
 		return;
-	} else if (listed(REPORTING, name) ||
+	} else if (text_listed(REPORTING, name) ||
 		   (text_equal(name, "command") && *written_word(written, 1) == '-')) {
-		walk->has_output = walk->has_output || listed("echo printf cat", name);
-	} else if (!listed(IDLE, name) && !check_stray_options(walk, command)) {
+		walk->has_output = walk->has_output || text_listed("echo printf cat", name);
+	} else if (!text_listed(IDLE, name) && !check_stray_options(walk, command)) {
 		follow_program(walk, command);
 	}
 }
@@ -325,7 +315,7 @@ static struct run_command read_command(struct walk *walk, const struct shell_com
 	if (program && program != command.name && *program != '/') {
 		command.name = program;
 	}
-	if (listed("[ [[", written_word(written, 0))) {
+	if (text_listed("[ [[", written_word(written, 0))) {
 		command.name = "test";
 	}
 	command.is_checked = is_reached(written, previous) && !may_fail(walk, written);

@@ -60,8 +60,6 @@ struct walk {
 	bool hides_index, hides_launcher; /* a program that it runs may have one */
 };
 
-/* Whether WORD, which may be NULL, is one of the blank-separated words of LIST. */
-bool listed(const char *list, const char *word);
 /* Whether TEXT has any of the words of LIST as a part. */
 bool mentions(const char *text, const char *list, struct arena *arena);
 bool has_suffix(const char *word, const char *suffixes);
