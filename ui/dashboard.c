@@ -126,7 +126,7 @@ static bool translate_click(struct app *app, struct event *event)
 /* A task_work that finds the theme after CURRENT. It outputs a struct theme even if it fails. */
 static bool load_next_theme(const void *current, struct buf *output, struct error *err)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct words names = theme_names(&arena);
 	struct theme theme;
 	size_t next = 0;
@@ -139,13 +139,12 @@ static bool load_next_theme(const void *current, struct buf *output, struct erro
 	bool ok = theme_load(&theme, names.items[next], err);
 
 	buf_append(output, (const char *)&theme, sizeof theme);
-	arena_fini(&arena);
 	return ok;
 }
 
 static void next_theme(struct app *app)
 {
-	struct task task = {0};
+	SCOPED(task_fini) struct task task = {0};
 	struct theme theme = app->theme;
 	struct error err;
 
@@ -164,7 +163,6 @@ static void next_theme(struct app *app)
 		app->theme.name = theme.name; /* so that the next press gets past it */
 		app_notify(app, TONE_BAD, "%s", err.text);
 	}
-	task_fini(&task);
 }
 
 static void handle_anywhere(struct app *app, const struct event *event, unsigned sources)

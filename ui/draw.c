@@ -182,7 +182,7 @@ static void put_clean(struct pen *pen, enum tone tone, attr_t without, const cha
 
 void pen_put(struct pen *pen, enum tone tone, const char *text)
 {
-	struct buf clean = {0}, fitted = {0};
+	SCOPED(buf_fini) struct buf clean = {0}, fitted = {0};
 
 	if (pen->x >= pen->right || !*text) {
 		return;
@@ -190,42 +190,35 @@ void pen_put(struct pen *pen, enum tone tone, const char *text)
 	text_clean(&clean, text);
 	text_fit(&fitted, buf_text(&clean), pen->right - pen->x);
 	put_clean(pen, tone, A_NORMAL, buf_text(&fitted));
-	buf_fini(&clean);
-	buf_fini(&fitted);
 }
 
 void pen_printf(struct pen *pen, enum tone tone, const char *format, ...)
 {
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	va_list args;
 
 	va_start(args, format);
 	buf_vprintf(&text, format, args);
 	va_end(args);
 	pen_put(pen, tone, buf_text(&text));
-	buf_fini(&text);
 }
 
 void pen_repeat(struct pen *pen, enum tone tone, const char *text, int times)
 {
-	struct buf run = {0};
+	SCOPED(buf_fini) struct buf run = {0};
 
 	for (int i = min_int(times, pen->right - pen->x); i > 0; i--) {
 		buf_add(&run, text);
 	}
 	put_clean(pen, tone, A_UNDERLINE, buf_text(&run)); /* which would double a line */
-	buf_fini(&run);
 }
 
 int draw_width(const char *raw)
 {
-	struct buf clean = {0};
+	SCOPED(buf_fini) struct buf clean = {0};
 
 	text_clean(&clean, raw);
-	int width = text_width(buf_text(&clean));
-
-	buf_fini(&clean);
-	return width;
+	return text_width(buf_text(&clean));
 }
 
 void pen_field(struct pen *pen, enum tone tone, const char *text, int width, bool right)
@@ -238,14 +231,19 @@ void pen_field(struct pen *pen, enum tone tone, const char *text, int width, boo
 	pen->x += width;
 }
 
-void pen_put_right(struct pen *pen, enum tone tone, const char *text)
+void pen_put_right(struct pen *pen, enum tone tone, const char *format, ...)
 {
+	SCOPED(buf_fini) struct buf text = {0};
 	struct pen at = *pen;
+	va_list args;
 
-	at.x = pen->right - draw_width(text);
+	va_start(args, format);
+	buf_vprintf(&text, format, args);
+	va_end(args);
+	at.x = pen->right - draw_width(buf_text(&text));
 	if (at.x >= pen->x) {
 		pen->right = at.x;
-		pen_put(&at, tone, text);
+		pen_put(&at, tone, buf_text(&text));
 	}
 }
 
@@ -326,21 +324,39 @@ struct rect draw_panel(struct rect rect, enum tone tone, const char *title)
 	return (struct rect){rect.x + 2, rect.y + 1, rect.w - 4, rect.h - 2};
 }
 
-void draw_panel_note(struct rect panel, bool bottom, const char *title, const char *note)
+static PRINTF_LIKE(3, 0) void put_note(struct pen pen, int taken, const char *format, va_list args)
 {
-	struct pen pen = pen_at(panel, bottom ? panel.h - 1 : 0);
-	struct buf padded = {0};
+	SCOPED(buf_fini) struct buf note = {0};
 
-	pen.x += 2 + (title ? draw_width(title) + 2 : 0);
+	buf_vprintf(&note, format, args);
+	pen.x += 2 + taken;
 	pen.right -= 2;
-	buf_printf(&padded, " %s ", note);
-	pen_put_right(&pen, TONE_MUTED, *note ? buf_text(&padded) : "");
-	buf_fini(&padded);
+	if (note.length) {
+		pen_put_right(&pen, TONE_MUTED, " %s ", note.data);
+	}
+}
+
+void draw_top_note(struct rect panel, const char *title, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_note(pen_at(panel, 0), draw_width(title) + 2, format, args);
+	va_end(args);
+}
+
+void draw_bottom_note(struct rect panel, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	put_note(pen_at(panel, panel.h - 1), 0, format, args);
+	va_end(args);
 }
 
 static int wrap(struct rect *rect, enum tone tone, const char *text, bool centred)
 {
-	struct buf clean = {0}, line = {0};
+	SCOPED(buf_fini) struct buf clean = {0}, line = {0};
 	int lines = 0;
 
 	text_clean(&clean, text);
@@ -353,8 +369,6 @@ static int wrap(struct rect *rect, enum tone tone, const char *text, bool centre
 			rect->h ? buf_text(&line) : start); /* the last line shows the cut */
 		lines++;
 	}
-	buf_fini(&clean);
-	buf_fini(&line);
 	return lines;
 }
 

@@ -83,7 +83,7 @@ void pen_repeat(struct pen *pen, enum tone tone, const char *text, int times);
 /* TEXT in exactly WIDTH columns. */
 void pen_field(struct pen *pen, enum tone tone, const char *text, int width, bool right);
 /* Writes at the right edge, which then moves in; nothing if there is no room. */
-void pen_put_right(struct pen *pen, enum tone tone, const char *text);
+void pen_put_right(struct pen *pen, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Marks the row as the cursor's, and fills its background. */
 void pen_choose(struct pen *pen, bool pointer);
 /* A thin gauge; blank if FRACTION is negative. */
@@ -98,8 +98,10 @@ int draw_width(const char *raw);
  * which may be NULL, and of the border too if it is a colour.
  */
 struct rect draw_panel(struct rect rect, enum tone tone, const char *title);
-/* A remark at the right of a panel's top or bottom border, if there is room beside TITLE. */
-void draw_panel_note(struct rect panel, bool bottom, const char *title, const char *note);
+/* A remark at the right of a panel's top border, if there is room beside TITLE; or of its bottom.
+ */
+void draw_top_note(struct rect panel, const char *title, const char *format, ...) PRINTF_LIKE(3, 4);
+void draw_bottom_note(struct rect panel, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Wraps TEXT at the top of *RECT, which shrinks. */
 void draw_wrapped(struct rect *rect, enum tone tone, const char *text);
 int wrapped_height(const char *text, int width);

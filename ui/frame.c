@@ -85,19 +85,15 @@ static void draw_heading(struct app *app, struct pen pen, const struct freshness
 	} else if (mode == CLUSTER_DEMO) {
 		pen_put_right(&pen, TONE_WARNING, " DEMO: a recording of a test cluster ");
 	} else if (mode != CLUSTER_LIVE) {
-		pen_put_right(
-			&pen, TONE_WARNING,
-			label_printf(" REPLAY of %s ", format_time(facts.now_s, 0).text).text);
+		pen_put_right(&pen, TONE_WARNING, " REPLAY of %s ",
+			      format_time(facts.now_s, 0).text);
 	} else if (known(freshness->stale_s)) {
-		pen_put_right(
-			&pen, TONE_BAD,
-			label_printf("stale: %s old ", format_age(freshness->stale_s).text).text);
+		pen_put_right(&pen, TONE_BAD, "stale: %s old ",
+			      format_age(freshness->stale_s).text);
 	} else if (known(freshness->age_s)) {
-		pen_put_right(&pen, TONE_MUTED,
-			      label_printf("%supdated %s ago ",
-					   freshness->loading ? "refreshing; " : "",
-					   format_age(freshness->age_s).text)
-				      .text);
+		pen_put_right(&pen, TONE_MUTED, "%supdated %s ago ",
+			      freshness->loading ? "refreshing; " : "",
+			      format_age(freshness->age_s).text);
 	}
 	if (facts.settings && facts.settings->cluster) {
 		pen_printf(&pen, TONE_STRONG, "  %s", facts.settings->cluster);

@@ -155,22 +155,23 @@ bool theme_load(struct theme *theme, const char *name, struct error *err)
 	const struct embedded_file *built_in = find_built_in(&arena, name);
 	const char *path = find_own(&arena, name);
 	struct document doc;
-	bool ok = built_in || path ||
-		  error_set(err, "there is no theme '%s'; give %s, or the path of a .yaml file",
-			    name, words_join(&arena, theme_names(&arena), ", "));
+
+	*theme = (struct theme){.name = label_printf("%s", name)};
+	if (!built_in && !path) {
+		return error_set(err,
+				 "there is no theme '%s'; give %s, or the path of a .yaml file",
+				 name, words_join(&arena, theme_names(&arena), ", "));
+	}
 
 	/* What the user's file leaves out stays as usual. */
 	if (!built_in) {
 		built_in = find_built_in(&arena, usual_name());
 	}
-	*theme = (struct theme){.name = label_printf("%s", name)};
-	ok = ok &&
-	     document_parse(&doc, &arena, built_in->path, built_in->text, built_in->length,
-			    THEME_FORMAT, err) &&
-	     read_theme(theme, &doc) &&
-	     (!path ||
-	      (document_read(&doc, &arena, path, THEME_FORMAT, err) && read_theme(theme, &doc)));
-	return ok;
+	return document_parse(&doc, &arena, built_in->path, built_in->text, built_in->length,
+			      THEME_FORMAT, err) &&
+	       read_theme(theme, &doc) &&
+	       (!path ||
+		(document_read(&doc, &arena, path, THEME_FORMAT, err) && read_theme(theme, &doc)));
 }
 
 struct style theme_style(const struct theme *theme, enum tone tone, int colours)

@@ -21,11 +21,8 @@ static bool read_time(struct invocation *call, const char *name, int64_t *time_s
 	const char *text = option_value(call, name);
 	struct error err;
 
-	if (text && !period_parse_time(text, cluster_facts(call->cluster).now_s, time_s, &err)) {
-		usage_error(call, "--%s %s", name, err.text);
-		return false;
-	}
-	return true;
+	return !text || period_parse_time(text, cluster_facts(call->cluster).now_s, time_s, &err) ||
+	       usage_failure(call, "--%s %s", name, err.text);
 }
 
 /* A member may have left, and their jobs are still in the accounting. */
@@ -45,13 +42,11 @@ bool read_period(struct invocation *call, struct period *period)
 		return false;
 	}
 	if (period->since_s >= period->until_s) {
-		usage_error(call, "--until must be later than --since; its own day is left out");
-	} else if (period->user && !is_user(call, period->user)) {
-		usage_error(call, "--user: there is no user '%s' here", period->user);
-	} else {
-		return true;
+		return usage_failure(call,
+				     "--until must be later than --since; its own day is left out");
 	}
-	return false;
+	return !period->user || is_user(call, period->user) ||
+	       usage_failure(call, "--user: there is no user '%s' here", period->user);
 }
 
 bool read_report_options(struct invocation *call, double *mark)
@@ -61,13 +56,12 @@ bool read_report_options(struct invocation *call, double *mark)
 
 	*mark = -1;
 	if (warn && !budget_parse_mark(warn, mark, &err)) {
-		usage_error(call, "%s", err.text);
-	} else if (call->json && option_value(call, "csv")) {
-		usage_error(call, "--csv and --json cannot be used together");
-	} else {
-		return true;
+		return usage_failure(call, "%s", err.text);
 	}
-	return false;
+	if (call->json && option_value(call, "csv")) {
+		return usage_failure(call, "--csv and --json cannot be used together");
+	}
+	return true;
 }
 
 static int64_t quiet_until_ms;

@@ -54,9 +54,7 @@ static enum exit_code act(struct invocation *call, const struct action *action)
 	enum exit_code code = send_bulk(call, &bulk);
 
 	if (call->json && bulk.stage == BULK_OVER && !bulk.error_text) {
-		json_out_begin(call);
-		json_out_member("action", bulk_json(&bulk, &call->arena));
-		json_out_end();
+		json_print(call, "action", bulk_json(&bulk, &call->arena));
 	}
 	bulk_fini(&bulk);
 	fflush(stdout);

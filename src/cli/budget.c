@@ -57,8 +57,8 @@ static void print_forecast(const struct budget *budget, const struct forecast *f
 		output_line(stdout, TONE_PLAIN, "Waiting jobs would cost about %s more.",
 			    currency_format(budget->currency, forecast->queued_msu).text);
 	}
-	output_wrapped(stdout, TONE_PLAIN, 0, text_or(forecast_describe(forecast, arena), ""));
-	output_wrapped(stdout, TONE_PLAIN, 0, text_or(purchases_describe(forecast, arena), ""));
+	output_wrapped(stdout, TONE_PLAIN, 0, forecast_describe(forecast, arena));
+	output_wrapped(stdout, TONE_PLAIN, 0, purchases_describe(forecast, arena));
 }
 
 static void print_budget(struct invocation *call, const struct budget_report *report, size_t index)
@@ -102,9 +102,7 @@ static void print_budgets(struct invocation *call, const struct budget_report *r
 		print_budget(call, report, i);
 	}
 	putchar('\n');
-	for (size_t i = 0; i < notes.count; i++) {
-		output_wrapped(stdout, TONE_MUTED, 0, notes.items[i]);
-	}
+	output_each(stdout, TONE_MUTED, 0, notes);
 }
 
 static bool keep_account(struct invocation *call, struct budget_list *budgets, const char *name)

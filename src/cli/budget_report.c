@@ -71,25 +71,19 @@ static json_t *forecast_json(const void *context, size_t index)
 {
 	const struct budget_report *report = context;
 	const struct forecast *forecast = &report->forecasts[index];
-	json_t *object = budget_json(&report->budgets, index), *buys = json_array();
+	json_t *buys = json_array();
 
 	for (size_t i = 0; i < forecast->purchase_count; i++) {
 		json_array_append_new(
 			buys, object_of("what", text_json(forecast->purchases[i].what), "hours",
 					amount_json(forecast->purchases[i].hours)));
 	}
-	json_t *more = object_of("queued_su", su_json(forecast->queued_msu), "rate_su_per_day",
-				 su_json(forecast->rate_msu), "runs_out",
-				 limit_json(forecast->runs_out_s == INT64_MAX
-						    ? NO_LIMIT
-						    : limit_of(forecast->runs_out_s, NULL),
-					    amount_json),
-				 "next_reset", amount_json(forecast->next_reset_s), "buys", buys,
-				 "history", history_json(report, &forecast->ledger));
-
-	json_object_update(object, more);
-	json_decref(more);
-	return object;
+	return object_with(budget_json(&report->budgets, index), "queued_su",
+			   su_json(forecast->queued_msu), "rate_su_per_day",
+			   su_json(forecast->rate_msu), "runs_out",
+			   runs_out_json(forecast->runs_out_s), "next_reset",
+			   amount_json(forecast->next_reset_s), "buys", buys, "history",
+			   history_json(report, &forecast->ledger));
 }
 
 void budget_report_json(const struct budget_report *report, bool is_known)
@@ -99,10 +93,9 @@ void budget_report_json(const struct budget_report *report, bool is_known)
 	json_out_list("accounts", is_known, report->budgets.count, forecast_json, report);
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		if (report->budgets.items[i].team) {
-			json_t *team = budget_json(&report->budgets, i);
-
-			json_object_set_new(team, "name", text_json(report->budgets.items[i].team));
-			json_array_append_new(teams, team);
+			json_array_append_new(
+				teams, object_with(budget_json(&report->budgets, i), "name",
+						   text_json(report->budgets.items[i].team)));
 		}
 	}
 	json_out_member("teams", teams);
@@ -115,31 +108,30 @@ void budget_report_csv(const struct budget_report *report, struct arena *arena)
 	for (size_t i = 0; i < report->budgets.count; i++) {
 		const struct budget *budget = &report->budgets.items[i];
 		const char *unit = budget_unit(budget, arena);
-		struct csv_row row = {0};
 
-		csv_text(&row, budget->name);
-		csv_text(&row, kind_names[budget->kind]);
-		csv_text(&row, NULL);
-		csv_su(&row, budget->spent_msu);
-		csv_su(&row, budget->reserved_msu);
-		csv_su(&row, report->forecasts[i].queued_msu);
-		csv_su_limit(&row, budget->limit_msu);
-		csv_su_limit(&row, budget->left_msu);
-		csv_text(&row, unit);
-		csv_text(&row, words_join(arena, budget->queues, " "));
-		csv_end(&row);
+		csv_text(budget->name);
+		csv_text(kind_names[budget->kind]);
+		csv_text(NULL);
+		csv_su(budget->spent_msu);
+		csv_su(budget->reserved_msu);
+		csv_su(report->forecasts[i].queued_msu);
+		csv_su_limit(budget->limit_msu);
+		csv_su_limit(budget->left_msu);
+		csv_text(unit);
+		csv_text(words_join(arena, budget->queues, " "));
+		csv_end();
 		for (size_t j = 0; j < budget->member_count; j++) {
-			csv_text(&row, budget->name);
-			csv_text(&row, "member");
-			csv_text(&row, budget->members[j].user);
-			csv_su(&row, budget->members[j].spent_msu);
-			csv_su(&row, budget->members[j].reserved_msu);
-			csv_su(&row, UNKNOWN);
-			csv_su(&row, UNKNOWN);
-			csv_su(&row, UNKNOWN);
-			csv_text(&row, unit);
-			csv_text(&row, NULL);
-			csv_end(&row);
+			csv_text(budget->name);
+			csv_text("member");
+			csv_text(budget->members[j].user);
+			csv_su(budget->members[j].spent_msu);
+			csv_su(budget->members[j].reserved_msu);
+			csv_su(UNKNOWN);
+			csv_su(UNKNOWN);
+			csv_su(UNKNOWN);
+			csv_text(unit);
+			csv_text(NULL);
+			csv_end();
 		}
 	}
 }
@@ -152,19 +144,18 @@ void budget_report_jobs_csv(const struct budget_report *report)
 
 		for (size_t j = 0; j < ledger->count; j++) {
 			const struct job *job = ledger->items[j].job;
-			struct csv_row row = {0};
 
-			csv_text(&row, report->budgets.items[i].name);
-			csv_text(&row, job->id);
-			csv_text(&row, job->name);
-			csv_text(&row, job->user);
-			csv_text(&row, job->queue);
-			csv_text(&row, job->qos);
-			csv_time(&row, job->start_s);
-			csv_amount(&row, job->elapsed_s);
-			csv_su(&row, ledger->items[j].spent_msu);
-			csv_text(&row, currency_unit(ledger->currency).text);
-			csv_end(&row);
+			csv_text(report->budgets.items[i].name);
+			csv_text(job->id);
+			csv_text(job->name);
+			csv_text(job->user);
+			csv_text(job->queue);
+			csv_text(job->qos);
+			csv_time(job->start_s);
+			csv_amount(job->elapsed_s);
+			csv_su(ledger->items[j].spent_msu);
+			csv_text(currency_unit(ledger->currency).text);
+			csv_end();
 		}
 	}
 }

@@ -38,19 +38,15 @@ static json_t *row_json(const void *rows, size_t index)
 			 amount_json(row->files));
 }
 
-static void print_advice(const struct cache_rows *rows, bool goes_home, struct arena *arena)
+static void print_advice(const struct cache_rows *rows, bool goes_home)
 {
 	if (rows->freed_bytes) {
-		output_wrapped(
-			stdout, TONE_PLAIN, 0,
-			arena_printf(
-				arena,
-				"Caches take %s of home%s. 'berth caches --apply --move' sends "
-				"them to scratch.",
-				format_bytes(rows->freed_bytes).text,
-				rows->shared_bytes
-					? ", not counting what they share with environments"
-					: ""));
+		output_wrapf(stdout, TONE_PLAIN, 0,
+			     "Caches take %s of home%s. 'berth caches --apply --move' sends them "
+			     "to scratch.",
+			     format_bytes(rows->freed_bytes).text,
+			     rows->shared_bytes ? ", not counting what they share with environments"
+						: "");
 	} else if (goes_home) {
 		output_wrapped(
 			stdout, TONE_PLAIN, 0,
@@ -78,7 +74,7 @@ static enum exit_code show(struct invocation *call, const struct cache_setup *se
 		json_out_end();
 	} else {
 		print_table(&table);
-		print_advice(&rows, goes_home, &call->arena);
+		print_advice(&rows, goes_home);
 	}
 	if (!all_known) {
 		output_error("some of the caches could not be read");
@@ -97,9 +93,7 @@ static enum exit_code print_exports(struct invocation *call, const struct cache_
 	const char *exports = caches_exports(&call->arena, root);
 
 	if (call->json) {
-		json_out_begin(call);
-		json_out_member("exports", words_json(words_split(&call->arena, exports, "\n")));
-		json_out_end();
+		json_print(call, "exports", words_json(words_split(&call->arena, exports, "\n")));
 	} else {
 		print_script(exports, strlen(exports));
 	}
@@ -118,9 +112,7 @@ static void preview(struct invocation *call, const struct cache_plan *plan, stru
 			output_line(to, TONE_PLAIN, "%s", lines.items[j]);
 		}
 	}
-	for (size_t i = 0; i < plan->notes.count; i++) {
-		output_wrapped(to, TONE_WARNING, 0, plan->notes.items[i]);
-	}
+	output_each(to, TONE_WARNING, 0, plan->notes);
 	fflush(to);
 }
 
@@ -204,13 +196,9 @@ static enum exit_code change(struct invocation *call, struct cache_setup *setup,
 		code = EXIT_USAGE;
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_member("steps", words_json(steps));
-		json_out_member("notes", words_json(plan.notes));
-		json_out_member("done", json_boolean(code == EXIT_OK));
-		json_out_member("files_moved", amount_json(totals.moved));
-		json_out_member("files_left", amount_json(totals.left));
-		json_out_end();
+		json_print(call, "steps", words_json(steps), "notes", words_json(plan.notes),
+			   "done", json_boolean(code == EXIT_OK), "files_moved",
+			   amount_json(totals.moved), "files_left", amount_json(totals.left));
 	}
 	return code;
 }

@@ -180,9 +180,7 @@ static enum exit_code report_files(struct invocation *call, struct checked *file
 		has_warning = has_warning || is_warned(&files[i].review.result);
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_list("files", true, count, checked_json, files);
-		json_out_end();
+		json_print_list(call, "files", true, count, checked_json, files);
 	}
 	enum exit_code code = check_result_exit(call, worst);
 
@@ -250,10 +248,11 @@ static enum exit_code run(struct invocation *call)
 
 	/* A script may be named as one of those commands. */
 	if (typed_job_is_command(first) && (count > 1 || !strchr(first, '/'))) {
-		return fixing ? usage_error(
-					call,
-					"--fix, --write and --choose take a file, not a command")
-			      : check_command_line(call);
+		if (fixing) {
+			return usage_error(
+				call, "--fix, --write and --choose take a file, not a command");
+		}
+		return check_command_line(call);
 	}
 	if (strchr(first, ' ') && !strchr(first, '/') &&
 	    typed_job_is_command(arena_strcut(&call->arena, first, " ")) && !file_exists(first)) {
@@ -290,8 +289,7 @@ const struct command check_command = {
 	.about = "Tells whether the scheduler would run each script, refuse it, or accept it and "
 		 "never start it; whether its commands would work; what it would cost; and how to "
 		 "fix it. Nothing is submitted or run. '-' reads standard input. After '--' it "
-		 "takes "
-		 "a command line of sbatch, srun, salloc or qsub.",
+		 "takes a command line of sbatch, srun, salloc or qsub.",
 	.examples = "berth check train.sh\tthe verdict and the price\n"
 		    "berth check --fix train.sh >fixed.sh\tthe smallest change that makes it run\n"
 		    "berth check --write --choose 2 train.sh\tapply fix 2 to the file\n"

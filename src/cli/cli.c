@@ -47,6 +47,19 @@ struct source_status *fetched_statuses(struct invocation *call, size_t *count)
 	return statuses;
 }
 
+bool has_stale_facts(struct invocation *call)
+{
+	size_t count;
+	const struct source_status *statuses = fetched_statuses(call, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (statuses[i].error && statuses[i].has_data) {
+			return true;
+		}
+	}
+	return false;
+}
+
 static const char *source_title(struct invocation *call, struct source_status status)
 {
 	if (status.source == SOURCE_QUEUES) {
@@ -134,7 +147,7 @@ enum exit_code print_source_errors(struct invocation *call, enum exit_code code)
 	return code;
 }
 
-static enum exit_code open_dashboard(struct invocation *call, struct dashboard_options order)
+enum exit_code open_dashboard(struct invocation *call, struct dashboard_options order)
 {
 	order.cluster = call->cluster_options;
 	order.theme = option_value(call, "theme");
@@ -152,16 +165,6 @@ static enum exit_code open_dashboard(struct invocation *call, struct dashboard_o
 	}
 	signals_die_if_asked();
 	return (enum exit_code)code;
-}
-
-enum exit_code open_composer(struct invocation *call, const char *script)
-{
-	return open_dashboard(call, (struct dashboard_options){.compose = true, .script = script});
-}
-
-enum exit_code open_composer_on(struct invocation *call, const struct draft *draft)
-{
-	return open_dashboard(call, (struct dashboard_options){.draft = draft});
 }
 
 static void say_origin(const struct cluster *cluster)
@@ -226,15 +229,15 @@ static bool choose_origin(struct invocation *call)
 	struct error err;
 
 	if (local_count + remote_count > 1) {
-		usage_error(call, "give only one of --demo, --replay, --offline, --ssh and --rest");
-	} else if (local_count && name) {
-		usage_error(call, "--cluster cannot go with --demo, --replay or --offline");
-	} else if (name && !cluster_choose(options, name, &call->arena, &err)) {
-		output_error("%s", err.text);
-	} else {
-		return true;
+		return usage_failure(
+			call, "give only one of --demo, --replay, --offline, --ssh and --rest");
 	}
-	return false;
+	if (local_count && name) {
+		return usage_failure(call,
+				     "--cluster cannot go with --demo, --replay or --offline");
+	}
+	return !name || cluster_choose(options, name, &call->arena, &err) ||
+	       output_failure(false, "%s", err.text);
 }
 
 static enum exit_code run(struct invocation *call, int argc, char **argv)

@@ -64,15 +64,15 @@ const struct option_spec *command_options(const struct command *command, const s
 
 /* Fills CALL from the arguments. On failure CALL->command is still set if it was found. */
 bool arguments_parse(struct invocation *call, int argc, char **argv, struct error *err);
-/* The last value of the option whose first spelling is NAME: "" if it takes none, NULL if absent.
- */
+/* The last value of the option first spelt NAME: "" if it takes none, NULL if it is absent. */
 const char *option_value(const struct invocation *call, const char *name);
 struct words option_values(struct invocation *call, const char *name);
 /* Prints an error and returns EXIT_USAGE. */
 enum exit_code usage_error(const struct invocation *call, const char *format, ...)
 	PRINTF_LIKE(2, 3);
-/* Prints an error unless NAME is NULL or among NAMES, which are the cluster's things of the kind
- * NOUN. */
+/* The same, but it yields false. */
+#define usage_failure(...) (usage_error(__VA_ARGS__), false)
+/* Prints an error that calls it a NOUN, unless NAME is NULL or among NAMES. */
 bool name_exists(struct invocation *call, const char *noun, const char *name, struct words names);
 
 /* The options of CALL's command, as help and completion show them on this cluster; or NULL. */
@@ -87,10 +87,11 @@ struct source_status *fetched_statuses(struct invocation *call, size_t *count);
 /* Says on stderr what could not be read, or is stale. Returns EXIT_UNKNOWN if so, else CODE. */
 enum exit_code print_source_errors(struct invocation *call, enum exit_code code);
 
-/* Opens the dashboard in the composer, on SCRIPT if it is not NULL. */
-enum exit_code open_composer(struct invocation *call, const char *script);
-/* The same on a form. */
-enum exit_code open_composer_on(struct invocation *call, const struct draft *draft);
+/* Whether a source that was fetched has only stale data. */
+bool has_stale_facts(struct invocation *call);
+
+/* It fills in the cluster, the theme and the configuration of ORDER. */
+enum exit_code open_dashboard(struct invocation *call, struct dashboard_options order);
 
 /* multi_cluster.c */
 

@@ -203,9 +203,7 @@ static enum exit_code run(struct invocation *call)
 				   shell);
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_member("script", text_json(script->text));
-		json_out_end();
+		json_print(call, "script", text_json(script->text));
 	} else {
 		fputs(script->text, stdout);
 	}

@@ -27,12 +27,13 @@ static void await(struct invocation *call, struct connect *connect, const char *
 			break;
 		}
 		if (attended && connect->state != told) {
-			output_wrapped(stderr, TONE_MUTED, 0,
-				       told ? connect->news.text
-					    : arena_printf(&call->arena,
-							   "%s Ctrl-C stops waiting, not the job; "
-							   "'%s' comes back here.",
-							   connect->news.text, again));
+			const char *hint = told ? ""
+						: arena_printf(&call->arena,
+							       " Ctrl-C stops waiting, not the "
+							       "job; '%s' comes back here.",
+							       again);
+
+			output_wrapf(stderr, TONE_MUTED, 0, "%s%s", connect->news.text, hint);
 			told = connect->state;
 		}
 		if (now_ms >= poll_ms) {
@@ -66,20 +67,6 @@ static void print_directions(const struct connect *connect)
 	}
 }
 
-static void print_json(struct invocation *call, const struct connect *connect)
-{
-	bool ready = connect->state == CONNECT_READY;
-
-	json_out_begin(call);
-	json_out_member("id", text_json(connect->id));
-	json_out_member("url", text_json(connect->url));
-	json_out_member("ssh", text_json(connect->ssh));
-	json_out_member("answers", ready ? json_boolean(connect->answers) : json_null());
-	json_out_member("tunnel", json_boolean(connect->has_tunnel));
-	json_out_member("message", text_json(connect->news.text));
-	json_out_end();
-}
-
 static enum exit_code connect_to(struct invocation *call, const char *id, bool expects_server)
 {
 	const char *again = arena_printf(&call->arena, "berth connect %s",
@@ -92,7 +79,11 @@ static enum exit_code connect_to(struct invocation *call, const char *id, bool e
 	enum connect_state state = connect.state;
 
 	if (call->json) {
-		print_json(call, &connect);
+		json_print(call, "id", text_json(connect.id), "url", text_json(connect.url), "ssh",
+			   text_json(connect.ssh), "answers",
+			   state == CONNECT_READY ? json_boolean(connect.answers) : json_null(),
+			   "tunnel", json_boolean(connect.has_tunnel), "message",
+			   text_json(connect.news.text));
 	} else if (state == CONNECT_READY) {
 		print_directions(&connect);
 	}
@@ -138,8 +129,7 @@ const struct command connect_command = {
 	.operands = "JOB",
 	.summary = "how to reach a job's notebook or other server",
 	.about = "Waits for the job's server, and prints the ssh command for your own computer and "
-		 "the "
-		 "URL to open there. With --ssh, berth opens the tunnel itself.",
+		 "the URL to open there. With --ssh, berth opens the tunnel itself.",
 	.examples = "berth connect 4107\tthe command and the URL\n"
 		    "berth --ssh login1 connect 4107\tfrom your own computer",
 	.min_operands = 1,

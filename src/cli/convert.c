@@ -56,11 +56,12 @@ static struct checker find_destination(struct invocation *call)
 
 static const struct adapter *find_origin(struct invocation *call, const char *text)
 {
-	const struct adapter *from = option_value(call, "from")
-					     ? find_scheduler(call, option_value(call, "from"))
-					     : convert_recognise(text);
+	if (option_value(call, "from")) {
+		return find_scheduler(call, option_value(call, "from"));
+	}
+	const struct adapter *from = convert_recognise(text);
 
-	if (!from && !option_value(call, "from")) {
+	if (!from) {
 		output_error("%s has no #SBATCH or #PBS line and no 'queue' statement; name its "
 			     "scheduler with --from",
 			     call->operands.items[0]);
@@ -81,10 +82,8 @@ static void print_remarks(const struct converted_job *converted)
 		output_error("these were not converted:");
 	}
 	for (size_t i = 0; i < converted->omission_count; i++) {
-		output_wrapped(stderr, TONE_WARNING, 2,
-			       arena_printf(converted->arena, "%s: %s",
-					    converted->omissions[i].what,
-					    converted->omissions[i].why));
+		output_wrapf(stderr, TONE_WARNING, 2, "%s: %s", converted->omissions[i].what,
+			     converted->omissions[i].why);
 	}
 	for (size_t i = 0; i < converted->notes.count; i++) {
 		output_error("note: %s", converted->notes.items[i]);

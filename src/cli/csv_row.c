@@ -6,50 +6,53 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static struct buf *next_field(struct csv_row *row)
+static bool is_within_row;
+
+static void put_field(const char *text)
 {
-	buf_add(&row->text, row->has_fields ? "," : "");
-	row->has_fields = true;
-	return &row->text;
+	printf("%s%s", is_within_row ? "," : "", text);
+	is_within_row = true;
 }
 
-void csv_text(struct csv_row *row, const char *text)
+void csv_text(const char *text)
 {
-	text_quote_csv(next_field(row), text);
+	SCOPED(buf_fini) struct buf quoted = {0};
+
+	text_quote_csv(&quoted, text);
+	put_field(buf_text(&quoted));
 }
 
-void csv_amount(struct csv_row *row, int64_t amount)
+void csv_amount(int64_t amount)
 {
-	buf_add(next_field(row), known(amount) ? label_printf("%" PRId64, amount).text : "");
+	put_field(known(amount) ? label_printf("%" PRId64, amount).text : "");
 }
 
-void csv_su(struct csv_row *row, int64_t msu)
+void csv_su(int64_t msu)
 {
-	buf_add(next_field(row), known(msu) ? label_printf("%.15g", (double)msu / 1000).text : "");
+	put_field(known(msu) ? label_printf("%.15g", (double)msu / 1000).text : "");
 }
 
-void csv_su_limit(struct csv_row *row, struct limit msu)
+void csv_su_limit(struct limit msu)
 {
 	if (msu.kind == LIMIT_NONE) {
-		csv_text(row, "unlimited");
+		csv_text("unlimited");
 	} else {
-		csv_su(row, msu.kind == LIMIT_SET ? msu.value : UNKNOWN);
+		csv_su(msu.kind == LIMIT_SET ? msu.value : UNKNOWN);
 	}
 }
 
-void csv_share(struct csv_row *row, double share)
+void csv_share(double share)
 {
-	buf_add(next_field(row), share < 0 ? "" : label_printf("%.3f", share).text);
+	put_field(share < 0 ? "" : label_printf("%.3f", share).text);
 }
 
-void csv_time(struct csv_row *row, int64_t time_s)
+void csv_time(int64_t time_s)
 {
-	csv_text(row, known(time_s) ? date_write(time_s).text : NULL);
+	csv_text(known(time_s) ? date_write(time_s).text : NULL);
 }
 
-void csv_end(struct csv_row *row)
+void csv_end(void)
 {
-	printf("%s\r\n", buf_text(&row->text));
-	buf_fini(&row->text);
-	*row = (struct csv_row){0};
+	fputs("\r\n", stdout);
+	is_within_row = false;
 }

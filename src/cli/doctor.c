@@ -219,9 +219,7 @@ static enum exit_code run(struct invocation *call)
 		}
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_list("checks", true, exam.count, result_json, exam.results);
-		json_out_end();
+		json_print_list(call, "checks", true, exam.count, result_json, exam.results);
 	}
 	return code;
 }

@@ -43,47 +43,38 @@ static const char *rerun_advice(struct invocation *call, const struct job *job, 
 void print_failure(struct invocation *call, struct job_set jobs)
 {
 	const struct job *job = failure_latest(jobs);
-	struct arena *arena = &call->arena;
-	struct diagnosis diagnosis = {0};
+	SCOPED(diagnosis_fini) struct diagnosis diagnosis = {0};
 	const struct failure *failure = &diagnosis.failure;
 
 	if (!diagnose(call, job, &diagnosis)) {
 		return;
 	}
-	output_wrapped(stdout, TONE_BAD, 2,
-		       jobs.count > 1
-			       ? arena_printf(arena, "Task %s: %s", job->id, failure->summary)
-			       : failure->summary);
+	output_wrapf(stdout, TONE_BAD, 2, "%s%s",
+		     jobs.count > 1 ? arena_printf(&call->arena, "Task %s: ", job->id) : "",
+		     failure->summary);
 	if (diagnosis.path) {
 		output_line(stdout, TONE_MUTED, "  From %s:", diagnosis.path);
 	} else if (diagnosis.note) {
 		output_wrapped(stdout, TONE_MUTED, 2, diagnosis.note);
 	}
-	for (size_t i = 0; i < failure->lines.count; i++) {
-		output_wrapped(stdout, TONE_PLAIN, 4, failure->lines.items[i]);
-	}
-	output_wrapped(stdout, TONE_GOOD, 2, text_or(failure->advice, ""));
+	output_each(stdout, TONE_PLAIN, 4, failure->lines);
+	output_wrapped(stdout, TONE_GOOD, 2, failure->advice);
 	output_wrapped(
 		stdout, TONE_MUTED, 2,
 		rerun_advice(call, job, jobs.count > 1 ? text_or(job->group, job->id) : job->id));
-	diagnosis_fini(&diagnosis);
 }
 
 json_t *failure_json(struct invocation *call, const struct job *job)
 {
-	struct diagnosis diagnosis = {0};
+	SCOPED(diagnosis_fini) struct diagnosis diagnosis = {0};
 	const struct failure *failure = &diagnosis.failure;
 
 	if (!diagnose(call, job, &diagnosis)) {
 		return json_null();
 	}
-	json_t *object =
-		object_of("cause", text_json(failure->cause), "summary",
-			  text_json(failure->summary), "advice", text_json(failure->advice), "log",
-			  text_json(diagnosis.path), "lines", words_json(failure->lines));
-
-	diagnosis_fini(&diagnosis);
-	return object;
+	return object_of("cause", text_json(failure->cause), "summary", text_json(failure->summary),
+			 "advice", text_json(failure->advice), "log", text_json(diagnosis.path),
+			 "lines", words_json(failure->lines));
 }
 
 bool print_not_ended(struct invocation *call, const char *id)
@@ -104,9 +95,8 @@ bool print_not_ended(struct invocation *call, const char *id)
 	for (size_t i = 0; i < queued.count; i++) {
 		runs = runs || job_is_active(queued.items[i]);
 	}
-	output_wrapped(stdout, TONE_PLAIN, 0,
-		       arena_printf(&call->arena, "Job %s has not ended: %s. See 'berth %s %s'.",
-				    id, buf_finish(&tally, &call->arena), runs ? "top" : "why",
-				    job_id_to_type(call->cluster, id, &call->arena)));
+	output_wrapf(stdout, TONE_PLAIN, 0, "Job %s has not ended: %s. See 'berth %s %s'.", id,
+		     buf_finish(&tally, &call->arena), runs ? "top" : "why",
+		     job_id_to_type(call->cluster, id, &call->arena));
 	return true;
 }

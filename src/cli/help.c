@@ -14,7 +14,7 @@ static const char general_examples[] = "berth\topen the dashboard\n"
 
 static void print_options(const char *heading, const struct option_spec *options)
 {
-	output_line(stdout, TONE_PLAIN, "%s", "");
+	putchar('\n');
 	output_line(stdout, TONE_STRONG, "%s", heading);
 	for (const struct option_spec *spec = options; spec->name; spec++) {
 		struct label letter =
@@ -34,7 +34,7 @@ static void print_examples(const char *examples, struct arena *arena)
 {
 	struct words lines = words_split(arena, examples, "\n");
 
-	output_line(stdout, TONE_PLAIN, "%s", "");
+	putchar('\n');
 	output_line(stdout, TONE_STRONG, "Examples:");
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words parts = words_split(arena, lines.items[i], "\t");
@@ -112,7 +112,7 @@ void help_print(struct invocation *call)
 			stdout, TONE_PLAIN, 0,
 			"A dashboard for your cluster: jobs, nodes, budget and disks, and help "
 			"with writing a job. With no command, it opens the dashboard.");
-		output_line(stdout, TONE_PLAIN, "%s", "");
+		putchar('\n');
 		output_line(stdout, TONE_STRONG, "Commands:");
 		for (size_t i = 0; commands[i]; i++) {
 			output_beside(commands[i]->name, 12, commands[i]->summary);
@@ -120,7 +120,7 @@ void help_print(struct invocation *call)
 	}
 	print_options("Options of every command:", common_options);
 	print_examples(command ? command->examples : general_examples, &call->arena);
-	output_line(stdout, TONE_PLAIN, "%s", "");
+	putchar('\n');
 	output_line(stdout, TONE_MUTED,
 		    "Exit codes: 0 success, 1 a problem was found, 2 wrong usage, 3 unknown.");
 }

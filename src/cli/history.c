@@ -48,18 +48,15 @@ static json_t *ended_json(const void *context, size_t index)
 	const struct history_rows *history = context;
 	const struct job *job = history->rows->jobs.items[index];
 	struct job_use use = job_use_of(history->cluster, (struct job_set){&job, 1});
-	json_t *object = job_members_json(job, IN_HISTORY);
-	json_t *efficiency = object_of(
-		"peak_mem_bytes", amount_json(use.peak_mem_bytes), "peak_is_estimate",
+	json_t *object = object_with(
+		job_members_json(job, IN_HISTORY), "peak_mem_bytes",
+		amount_json(use.peak_mem_bytes), "peak_is_estimate",
 		json_boolean(use.memory_is_estimate), "cpu_share", share_json(use.cpu), "mem_share",
 		share_json(use.memory), "time_share", share_json(use.time), "cost_su",
 		su_json(use.spent->cost_msu), "cost_unit", cost_unit_json(&use), "costs",
-		costs_json(&use), "unused_su", su_json(use.spent->unused_msu));
+		costs_json(&use), "unused_su", su_json(use.spent->unused_msu), "gpu_share",
+		share_json(use.gpu), "idle_gpu_s", amount_json(use.idle_gpu_s));
 
-	json_object_update(object, efficiency);
-	json_object_set_new(object, "gpu_share", share_json(use.gpu));
-	json_object_set_new(object, "idle_gpu_s", amount_json(use.idle_gpu_s));
-	json_decref(efficiency);
 	if (!known(job->start_s)) { /* accounting records only the GPUs that were allocated */
 		json_object_set_new(object, "gpus", json_null());
 	}
@@ -73,35 +70,31 @@ static void print_csv(const struct cluster *cluster, struct job_set jobs)
 	      stdout);
 	for (size_t i = 0; i < jobs.count; i++) {
 		const struct job *job = jobs.items[i];
-		const char *const texts[] = {job->id,
-					     job->name,
-					     job->user,
-					     job->account,
-					     job->queue,
-					     job->qos,
-					     job_state_name(job->state)};
 		struct job_use use = job_use_of(cluster, (struct job_set){&job, 1});
-		struct csv_row row = {0};
 
-		for (size_t j = 0; j < COUNT_OF(texts); j++) {
-			csv_text(&row, texts[j]);
-		}
-		csv_text(&row, job_outcome(job).text);
-		csv_time(&row, job->submit_s);
-		csv_time(&row, job->start_s);
-		csv_time(&row, job_detail_of(job)->end_s);
-		csv_amount(&row, job->elapsed_s);
-		csv_amount(&row, job->node_count);
-		csv_amount(&row, job->cpus);
-		csv_amount(&row, job->mem_bytes);
-		csv_amount(&row, known(job->start_s) ? job->gpus : UNKNOWN);
-		csv_share(&row, use.time);
-		csv_share(&row, use.cpu);
-		csv_share(&row, use.memory);
-		csv_su(&row, use.spent->cost_msu);
-		csv_su(&row, use.spent->unused_msu);
-		csv_text(&row, use.in_credits ? "credit" : currency_unit(use.spent->currency).text);
-		csv_end(&row);
+		csv_text(job->id);
+		csv_text(job->name);
+		csv_text(job->user);
+		csv_text(job->account);
+		csv_text(job->queue);
+		csv_text(job->qos);
+		csv_text(job_state_name(job->state));
+		csv_text(job_outcome(job).text);
+		csv_time(job->submit_s);
+		csv_time(job->start_s);
+		csv_time(job_detail_of(job)->end_s);
+		csv_amount(job->elapsed_s);
+		csv_amount(job->node_count);
+		csv_amount(job->cpus);
+		csv_amount(job->mem_bytes);
+		csv_amount(known(job->start_s) ? job->gpus : UNKNOWN);
+		csv_share(use.time);
+		csv_share(use.cpu);
+		csv_share(use.memory);
+		csv_su(use.spent->cost_msu);
+		csv_su(use.spent->unused_msu);
+		csv_text(use.in_credits ? "credit" : currency_unit(use.spent->currency).text);
+		csv_end();
 	}
 }
 
@@ -274,8 +267,8 @@ const struct command history_command = {
 	.operands = "[JOB]",
 	.summary = "ended jobs: how they ended, what they cost and used",
 	.about = "Lists the jobs of the last 14 days, or of any period, the latest first. TIME, "
-		 "CPU and MEM show how "
-		 "much of its request each job used; ? was not measured, and ~ is an estimate.",
+		 "CPU and MEM show how much of its request each job used; ? was not measured, and "
+		 "~ is an estimate.",
 	.examples = "berth history\tyour jobs\n"
 		    "berth history 4107\tthe details of one job\n"
 		    "berth history --since 2026-09-01 --csv\ta term, for a spreadsheet\n"

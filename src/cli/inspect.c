@@ -57,10 +57,7 @@ static enum exit_code run_script(struct invocation *call)
 		script_as_found(&search, call->cluster, rerun_lead(jobs), &call->arena);
 
 	if (call->json) {
-		json_out_begin(call);
-		json_out_member("script", text_json(shown.script));
-		json_out_member("note", text_json(shown.doubt));
-		json_out_end();
+		json_print(call, "script", text_json(shown.script), "note", text_json(shown.doubt));
 	} else if (shown.script) {
 		print_script(shown.script, strlen(shown.script));
 	}
@@ -90,14 +87,7 @@ static enum exit_code run_shell(struct invocation *call)
 		return usage_error(call, "a shell needs a terminal");
 	}
 	output_line(stderr, TONE_MUTED, "$ %s", submission_note(argv, &call->arena));
-	signals_catch();
-	bool ok = cluster_run_in_front(call->cluster, argv, &err);
-
-	signals_release();
-	if (!ok) {
-		output_error("%s", err.text);
-	}
-	return ok ? EXIT_OK : EXIT_PROBLEM;
+	return run_in_front(call, argv);
 }
 
 const struct command script_command = {

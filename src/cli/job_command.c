@@ -7,6 +7,7 @@
 #include "run/signals.h"
 #include "session/job_ops.h"
 #include "session/polling_floor.h"
+#include "session/transport.h"
 
 #include <unistd.h>
 
@@ -78,6 +79,23 @@ void fetch_quietly(struct invocation *call, unsigned sources)
 	signals_die_if_asked();
 }
 
+void fetch_for_starts(struct invocation *call)
+{
+	unsigned sources = WANT_STARTS & ~call->fetched;
+
+	/* The limits come from the same database, and have shown that it does not answer. */
+	if (cluster_source_status(call->cluster, SOURCE_LIMITS).error) {
+		sources &= ~WANT(SOURCE_WAITS);
+	}
+	/* Where the site rations queries, a look at one's own jobs must not list everyone's. */
+	if (call->command == &jobs_command && cluster_profile(call->cluster)->poll_floor_s) {
+		sources &= ~WANT(SOURCE_ALL_JOBS);
+	}
+	/* An estimate gains nothing from --fresh, which would double what a list costs. */
+	cluster_allow_cache(call->cluster, sources, true);
+	fetch_quietly(call, sources);
+}
+
 enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 {
 	const char *id = call->operands.items[0];
@@ -94,8 +112,7 @@ enum exit_code find_my_job(struct invocation *call, struct job_set *found)
 	/* The queue forgets an array's early tasks. */
 	if (!is_whole && (!jobs.count || jobs.items[0]->group)) {
 		if (!jobs.count && cluster_job_ops(call->cluster)->forgets_ended_jobs) {
-			cluster_expire(call->cluster,
-				       WANT(SOURCE_HISTORY)); /* it may have just ended */
+			cluster_expire(call->cluster, WANT(SOURCE_HISTORY)); /* it may have ended */
 		}
 		call->optional |= jobs.count ? WANT(SOURCE_HISTORY) : 0;
 		fetch_sources(call, WANT(SOURCE_HISTORY));
@@ -162,6 +179,17 @@ void cli_sleep(int64_t duration_ms)
 	}
 	signals_release();
 	signals_die_if_asked();
+}
+
+enum exit_code run_in_front(struct invocation *call, struct words argv)
+{
+	struct error err;
+
+	signals_catch();
+	bool ok = cluster_run_in_front(call->cluster, argv, &err);
+
+	signals_release();
+	return ok ? EXIT_OK : output_failure(EXIT_PROBLEM, "%s", err.text);
 }
 
 static void print_bulk(struct invocation *call, const struct bulk_action *bulk)
@@ -258,6 +286,22 @@ enum exit_code send_bulk(struct invocation *call, struct bulk_action *bulk)
 	return status == STATUS_DONE ? EXIT_OK : EXIT_PROBLEM;
 }
 
+enum exit_code act_on_waiting(struct invocation *call, const struct action *action,
+			      struct job_set jobs)
+{
+	struct facts facts = cluster_facts(call->cluster);
+	SCOPED(bulk_fini) struct bulk_action bulk;
+
+	bulk_init(&bulk, action);
+	bulk_add_jobs(&bulk, &facts, jobs);
+	enum exit_code code = send_bulk(call, &bulk);
+
+	if (call->json) {
+		json_out_member("action", bulk_json(&bulk, &call->arena));
+	}
+	return code;
+}
+
 json_t *bulk_json(const struct bulk_action *bulk, struct arena *arena)
 {
 	json_t *jobs = json_array(), *counts = json_object();
@@ -281,15 +325,11 @@ json_t *bulk_json(const struct bulk_action *bulk, struct arena *arena)
 json_t *with_outcome(json_t *object, const struct job *job)
 {
 	const struct job_detail *detail = job_detail_of(job);
-	bool ended = job_has_ended(job);
 	bool exited = detail->end == END_COMPLETED || detail->end == END_EXIT_CODE;
 
-	json_object_set_new(object, "state", text_json(job_state_name(job->state)));
-	json_object_set_new(object, "outcome", text_json(job_end_name(detail->end)));
-	json_object_set_new(object, "outcome_text",
-			    text_json(ended ? job_outcome(job).text : NULL));
-	json_object_set_new(object, "exit_code", amount_json(exited ? detail->exit_code : UNKNOWN));
-	json_object_set_new(object, "signal",
-			    amount_json(detail->end == END_SIGNAL ? detail->signal : UNKNOWN));
-	return object;
+	return object_with(object, "state", text_json(job_state_name(job->state)), "outcome",
+			   text_json(job_end_name(detail->end)), "outcome_text",
+			   text_json(job_has_ended(job) ? job_outcome(job).text : NULL),
+			   "exit_code", amount_json(exited ? detail->exit_code : UNKNOWN), "signal",
+			   amount_json(detail->end == END_SIGNAL ? detail->signal : UNKNOWN));
 }

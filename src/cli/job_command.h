@@ -27,6 +27,8 @@ bool can_ask(void);
 void fetch_my_jobs(struct invocation *call);
 /* Waits a little for SOURCES that only add to an answer. Their failure goes unreported. */
 void fetch_quietly(struct invocation *call, unsigned sources);
+/* The same for what the forecast of a start needs and has not been fetched. */
+void fetch_for_starts(struct invocation *call);
 /* The user's job or array that the operand names, queued or ended; or else it complains. */
 enum exit_code find_my_job(struct invocation *call, struct job_set *found);
 /* Complains that there is no job ID, or that this could not be found out. */
@@ -36,8 +38,14 @@ void await_resubmit(struct invocation *call, struct resubmit *resubmit);
 enum exit_code verdict_exit_code(enum verdict verdict);
 /* Waits for DURATION_MS. A signal that asks berth to end does so here. */
 void cli_sleep(int64_t duration_ms);
+/* Gives the terminal to ARGV, on the cluster. It complains if that fails. */
+enum exit_code run_in_front(struct invocation *call, struct words argv);
+
 /* Runs BULK to its end, asking if need be, and prints the outcome unless JSON is wanted. */
 enum exit_code send_bulk(struct invocation *call, struct bulk_action *bulk);
+/* The same for ACTION on the user's waiting JOBS; in JSON, it adds a member. */
+enum exit_code act_on_waiting(struct invocation *call, const struct action *action,
+			      struct job_set jobs);
 json_t *bulk_json(const struct bulk_action *bulk, struct arena *arena);
 /* How a job ended, as members of OBJECT. */
 json_t *with_outcome(json_t *object, const struct job *job);

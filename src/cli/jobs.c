@@ -1,7 +1,6 @@
 #include "base/text.h"
 #include "cli/job_command.h"
 #include "cli/output.h"
-#include "cli/starts.h"
 #include "jobs/failure.h"
 #include "jobs/list.h"
 #include "jobs/stuck.h"
@@ -22,19 +21,16 @@ json_t *job_json(const void *jobs, size_t index)
 {
 	const struct job_rows *rows = jobs;
 	struct job job = *rows->items[index].job;
+	struct start_forecast start = {0};
 
+	if (rows->starts_on) {
+		start = start_of_job(cluster_forecaster(rows->starts_on), rows->items[index].job);
+	}
 	job.elapsed_s = job_elapsed_s(rows, &job);
 	if (!job_is_active(&job)) { /* then it is only the scheduler's guess */
 		job.start_s = UNKNOWN;
 	}
-	json_t *object = job_members_json(&job, IN_JOBS);
-
-	json_object_set_new(object, "start",
-			    rows->starts_on
-				    ? start_json(start_of_job(cluster_forecaster(rows->starts_on),
-							      rows->items[index].job))
-				    : json_null());
-	return object;
+	return object_with(job_members_json(&job, IN_JOBS), "start", start_json(start));
 }
 
 static bool read_choice(struct invocation *call, struct job_choice *choice)
@@ -60,17 +56,15 @@ static bool read_choice(struct invocation *call, struct job_choice *choice)
 		choice->order++;
 	}
 	if (choice->order == ORDER_COUNT) {
-		usage_error(
-			call, "cannot sort by '%s'; try %s", order,
-			words_phrase(&call->arena,
-				     (struct words){(const char **)job_order_names, ORDER_COUNT},
-				     "or"));
-	} else if (option_value(call, "all") && option_value(call, "team")) {
-		usage_error(call, "--all and --team cannot be used together");
-	} else {
-		return true;
+		struct words names = {(const char **)job_order_names, ORDER_COUNT};
+
+		return usage_failure(call, "cannot sort by '%s'; try %s", order,
+				     words_phrase(&call->arena, names, "or"));
 	}
-	return false;
+	if (option_value(call, "all") && option_value(call, "team")) {
+		return usage_failure(call, "--all and --team cannot be used together");
+	}
+	return true;
 }
 
 /* Only the user's own list has enough fields to tell whether a job is stuck. */
@@ -131,12 +125,10 @@ static void mention_failure(struct invocation *call)
 				     : NULL;
 
 	if (job && output_is_interactive()) {
-		output_wrapped(
-			stdout, TONE_BAD, 0,
-			arena_printf(&call->arena,
-				     "Job %s (%s) has failed: %s. 'berth why %s' explains it.",
-				     job->id, text_or(job->name, "no name"), job_outcome(job).text,
-				     job_id_to_type(call->cluster, job->id, &call->arena)));
+		output_wrapf(stdout, TONE_BAD, 0,
+			     "Job %s (%s) has failed: %s. 'berth why %s' explains it.", job->id,
+			     text_or(job->name, "no name"), job_outcome(job).text,
+			     job_id_to_type(call->cluster, job->id, &call->arena));
 	}
 }
 

@@ -98,21 +98,45 @@ void json_out_gather(const char *cluster)
 	gathered_cluster = cluster;
 }
 
+/* Prints MEMBERS, which it takes, and closes the object. */
+static void end_with(json_t *members)
+{
+	json_t *value;
+	const char *key;
+
+	json_object_foreach(members, key, value)
+	{
+		json_out_member(key, json_incref(value));
+	}
+	json_out_end();
+	json_decref(members);
+}
+
 void json_out_gathered(void)
 {
-	json_t *members = gathered, *value;
-	const char *key;
+	json_t *members = gathered;
 
 	gathered = NULL;
 	if (json_object_size(members)) {
 		printf("{\n  \"format\": %d", JSON_FORMAT);
-		json_object_foreach(members, key, value)
-		{
-			json_out_member(key, json_incref(value));
-		}
-		json_out_end();
+		end_with(members);
+	} else {
+		json_decref(members);
 	}
-	json_decref(members);
+}
+
+void json_print_object(struct invocation *call, json_t *members)
+{
+	json_out_begin(call);
+	end_with(members);
+}
+
+void json_print_list(struct invocation *call, const char *key, bool is_known, size_t count,
+		     json_maker *make, const void *items)
+{
+	json_out_begin(call);
+	json_out_list(key, is_known, count, make, items);
+	json_out_end();
 }
 
 void json_out_begin(struct invocation *call)
@@ -138,8 +162,8 @@ void json_out_member(const char *key, json_t *value)
 	dump(value);
 }
 
-void json_out_list(const char *key, bool is_known, size_t count,
-		   json_t *(*make)(const void *items, size_t index), const void *items)
+void json_out_list(const char *key, bool is_known, size_t count, json_maker *make,
+		   const void *items)
 {
 	if (!is_known || !count || gathered) {
 		json_t *list = is_known ? json_array() : json_null();
@@ -165,9 +189,8 @@ void json_out_end(void)
 	}
 }
 
-json_t *json_members(const char *key, ...)
+json_t *json_add_members(json_t *object, const char *key, ...)
 {
-	json_t *object = json_object();
 	va_list args;
 
 	va_start(args, key);
@@ -181,12 +204,11 @@ json_t *json_members(const char *key, ...)
 json_t *text_json(const char *text)
 {
 	json_t *string = text ? json_string(text) : json_null();
-	struct buf valid = {0};
+	SCOPED(buf_fini) struct buf valid = {0};
 
 	if (!string) {
 		text_make_valid(&valid, text);
 		string = json_string(buf_text(&valid));
-		buf_fini(&valid);
 	}
 	return string;
 }
@@ -223,24 +245,24 @@ json_t *with_cost(json_t *object, const struct cost *cost)
 {
 	struct prices prices = cost_prices(cost);
 	const struct price *first = prices.items;
-	json_t *costs = cost->known ? json_array() : json_null();
 
-	for (const struct price *price = first; cost->known && price < first + prices.count;
-	     price++) {
+	if (!cost->known) {
+		return object_with(object, "cost_su", json_null(), "cost_unit", json_null(),
+				   "costs", json_null());
+	}
+	json_t *costs = json_array();
+
+	for (const struct price *price = first; price < first + prices.count; price++) {
 		json_array_append_new(
 			costs, object_of("unit", unit_json(price->currency), "resource",
 					 text_json(price->currency.resource), "min",
 					 su_json(price->min_msu), "max", su_json(price->max_msu),
 					 "left", su_json(price->left_msu)));
 	}
-	json_object_set_new(object, "cost_su",
-			    cost->known ? object_of("min", su_json(first->min_msu), "max",
-						    su_json(first->max_msu))
-					: json_null());
-	json_object_set_new(object, "cost_unit",
-			    cost->known ? unit_json(first->currency) : json_null());
-	json_object_set_new(object, "costs", costs);
-	return object;
+	return object_with(
+		object, "cost_su",
+		object_of("min", su_json(first->min_msu), "max", su_json(first->max_msu)),
+		"cost_unit", unit_json(first->currency), "costs", costs);
 }
 
 json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t))
@@ -265,6 +287,20 @@ json_t *gpus_json(const struct node_group *pool)
 	return list;
 }
 
+json_t *start_json(struct start_forecast start)
+{
+	if (!start.known) {
+		return json_null();
+	}
+	return object_of("likely_s", amount_json(start.likely_s), "low_s", amount_json(start.low_s),
+			 "high_s", amount_json(start.high_s), "basis", text_json(start.basis));
+}
+
+json_t *runs_out_json(int64_t time_s)
+{
+	return time_s == INT64_MAX ? json_string("unlimited") : amount_json(time_s);
+}
+
 json_t *job_members_json(const struct job *job, unsigned list)
 {
 	json_t *object = json_object();
@@ -286,8 +322,7 @@ json_t *job_members_json(const struct job *job, unsigned list)
 		} else if (member->type == MEMBER_LIMIT) {
 			json = limit_json(*(const struct limit *)value, amount_json);
 		} else {
-			assert(member->type ==
-			       MEMBER_AMOUNT); /* an enum needs its names, as above */
+			assert(member->type == MEMBER_AMOUNT); /* an enum needs its names */
 			json = amount_json(*(const int64_t *)value);
 		}
 		json_object_set_new_nocheck(object, member->json_name, json);

@@ -6,18 +6,28 @@
 #define BERTH_CLI_JSON_H
 
 #include "cli/command.h"
+#include "forecast/start.h"
 #include "inventory/capacity.h"
 #include "model/verdict.h"
 
 #include <jansson.h>
 
-/* Opens the object, with "format", "mode" and how the fetched "sources" stand. */
+typedef json_t *json_maker(const void *items, size_t index);
+
+/* The whole object, from pairs of key and json_t; or with one list, as json_out_list takes it. */
+#define json_print(call, ...) json_print_object(call, object_of(__VA_ARGS__))
+void json_print_object(struct invocation *call, json_t *members);
+void json_print_list(struct invocation *call, const char *key, bool is_known, size_t count,
+		     json_maker *make, const void *items);
+
+/* The same in steps. This opens the object, with "format", "mode" and how the fetched "sources"
+ * stand. */
 void json_out_begin(struct invocation *call);
 /* These take ownership of VALUE. */
 void json_out_member(const char *key, json_t *value);
 /* A list of COUNT elements, each made on demand; null unless KNOWN. */
-void json_out_list(const char *key, bool is_known, size_t count,
-		   json_t *(*make)(const void *items, size_t index), const void *items);
+void json_out_list(const char *key, bool is_known, size_t count, json_maker *make,
+		   const void *items);
 void json_out_end(void);
 /*
  * For a command that is run on several clusters: holds back the next object, which is CLUSTER's;
@@ -26,9 +36,10 @@ void json_out_end(void);
 void json_out_gather(const char *cluster);
 void json_out_gathered(void);
 
-/* Builds an object from pairs of key and json_t, which it owns. */
-#define object_of(...) json_members(__VA_ARGS__, (const char *)NULL)
-json_t *json_members(const char *key, ...);
+/* A new object, or OBJECT with more members, from pairs of key and json_t, which it owns. */
+#define object_of(...) object_with(json_object(), __VA_ARGS__)
+#define object_with(object, ...) json_add_members(object, __VA_ARGS__, (const char *)NULL)
+json_t *json_add_members(json_t *object, const char *key, ...);
 
 json_t *text_json(const char *text);
 json_t *words_json(struct words words);
@@ -39,6 +50,10 @@ json_t *unit_json(struct currency currency);
 json_t *with_cost(json_t *object, const struct cost *cost);
 json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t));
 json_t *gpus_json(const struct node_group *pool);
+/* Null unless it is known. */
+json_t *start_json(struct start_forecast start);
+/* The time at which a budget runs out; INT64_MAX is never. */
+json_t *runs_out_json(int64_t time_s);
 
 /* The elements that more than one command prints. */
 /* An object with those of job_members that are in LIST: IN_JOBS or IN_HISTORY. */

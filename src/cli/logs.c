@@ -81,11 +81,9 @@ static void show_line(struct log_reader *reader, bool whole)
 		fputs(isatty(STDOUT_FILENO) ? "\r\033[K" : "\n", stdout);
 	}
 	output_part(stdout, TONE_PLAIN, "%s", added ? added : line);
-	buf_clear(&reader->shown);
+	buf_set(&reader->shown, whole ? "" : line);
 	if (whole) {
 		putchar('\n');
-	} else {
-		buf_add(&reader->shown, line);
 	}
 }
 
@@ -313,9 +311,7 @@ static enum exit_code print_logs(struct invocation *call, struct job_set jobs, i
 		buf_fini(&reader.overlap);
 	}
 	if (logs) {
-		json_out_begin(call);
-		json_out_member("logs", logs);
-		json_out_end();
+		json_print(call, "logs", logs);
 	}
 	return code;
 }

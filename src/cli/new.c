@@ -57,7 +57,7 @@ static bool start_from_template(struct invocation *call, const struct checker *c
 				struct draft *draft)
 {
 	const char *name = text_or(option_value(call, "template"), new_guess_template(call));
-	struct templates templates = {0};
+	SCOPED(templates_fini) struct templates templates = {0};
 	struct words names = {0};
 
 	templates_load(&templates);
@@ -72,7 +72,6 @@ static bool start_from_template(struct invocation *call, const struct checker *c
 	}
 	bool found = name_exists(call, "template", name, names);
 
-	templates_fini(&templates);
 	if (option_value(call, "tasks-per-node") || option_value(call, "ntasks-per-gpu") ||
 	    option_value(call, "ntasks-per-socket")) {
 		draft_set(draft, FIELD_TASKS, "");
@@ -108,7 +107,6 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 {
 	enum gate_answer answer = print_at_gate(call, checked, &(struct gate){0});
 	enum exit_code code = check_result_exit(call, &checked->review.result);
-	struct error err;
 
 	if (cluster_mode(call->cluster) != CLUSTER_LIVE) {
 		return output_failure(EXIT_UNKNOWN, "nothing can be run %s",
@@ -119,15 +117,9 @@ static enum exit_code run_interactively(struct invocation *call, const struct co
 		return output_failure(
 			code, "not started, because it would not run; --force starts it anyway");
 	}
-	signals_catch();
-	bool ok = cluster_run_in_front(call->cluster, made->command, &err);
-
-	signals_release();
+	code = run_in_front(call, made->command);
 	cluster_note_action(call->cluster);
-	if (!ok) {
-		output_error("%s", err.text);
-	}
-	return ok ? EXIT_OK : EXIT_PROBLEM;
+	return code;
 }
 
 static bool save(struct invocation *call, const char *path, const char *text)
@@ -234,7 +226,9 @@ static enum exit_code run(struct invocation *call)
 		return usage_error(call, "give the command with --wrap or after '--', not both");
 	}
 	if (!call->json && !describes_job(call) && output_is_interactive()) {
-		return open_composer(call, option_value(call, "edit"));
+		return open_dashboard(
+			call, (struct dashboard_options){.compose = true,
+							 .script = option_value(call, "edit")});
 	}
 	return write_job(call, &draft);
 }
@@ -245,10 +239,9 @@ const struct command new_command = {
 	.summary = "write a job, guided or from options",
 	.about = "With no options, on a terminal, opens the composer. Otherwise prints a script "
 		 "for the options given, and its verdict and price on stderr. It also takes the "
-		 "other options of sbatch; one that this "
-		 "cluster's scheduler lacks is refused. A COMMAND of one word is a line for the "
-		 "shell; several words are a program and its arguments. In both, {task} is the "
-		 "array index, and {cpus} the CPUs per task.",
+		 "other options of sbatch; one that this cluster's scheduler lacks is refused. A "
+		 "COMMAND of one word is a line for the shell; several words are a program and its "
+		 "arguments. In both, {task} is the array index, and {cpus} the CPUs per task.",
 	.examples = "berth new\topen the composer\n"
 		    "berth new -G 1 -t 4h -o train.sh -- python train.py\twrite a GPU job\n"
 		    "berth new -a 1-9 -- ./fit in_{task}.csv\tone task per file\n"

@@ -199,9 +199,8 @@ static bool fill_nodes_from_gpus(struct invocation *call, struct draft *draft, i
 
 	if (total < 1 || each < 1 || total % each ||
 	    (nodes && amount_parse(nodes) != total / each)) {
-		usage_error(call,
-			    "--gpus is the total, and must be --gpus-per-node times the nodes");
-		return false;
+		return usage_failure(
+			call, "--gpus is the total, and must be --gpus-per-node times the nodes");
 	}
 	if (total > each) {
 		draft_set(draft, FIELD_NODES, label_printf("%" PRId64, total / each).text);
@@ -219,9 +218,8 @@ static bool fill_gpus(struct invocation *call, struct draft *draft)
 		const char *count = gpu_count(call, gpu_options[i].name, draft);
 
 		if (count && (given || (total && !text_equal(gpu_options[i].unit, "/node")))) {
-			usage_error(call, "give the GPUs once: with --%s or with --%s",
-				    given ? given->name : "gpus", gpu_options[i].name);
-			return false;
+			return usage_failure(call, "give the GPUs once: with --%s or with --%s",
+					     given ? given->name : "gpus", gpu_options[i].name);
 		}
 		if (count) {
 			given = &gpu_options[i];
@@ -262,9 +260,8 @@ static bool fill_memory(struct invocation *call, struct draft *draft)
 		const char *name = memory_options[i].name, *value = option_value(call, name);
 
 		if (value && given) {
-			usage_error(call, "give the memory once: with --%s or with --%s", given,
-				    name);
-			return false;
+			return usage_failure(call, "give the memory once: with --%s or with --%s",
+					     given, name);
 		}
 		if (value) {
 			given = name;
@@ -393,11 +390,10 @@ bool new_fill_fields(struct invocation *call, const struct adapter *adapter, str
 			const char *job = draft->interactive ? "an interactive job"
 							     : "a script that is being edited";
 
-			usage_error(call, "%s cannot be set for %s", spec->key,
-				    draft_has_field(draft, spec->field)
-					    ? job
-					    : "this cluster's scheduler");
-			return false;
+			return usage_failure(call, "%s cannot be set for %s", spec->key,
+					     draft_has_field(draft, spec->field)
+						     ? job
+						     : "this cluster's scheduler");
 		}
 	}
 	return true;

@@ -17,10 +17,9 @@ static void add_gpu_spec(json_t *gpus, const char *type, const struct gpu_spec *
 		json_t *gpu = json_array_get(gpus, i);
 
 		if (text_equal(json_string_value(json_object_get(gpu, "type")), type)) {
-			json_object_set_new(gpu, "model", text_json(spec->model));
-			json_object_set_new(gpu, "capability", text_json(spec->capability));
-			json_object_set_new(gpu, "driver", text_json(spec->driver));
-			json_object_set_new(gpu, "mem_bytes", amount_json(spec->mem_bytes));
+			object_with(gpu, "model", text_json(spec->model), "capability",
+				    text_json(spec->capability), "driver", text_json(spec->driver),
+				    "mem_bytes", amount_json(spec->mem_bytes));
 		}
 	}
 }

@@ -101,13 +101,11 @@ static void put_clean(FILE *to, enum tone tone, const char *text)
 static PRINTF_LIKE(3, 0) void put_formatted(FILE *to, enum tone tone, const char *format,
 					    va_list args)
 {
-	struct buf raw = {0}, clean = {0};
+	SCOPED(buf_fini) struct buf raw = {0}, clean = {0};
 
 	buf_vprintf(&raw, format, args);
 	text_clean(&clean, buf_text(&raw));
 	put_clean(to, tone, buf_text(&clean));
-	buf_fini(&raw);
-	buf_fini(&clean);
 }
 
 void output_part(FILE *to, enum tone tone, const char *format, ...)
@@ -171,17 +169,15 @@ size_t ask_number(const char *question, size_t max)
 /* The first line starts USED columns in. */
 static void wrap(FILE *to, enum tone tone, int used, int indent, int width, const char *text)
 {
-	struct buf clean = {0}, line = {0};
+	SCOPED(buf_fini) struct buf clean = {0}, line = {0};
 
-	text_clean(&clean, text);
+	text_clean(&clean, text_or(text, ""));
 	for (const char *at = buf_text(&clean);
 	     text_wrap(&at, width - indent > 20 ? width - indent : 20, &line); used = 0) {
 		fprintf(to, "%*s", indent - used, "");
 		put_clean(to, tone, buf_text(&line));
 		fputc('\n', to);
 	}
-	buf_fini(&clean);
-	buf_fini(&line);
 }
 
 void output_wrapped(FILE *to, enum tone tone, int indent, const char *text)
@@ -190,6 +186,24 @@ void output_wrapped(FILE *to, enum tone tone, int indent, const char *text)
 
 	fflush(stdout);
 	wrap(to, tone, 0, indent, width ? width : INT32_MAX, text);
+}
+
+void output_wrapf(FILE *to, enum tone tone, int indent, const char *format, ...)
+{
+	SCOPED(buf_fini) struct buf text = {0};
+	va_list args;
+
+	va_start(args, format);
+	buf_vprintf(&text, format, args);
+	va_end(args);
+	output_wrapped(to, tone, indent, buf_text(&text));
+}
+
+void output_each(FILE *to, enum tone tone, int indent, struct words paragraphs)
+{
+	for (size_t i = 0; i < paragraphs.count; i++) {
+		output_wrapped(to, tone, indent, paragraphs.items[i]);
+	}
 }
 
 void output_beside(const char *left, int width, const char *text)

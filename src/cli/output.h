@@ -3,6 +3,7 @@
 #define BERTH_CLI_OUTPUT_H
 
 #include "base/table.h"
+#include "base/words.h"
 
 #include <stdio.h>
 
@@ -11,7 +12,7 @@ void output_init(void);
 /* Whether there is a person at a terminal, to show a screen to. */
 bool output_is_interactive(void);
 
-/* Has what put and say write to stdout also added to INTO, or no longer if that is NULL. */
+/* From now on, text that is printed to stdout is also added to INTO, unless that is NULL. */
 void output_copy(struct buf *into);
 /* Whether anything has been said on stderr. */
 bool output_has_errors(void);
@@ -19,8 +20,10 @@ bool output_has_errors(void);
 /* Part of a line, and a whole one. Colour is for terminals alone. */
 void output_part(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 void output_line(FILE *to, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
-/* Wraps on a terminal; a pipe gets one line. */
+/* A paragraph, which is wrapped on a terminal; a pipe gets one line. TEXT may be NULL. */
 void output_wrapped(FILE *to, enum tone tone, int indent, const char *text);
+void output_wrapf(FILE *to, enum tone tone, int indent, const char *format, ...) PRINTF_LIKE(4, 5);
+void output_each(FILE *to, enum tone tone, int indent, struct words paragraphs);
 /* LEFT in a column of WIDTH, and TEXT wrapped beside it. */
 void output_beside(const char *left, int width, const char *text);
 /* A line on stderr that starts "berth: ". */

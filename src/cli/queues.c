@@ -40,9 +40,7 @@ static enum exit_code run(struct invocation *call)
 	struct table table = queues_table(&rows);
 
 	if (call->json) {
-		json_out_begin(call);
-		json_out_list("queues", is_known, rows.count, queue_json, &rows);
-		json_out_end();
+		json_print_list(call, "queues", is_known, rows.count, queue_json, &rows);
 	} else if (rows.count) {
 		print_table(&table);
 	} else if (is_known) {

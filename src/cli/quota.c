@@ -57,10 +57,9 @@ static void add_usage(json_t *object, const char *unit, const struct quota *quot
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
 		json_object_set_new(object, label_printf("%s_%s", names[i], unit).text, values[i]);
 	}
-	json_object_set_new(object, label_printf("%s_grace_end", unit).text,
-			    amount_json(usage->grace_end_s));
-	json_object_set_new(object, label_printf("%s_accuracy", unit).text,
-			    text_json(known(usage->used) ? accuracy_names[usage->accuracy] : NULL));
+	object_with(object, label_printf("%s_grace_end", unit).text,
+		    amount_json(usage->grace_end_s), label_printf("%s_accuracy", unit).text,
+		    text_json(known(usage->used) ? accuracy_names[usage->accuracy] : NULL));
 }
 
 json_t *place_json(const void *places, size_t index)
@@ -72,10 +71,9 @@ json_t *place_json(const void *places, size_t index)
 		object_of("name", text_json(place->name), "path", text_json(quota->path), "basis",
 			  text_json(basis_names[quota->basis]), "owner", text_json(quota->owner),
 			  "volume", text_json(quota->volume), "mount", text_json(quota->mount),
-			  "note", text_json(place->quota ? quota->note : place->status.error));
+			  "note", text_json(place->quota ? quota->note : place->status.error),
+			  "scanned", amount_json(quota->scanned_s ? quota->scanned_s : UNKNOWN));
 
-	json_object_set_new(object, "scanned",
-			    amount_json(quota->scanned_s ? quota->scanned_s : UNKNOWN));
 	add_usage(object, "bytes", quota, &quota->bytes);
 	add_usage(object, "files", quota, &quota->files);
 	return object;
@@ -94,10 +92,8 @@ enum exit_code check_places(struct invocation *call, struct place_list places, b
 			code = EXIT_PROBLEM;
 		}
 		if (alarm && prints) {
-			output_wrapped(stdout, TONE_BAD, 0,
-				       arena_printf(&call->arena, "%s, %s: %s",
-						    places.items[i].name,
-						    quota_basis_words(quota).text, alarm));
+			output_wrapf(stdout, TONE_BAD, 0, "%s, %s: %s", places.items[i].name,
+				     quota_basis_words(quota).text, alarm);
 		}
 	}
 	return code;
@@ -144,9 +140,7 @@ static void print_remarks(struct invocation *call, struct place_list places)
 	if (places.lacks_scratch) {
 		words_add(&lines, arena, NO_SCRATCH_ADVICE);
 	}
-	for (size_t i = 0; i < lines.count; i++) {
-		output_wrapped(stdout, TONE_MUTED, 0, lines.items[i]);
-	}
+	output_each(stdout, TONE_MUTED, 0, lines);
 }
 
 /* What a short scan does not finish is kept as a lower bound. */
@@ -158,11 +152,7 @@ static struct place_list read_with_scans(struct invocation *call)
 	int64_t until_ms = clock_steady_ms() + SCAN_PATIENCE_MS;
 
 	for (size_t i = 0; i < due.count && clock_steady_ms() < until_ms; i++) {
-		struct scan *scan = scan_with_progress(due.items[i], until_ms - clock_steady_ms());
-
-		signals_die_if_asked();
-		kept_scan_save(call->cluster, scan, due.items[i]);
-		scan_free(scan);
+		scan_and_keep(call, due.items[i], until_ms - clock_steady_ms());
 	}
 	return due.count ? places_read(call->cluster, &call->arena) : places;
 }
@@ -264,8 +254,7 @@ const struct command quota_command = {
 	.summary = "how full your disks are, and with what",
 	.about = "Shows space and files against each quota that a write would meet in home, "
 		 "scratch and project space, or in each PATH. Where there is none, it shows the "
-		 "numbers for the whole filesystem, and "
-		 "says so. Exits 1 if a limit is reached.",
+		 "numbers for the whole filesystem, and says so. Exits 1 if a limit is reached.",
 	.examples = "berth quota\thome, scratch and project space\n"
 		    "berth quota .\tthe quota of this directory\n"
 		    "berth quota --scan\twhat fills my home?\n"

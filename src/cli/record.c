@@ -71,11 +71,9 @@ static void report(struct invocation *call, const char *directory, struct words 
 
 	words_sort(kept);
 	if (call->json) {
-		json_out_begin(call);
-		json_out_member("directory", text_json(directory));
-		json_out_member("anonymous", json_boolean(anonymous));
-		json_out_member("kept_names", anonymous ? words_json(kept) : json_null());
-		json_out_end();
+		json_print(call, "directory", text_json(directory), "anonymous",
+			   json_boolean(anonymous), "kept_names",
+			   anonymous ? words_json(kept) : json_null());
 		return;
 	}
 
@@ -91,13 +89,10 @@ static void report(struct invocation *call, const char *directory, struct words 
 				 "people's user names, job names and paths. For one "
 				 "to share, add --anonymize.");
 	if (kept.count) {
-		output_wrapped(
-			stdout, TONE_WARNING, 0,
-			arena_printf(
-				&call->arena,
-				"These names of users, groups or accounts are also the cluster's "
-				"own words, such as the name of a node, and are kept there: %s.",
-				words_phrase(&call->arena, kept, "and")));
+		output_wrapf(stdout, TONE_WARNING, 0,
+			     "These names of users, groups or accounts are also the cluster's own "
+			     "words, such as the name of a node, and are kept there: %s.",
+			     words_phrase(&call->arena, kept, "and"));
 	}
 }
 

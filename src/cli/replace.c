@@ -45,24 +45,6 @@ const char *replace_obstacle(const struct facts *facts, const struct job *job, s
 	return job_detail_of(job)->interactive ? "it is interactive" : NULL;
 }
 
-/* A job that has started meanwhile is left alone. */
-static enum exit_code cancel_waiting(struct invocation *call, const struct job *job)
-{
-	struct facts facts = cluster_facts(call->cluster);
-	struct bulk_action bulk;
-
-	bulk_init(&bulk, &(struct action){.kind = ACTION_CANCEL});
-	bulk_add_jobs(&bulk, &facts, (struct job_set){&job, 1});
-
-	enum exit_code code = send_bulk(call, &bulk);
-
-	if (call->json) {
-		json_out_member("action", bulk_json(&bulk, &call->arena));
-	}
-	bulk_fini(&bulk);
-	return code;
-}
-
 /* The job as the queue now has it; or NULL, with an error printed, if it is no longer to go. */
 static const struct job *read_again(struct invocation *call, const char *id)
 {
@@ -89,11 +71,8 @@ enum exit_code replace_job(struct invocation *call, const struct resubmit *resub
 	const char *id = resubmit->order.id;
 
 	/* The options follow the cluster, so a number may not mean what it did a minute ago. */
-	output_wrapped(stderr, TONE_STRONG, 0,
-		       arena_printf(&call->arena, "%s.", resubmit->order.fix_summary));
-	for (size_t i = 0; i < resubmit->rerun.notes.count; i++) {
-		output_wrapped(stderr, TONE_WARNING, 0, resubmit->rerun.notes.items[i]);
-	}
+	output_wrapf(stderr, TONE_STRONG, 0, "%s.", resubmit->order.fix_summary);
+	output_each(stderr, TONE_WARNING, 0, resubmit->rerun.notes);
 	if (can_ask() &&
 	    !output_confirm(arena_printf(
 		    &call->arena, "Submit it again with that change, and cancel job %s?", id))) {
@@ -125,7 +104,8 @@ enum exit_code replace_job(struct invocation *call, const struct resubmit *resub
 	if (!call->json) {
 		output_wrapped(stdout, TONE_GOOD, 0, told);
 	}
-	enum exit_code code = cancel_waiting(call, &old);
+	enum exit_code code = act_on_waiting(call, &(struct action){.kind = ACTION_CANCEL},
+					     (struct job_set){(const struct job *[]){&old}, 1});
 
 	if (code != EXIT_OK) {
 		output_error("job %s was not cancelled, so the work may run twice", id);

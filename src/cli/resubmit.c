@@ -19,13 +19,6 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-static void say_all(struct words lines, enum tone tone)
-{
-	for (size_t i = 0; i < lines.count; i++) {
-		output_wrapped(stderr, tone, 0, lines.items[i]);
-	}
-}
-
 static enum exit_code print_rerun(struct invocation *call, const struct rerun *rerun,
 				  const struct checked *checked)
 {
@@ -60,19 +53,16 @@ static enum exit_code edit(struct invocation *call, const struct resubmit *resub
 {
 	SCOPED(draft_fini) struct draft draft = {0};
 	struct error err;
-	enum exit_code code = EXIT_UNKNOWN;
 
 	if (resubmit->rerun.doubt &&
 	    !output_confirm(
 		    arena_printf(&call->arena, "%s Open it anyway?", resubmit->rerun.doubt))) {
-		return code;
+		return EXIT_UNKNOWN;
 	}
-	if (resubmit_draft(resubmit, call->cluster, &draft, &err)) {
-		code = open_composer_on(call, &draft);
-	} else {
-		output_error("cannot open it in the composer: %s", err.text);
+	if (!resubmit_draft(resubmit, call->cluster, &draft, &err)) {
+		return output_failure(EXIT_UNKNOWN, "cannot open it in the composer: %s", err.text);
 	}
-	return code;
+	return open_dashboard(call, (struct dashboard_options){.draft = &draft});
 }
 
 static enum exit_code refuse(struct invocation *call, const struct checked *checked,
@@ -87,19 +77,22 @@ static enum exit_code refuse(struct invocation *call, const struct checked *chec
 }
 
 /* False if a job may still depend on the old one. */
-static bool repoint_dependants_to(struct invocation *call, const char *old_id, const char *new_id,
-				  const char **told)
+static bool repoint_dependants_to(struct invocation *call, const char *old_id, const char *new_id)
 {
 	struct repoint repoint = {0};
 
+	signals_catch();
 	repoint_start(&repoint, call->cluster, old_id, new_id);
 	while (!signals_quit() && !repoint_advance(&repoint, call->cluster)) {
 		children_wait(-1, POLL_MS);
 	}
 	bool is_done = !signals_quit() && !repoint.troubles.count;
 
-	*told = repoint_describe(&repoint, &call->arena);
+	output_wrapped(stderr, is_done ? TONE_GOOD : TONE_WARNING, 0,
+		       repoint_describe(&repoint, &call->arena));
 	repoint_fini(&repoint);
+	signals_release();
+	signals_die_if_asked();
 	return is_done;
 }
 
@@ -115,21 +108,11 @@ static enum exit_code send_rerun(struct invocation *call, const struct resubmit 
 				     ? arena_strdup(&call->arena, result->job_id)
 				     : NULL;
 	enum exit_code code = print_submission(call, checked, submission, by_verdict);
-	const char *told = "";
 
-	if (!new_id) {
-		return code;
+	if (new_id && !repoint_dependants_to(call, resubmit->order.id, new_id) && code == EXIT_OK) {
+		return EXIT_PROBLEM;
 	}
-	fflush(stdout);
-	signals_catch();
-	bool is_done = repoint_dependants_to(call, resubmit->order.id, new_id, &told);
-
-	signals_release();
-	if (*told) {
-		output_wrapped(stderr, is_done ? TONE_GOOD : TONE_WARNING, 0, told);
-	}
-	signals_die_if_asked();
-	return is_done || code != EXIT_OK ? code : EXIT_PROBLEM;
+	return code;
 }
 
 static enum exit_code offer(struct invocation *call, const struct resubmit *resubmit)
@@ -147,8 +130,8 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 	if (resubmit->state == RESUBMIT_IN_DOUBT && !option_value(call, "print")) {
 		return refuse(call, &checked, resubmit->trouble);
 	}
-	say_all(rerun->changes, TONE_STRONG);
-	say_all(rerun->notes, TONE_WARNING);
+	output_each(stderr, TONE_STRONG, 0, rerun->changes);
+	output_each(stderr, TONE_WARNING, 0, rerun->notes);
 	output_wrapped(stderr, TONE_PLAIN, 0, rerun_price(rerun, &call->arena));
 	if (check_result_cannot_run(&rerun->review.result) && !call->json) {
 		checked_print(call, &checked, stderr);
@@ -165,8 +148,7 @@ static enum exit_code offer(struct invocation *call, const struct resubmit *resu
 
 static enum exit_code run(struct invocation *call)
 {
-	struct resubmit resubmit = {0};
-	enum exit_code code;
+	SCOPED(resubmit_fini) struct resubmit resubmit = {0};
 
 	if (!operands_are_ids(call)) {
 		return EXIT_USAGE;
@@ -185,15 +167,13 @@ static enum exit_code run(struct invocation *call)
 	fetch_sources(call, WANT_RESUBMIT);
 	await_resubmit(call, &resubmit);
 	if (resubmit_has_rerun(&resubmit)) {
-		code = offer(call, &resubmit);
-	} else if (resubmit.state == RESUBMIT_NO_JOB) {
-		code = no_such_job(call, resubmit.order.id);
-	} else {
-		code = resubmit.state == RESUBMIT_WRONG_STATE ? EXIT_PROBLEM : EXIT_UNKNOWN;
-		output_error("%s", resubmit.trouble);
+		return offer(call, &resubmit);
 	}
-	resubmit_fini(&resubmit);
-	return code;
+	if (resubmit.state == RESUBMIT_NO_JOB) {
+		return no_such_job(call, resubmit.order.id);
+	}
+	return output_failure(resubmit.state == RESUBMIT_WRONG_STATE ? EXIT_PROBLEM : EXIT_UNKNOWN,
+			      "%s", resubmit.trouble);
 }
 
 const struct command resubmit_command = {

@@ -105,8 +105,7 @@ struct fix checked_automatic_fix(struct invocation *call, const struct checked *
 	return fix;
 }
 
-/* Everyone's jobs are read only for an answer that is shown, and never hold up a plain submission.
- */
+/* Everyone's jobs are read only where the forecast is shown, never for a plain submission. */
 static struct start_forecast forecast_start(struct invocation *call, const struct review *review)
 {
 	if (review->result.verdict != VERDICT_RUNS ||
@@ -182,8 +181,7 @@ static void print_line(const struct checked *checked, size_t number, FILE *to)
 	output_line(to, TONE_PLAIN, "%s", buf_text(&raw));
 }
 
-static void print_finding(struct invocation *call, const struct checked *checked,
-			  const struct finding *finding, FILE *to)
+static void print_finding(const struct checked *checked, const struct finding *finding, FILE *to)
 {
 	static const enum tone tones[] = {TONE_ACCENT, TONE_WARNING, TONE_BAD};
 
@@ -196,33 +194,30 @@ static void print_finding(struct invocation *call, const struct checked *checked
 		print_line(checked, finding->line, to);
 	}
 	if (finding->fix) {
-		output_wrapped(to, TONE_GOOD, 8,
-			       arena_printf(&call->arena, "fix: %s", finding->fix));
+		output_wrapf(to, TONE_GOOD, 8, "fix: %s", finding->fix);
 	}
 }
 
-static void print_fixes(struct invocation *call, const struct checked *checked, FILE *to)
+static void print_fixes(const struct checked *checked, FILE *to)
 {
 	for (size_t i = 0; i < checked->fixes.count; i++) {
 		const struct fix *fix = &checked->fixes.items[i];
 		const struct check_result *after = &fix->review.result;
 		bool adds_risk = after->preemptible && !checked->review.result.preemptible;
 
-		output_wrapped(to, TONE_GOOD, 2,
-			       arena_printf(&call->arena, "fix %zu: %s (%s)%s", i + 1, fix->summary,
-					    cost_format(after->cost).text,
-					    adds_risk ? "; it may then be preempted" : ""));
+		output_wrapf(to, TONE_GOOD, 2, "fix %zu: %s (%s)%s", i + 1, fix->summary,
+			     cost_format(after->cost).text,
+			     adds_risk ? "; it may then be preempted" : "");
 	}
 }
 
-void checked_print_findings(struct invocation *call, const struct checked *checked,
-			    enum severity mildest, FILE *to)
+void checked_print_findings(const struct checked *checked, enum severity mildest, FILE *to)
 {
 	const struct check_result *result = &checked->review.result;
 
 	for (size_t i = 0; i < result->finding_count; i++) {
 		if (result->findings[i].severity >= mildest) {
-			print_finding(call, checked, &result->findings[i], to);
+			print_finding(checked, &result->findings[i], to);
 		}
 	}
 }
@@ -230,20 +225,16 @@ void checked_print_findings(struct invocation *call, const struct checked *check
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to)
 {
 	const struct check_result *result = &checked->review.result;
-	struct words matches = matches_describe(result, &call->arena);
 
-	checked_print_findings(call, checked, SEVERITY_NOTE, to);
+	checked_print_findings(checked, SEVERITY_NOTE, to);
 	output_part(to, TONE_STRONG, "%s: ", checked->path);
 	output_line(to, check_result_tone(result), "%s", check_result_headline(result));
 	output_wrapped(to, TONE_PLAIN, 2,
 		       check_result_place(result, cluster_queue_word(call->cluster), &call->arena));
-	for (size_t i = 0; i < matches.count; i++) {
-		output_wrapped(to, TONE_PLAIN, 2, matches.items[i]);
-	}
+	output_each(to, TONE_PLAIN, 2, matches_describe(result, &call->arena));
 	output_wrapped(to, TONE_PLAIN, 2, check_result_price(result, &call->arena));
-	output_wrapped(to, TONE_PLAIN, 2,
-		       text_or(start_sentence(checked->start, &call->arena), ""));
-	print_fixes(call, checked, to);
+	output_wrapped(to, TONE_PLAIN, 2, start_sentence(checked->start, &call->arena));
+	print_fixes(checked, to);
 }
 
 static json_t *match_json(const struct match *match)
@@ -319,14 +310,10 @@ void checked_report_script(struct invocation *call, const struct checked *checke
 
 enum exit_code check_result_exit(struct invocation *call, const struct check_result *result)
 {
-	size_t count;
-	const struct source_status *statuses = fetched_statuses(call, &count);
 	enum exit_code code = print_source_errors(call, verdict_exit_code(result->verdict));
 
-	for (size_t i = 0; i < count; i++) {
-		if (statuses[i].error && statuses[i].has_data && !result->fails_at_once) {
-			return EXIT_UNKNOWN; /* the verdict rests on stale facts */
-		}
+	if (has_stale_facts(call) && !result->fails_at_once) {
+		return EXIT_UNKNOWN;
 	}
 	return check_result_blocks(result) ? EXIT_PROBLEM : code;
 }

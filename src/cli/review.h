@@ -3,7 +3,7 @@
 #define BERTH_CLI_REVIEW_H
 
 #include "advice/wording.h"
-#include "cli/starts.h"
+#include "cli/job_command.h"
 #include "submit/submission.h"
 #include "submit/typed_job.h"
 
@@ -38,8 +38,7 @@ void checked_find_fixes(struct invocation *call, struct checked *checked);
 /* As advice_automatic_fix, once its fixes have been found. */
 struct fix checked_automatic_fix(struct invocation *call, const struct checked *checked);
 /* Prints each finding of at least MILDEST as a compiler does: place, line, cause and fix. */
-void checked_print_findings(struct invocation *call, const struct checked *checked,
-			    enum severity mildest, FILE *to);
+void checked_print_findings(const struct checked *checked, enum severity mildest, FILE *to);
 /* Prints them all, and then the verdict. */
 void checked_print(struct invocation *call, const struct checked *checked, FILE *to);
 

@@ -55,19 +55,6 @@ static struct checked read_script(const struct typed_command *command, const str
 	return checked;
 }
 
-static bool facts_are_sound(struct invocation *call)
-{
-	size_t count;
-	const struct source_status *statuses = fetched_statuses(call, &count);
-
-	for (size_t i = 0; i < count; i++) {
-		if (statuses[i].error && statuses[i].has_data) {
-			return false;
-		}
-	}
-	return true;
-}
-
 /* A job that seems to run costs the controller no dry run: sbatch itself is about to ask. */
 static bool holds_back(struct invocation *call, struct checked *checked, const struct outgoing *job)
 {
@@ -84,7 +71,7 @@ static bool holds_back(struct invocation *call, struct checked *checked, const s
 	}
 	fetch_for_check(call, false);
 	checked_check(call, checked);
-	return result->fails_at_once || (drop_in_holds_back(result) && facts_are_sound(call));
+	return result->fails_at_once || (drop_in_holds_back(result) && !has_stale_facts(call));
 }
 
 /* Some workflow engines read both streams as one, and take all of it for the job's id. */
@@ -124,7 +111,7 @@ static bool check_job(struct invocation *call, struct words argv, const struct b
 				      "not submitted; with " FORCE_VARIABLE "=1 it is sent anyway");
 	}
 	if (!command.is_quiet && !must_be_silent(&command)) {
-		checked_print_findings(call, &checked, SEVERITY_WARNING, stderr);
+		checked_print_findings(&checked, SEVERITY_WARNING, stderr);
 	}
 	return false;
 }

@@ -44,13 +44,20 @@ struct scan *scan_with_progress(const char *path, int64_t patience_ms)
 	return scan;
 }
 
+void scan_and_keep(struct invocation *call, const char *path, int64_t patience_ms)
+{
+	struct scan *scan = scan_with_progress(path, patience_ms);
+
+	signals_die_if_asked();
+	kept_scan_save(call->cluster, scan, path);
+	scan_free(scan);
+}
+
 bool need_own_disks(struct invocation *call)
 {
-	if (!disks_are_here(call->cluster)) {
-		output_error("this works on your own files: run it on the cluster itself, without "
-			     "--demo, --replay or --ssh");
-	}
-	return disks_are_here(call->cluster);
+	return disks_are_here(call->cluster) ||
+	       output_failure(false, "this works on your own files: run it on the cluster itself, "
+				     "without --demo, --replay or --ssh");
 }
 
 static json_t *entry_json(const void *directory, size_t index)

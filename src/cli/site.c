@@ -18,16 +18,16 @@ static const struct option_spec options[] = {
 static bool save(struct invocation *call, const char *path, const char *text, size_t length)
 {
 	struct error err;
-	bool same = file_exists(path) && file_holds(path, text, length);
+	bool forced = option_value(call, "force");
 
-	if (!same && file_exists(path) && !option_value(call, "force")) {
+	if (file_exists(path) && file_holds(path, text, length)) {
+		return true;
+	}
+	if (file_exists(path) && !forced) {
 		return output_failure(false, "%s exists; --force replaces it", path);
 	}
-	if (!same && !file_write(path, text, length,
-				 option_value(call, "force") ? FILE_REPLACE : FILE_CREATE, &err)) {
-		return output_failure(false, "%s", err.text);
-	}
-	return true;
+	return file_write(path, text, length, forced ? FILE_REPLACE : FILE_CREATE, &err) ||
+	       output_failure(false, "%s", err.text);
 }
 
 static enum exit_code run_init(struct invocation *call, struct words operands)
@@ -57,9 +57,7 @@ static enum exit_code run_init(struct invocation *call, struct words operands)
 		return EXIT_USAGE;
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_member("profile", text_json(text));
-		json_out_end();
+		json_print(call, "profile", text_json(text));
 	} else if (path) {
 		output_line(stdout, TONE_PLAIN, "Wrote %s; 'berth site add' installs it.", path);
 	} else {
@@ -125,9 +123,7 @@ static enum exit_code run_check(struct invocation *call, struct words operands)
 		*ARENA_PUSH(&call->arena, files, count) = file;
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_list("profiles", true, count, file_json, files);
-		json_out_end();
+		json_print_list(call, "profiles", true, count, file_json, files);
 	} else if (!count) {
 		output_line(stdout, TONE_PLAIN, "Only the built-in profiles are installed.");
 	}
@@ -176,8 +172,7 @@ static enum exit_code run(struct invocation *call)
 	const char *verb = call->operands.items[0];
 	struct words rest = {call->operands.items + 1, call->operands.count - 1};
 
-	if (!name_exists(call, "site command", verb,
-			 words_split(&call->arena, "init check add", " "))) {
+	if (!name_exists(call, "site command", verb, WORDS("init", "check", "add"))) {
 		return EXIT_USAGE;
 	}
 	if (text_equal(verb, "init")) {

@@ -41,8 +41,7 @@ static bool ask(struct invocation *call, struct site_rows *rows)
 		request = advice_read(&checker, script.text, script.length);
 	} else if (!sites_parse_request(rows, option_value(call, "for"), &request, &call->arena,
 					&err)) {
-		usage_error(call, "--for: %s", err.text);
-		return false;
+		return usage_failure(call, "--for: %s", err.text);
 	}
 	sites_check_request(rows, &request, &call->arena);
 	return true;
@@ -111,9 +110,7 @@ static enum exit_code run(struct invocation *call)
 		return EXIT_USAGE;
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_list("sites", true, rows.count, site_json, &rows);
-		json_out_end();
+		json_print_list(call, "sites", true, rows.count, site_json, &rows);
 	} else if (call->operands.count && !asked) {
 		print_site(call, rows.items);
 	} else {

@@ -11,9 +11,10 @@ enum exit_code check_places(struct invocation *call, struct place_list places, b
 
 /* berth quota --scan. */
 enum exit_code run_scan(struct invocation *call);
-/* Scans PATH to its end, to an interrupt or for PATIENCE_MS, with a line of progress on a terminal.
- */
+/* Scans PATH until it ends, is interrupted or has taken PATIENCE_MS; a terminal shows progress. */
 struct scan *scan_with_progress(const char *path, int64_t patience_ms);
+/* The same, only to keep the total for later. */
+void scan_and_keep(struct invocation *call, const char *path, int64_t patience_ms);
 /* Shows TEXT in place of the last such line, if stderr is a terminal. NULL clears the line. */
 void show_progress(const char *text);
 /* Complains unless the disks are this machine's. */

@@ -81,14 +81,12 @@ bool team_read_options(struct invocation *call, struct team *team)
 		}
 		/* An unset variable in a script must not turn a team into its whole account. */
 		if (!text[strspn(text, ", ")] && field != TEAM_UNTIL) {
-			usage_error(call, "--%s cannot be empty", name);
-			return false;
+			return usage_failure(call, "--%s cannot be empty", name);
 		}
 		if (!team_edit_set(team, field, text, &call->arena, &err) ||
 		    (field == TEAM_MEMBERS &&
 		     !team_edit_check_members(call->cluster, team->members, &err))) {
-			usage_error(call, "--%s: %s", name, err.text);
-			return false;
+			return usage_failure(call, "--%s: %s", name, err.text);
 		}
 	}
 	return !option_value(call, "account") || team_check_account(call, team->account);
@@ -107,8 +105,7 @@ bool team_require_whole(struct invocation *call, const struct team *team, const 
 	} else if (fault == TEAM_SINCE) {
 		error_format(&err, "add --since DATE: the day from which the members' jobs count");
 	}
-	usage_error(call, "%s%s%s", text_or(label, ""), label ? ": " : "", err.text);
-	return false;
+	return usage_failure(call, "%s%s%s", text_or(label, ""), label ? ": " : "", err.text);
 }
 
 static void print_json(struct invocation *call, const struct team_list *all,

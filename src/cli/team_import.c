@@ -15,14 +15,11 @@ static bool read_roster(struct invocation *call, const char *path, struct roster
 	for (enum team_field field = TEAM_ACCOUNT; field < TEAM_FIELD_COUNT; field++) {
 		options.values[field] = option_value(call, team_field_names[field]);
 	}
-	bool is_open = file_read(path, ROSTER_MAX_BYTES, &text, &err);
-	bool is_read =
-		is_open && roster_read(call->cluster, &text, &options, &call->arena, roster, &err);
-
-	if (!is_read) {
-		output_error("%s%s%s", is_open ? path : "", is_open ? ": " : "", err.text);
+	if (!file_read(path, ROSTER_MAX_BYTES, &text, &err)) {
+		return output_failure(false, "%s", err.text);
 	}
-	return is_read;
+	return roster_read(call->cluster, &text, &options, &call->arena, roster, &err) ||
+	       output_failure(false, "%s: %s", path, err.text);
 }
 
 static void preview(struct invocation *call, const char *path, const struct roster *roster)
@@ -32,9 +29,7 @@ static void preview(struct invocation *call, const char *path, const struct rost
 	if (table.row_count && !call->json) {
 		print_table(&table);
 	}
-	for (size_t i = 0; i < roster->notes.count; i++) {
-		output_wrapped(call->json ? stderr : stdout, TONE_MUTED, 0, roster->notes.items[i]);
-	}
+	output_each(call->json ? stderr : stdout, TONE_MUTED, 0, roster->notes);
 	fflush(stdout);
 	for (size_t i = 0; i < roster->faults.count; i++) {
 		output_error("%s: %s", path, roster->faults.items[i]);
@@ -65,8 +60,7 @@ static bool can_be_saved(struct invocation *call, const struct roster *roster)
 			words_add_unique(&accounts, &call->arena, team->account);
 		}
 	}
-	/* A teacher's class can have forty accounts that differ from the teacher's own by a digit.
-	 */
+	/* Several accounts are not checked for typos: a class's may differ only by a digit. */
 	return accounts.count != 1 || team_check_account(call, accounts.items[0]);
 }
 
@@ -107,13 +101,11 @@ static enum exit_code save(struct invocation *call, struct team_list *teams,
 		return output_failure(EXIT_USAGE, "%s", err.text);
 	}
 	if (!call->json) {
-		output_wrapped(
-			stdout, TONE_PLAIN, 0,
-			arena_printf(&call->arena,
-				     "Saved %s in %s. Members install their team's file with "
-				     "'berth site add FILE'; 'berth team --all' shows the table.",
-				     format_counted((int64_t)roster->teams.count, "team").text,
-				     file_user_path(&call->arena, USER_CONFIG, "teams")));
+		output_wrapf(stdout, TONE_PLAIN, 0,
+			     "Saved %s in %s. Members install their team's file with 'berth site "
+			     "add FILE'; 'berth team --all' shows the table.",
+			     format_counted((int64_t)roster->teams.count, "team").text,
+			     file_user_path(&call->arena, USER_CONFIG, "teams"));
 	}
 	return EXIT_OK;
 }

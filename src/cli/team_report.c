@@ -46,23 +46,17 @@ static json_t *standing_json(const void *standings, size_t index)
 	const struct standing *standing = (const struct standing *)standings + index;
 	struct budget budget = standing->budget;
 	json_t *object = budget_json(&(struct budget_list){&budget, 1}, 0);
-	json_t *more = object_of(
-		"name", text_json(standing->team->name), "jobs", amount_json(standing->jobs),
-		"wasted_su", su_json(standing->wasted_msu), "rate_su_per_day",
-		su_json(standing->rate_msu), "runs_out",
-		limit_json(standing->runs_out_s == INT64_MAX ? NO_LIMIT
-							     : limit_of(standing->runs_out_s, NULL),
-			   amount_json),
-		"storage_used_bytes", amount_json(standing->storage.used), "storage_is_minimum",
-		json_boolean(standing->storage.accuracy == USE_AT_LEAST));
 
 	for (size_t i = 0; i < budget.member_count; i++) {
 		json_object_set_new(json_array_get(json_object_get(object, "members"), i),
 				    "wasted_su", su_json(wasted_msu(&budget.members[i])));
 	}
-	json_object_update(object, more);
-	json_decref(more);
-	return object;
+	return object_with(object, "name", text_json(standing->team->name), "jobs",
+			   amount_json(standing->jobs), "wasted_su", su_json(standing->wasted_msu),
+			   "rate_su_per_day", su_json(standing->rate_msu), "runs_out",
+			   runs_out_json(standing->runs_out_s), "storage_used_bytes",
+			   amount_json(standing->storage.used), "storage_is_minimum",
+			   json_boolean(standing->storage.accuracy == USE_AT_LEAST));
 }
 
 void team_print_setup(struct invocation *call, const struct team *team)
@@ -123,8 +117,7 @@ static void print_one(struct invocation *call, const struct standing *standing)
 	output_line(stdout, budget_tone(budget), "%s: spent %s, reserved %s",
 		    budget_headline(budget).text, format_su(budget->spent_msu).text,
 		    format_su(budget->reserved_msu).text);
-	output_wrapped(stdout, TONE_PLAIN, 0,
-		       text_or(forecast_describe(&forecast, &call->arena), ""));
+	output_wrapped(stdout, TONE_PLAIN, 0, forecast_describe(&forecast, &call->arena));
 	if (*standing_storage(standing).text) {
 		output_line(stdout, TONE_PLAIN, "Storage: %s", standing_storage(standing).text);
 	}
@@ -149,9 +142,7 @@ static void print_text(struct invocation *call, const struct standings *standing
 		output_line(stdout, TONE_MUTED,
 			    "'berth team NAME' shows a team's members and jobs.");
 	}
-	for (size_t i = 0; i < standings->notes.count; i++) {
-		output_wrapped(stdout, TONE_MUTED, 0, standings->notes.items[i]);
-	}
+	output_each(stdout, TONE_MUTED, 0, standings->notes);
 	if (others) {
 		output_line(stdout, TONE_MUTED, "%s here; 'berth team --all' shows each.",
 			    format_counted((int64_t)others, "other team").text);
@@ -168,28 +159,26 @@ static void print_teams_csv(const struct standings *standings, struct arena *are
 		const struct team *team = standing->team;
 		const struct budget *budget = &standing->budget;
 		int64_t end_s = standing->runs_out_s;
-		struct csv_row row = {0};
 
-		csv_text(&row, team->name);
-		csv_text(&row, words_join(arena, team->members, " "));
-		csv_text(&row, team->account);
-		csv_time(&row, team->since_s);
-		csv_time(&row, team->until_s ? team->until_s : UNKNOWN);
-		csv_amount(&row, standing->jobs);
-		csv_su(&row, budget->spent_msu);
-		csv_su(&row, budget->reserved_msu);
-		csv_su_limit(&row, budget->limit_msu);
-		csv_su_limit(&row, budget->left_msu);
-		csv_su(&row, standing->wasted_msu);
-		csv_text(&row, budget_unit(budget, arena));
-		csv_time(&row,
-			 known(end_s) && end_s != INT64_MAX ? date_midnight(end_s, 0) : UNKNOWN);
-		csv_amount(&row, standing->storage.used);
-		csv_amount(&row, known(standing->storage.used)
-					 ? standing->storage.accuracy == USE_AT_LEAST
-					 : UNKNOWN);
-		csv_amount(&row, team->storage_bytes);
-		csv_end(&row);
+		csv_text(team->name);
+		csv_text(words_join(arena, team->members, " "));
+		csv_text(team->account);
+		csv_time(team->since_s);
+		csv_time(team->until_s ? team->until_s : UNKNOWN);
+		csv_amount(standing->jobs);
+		csv_su(budget->spent_msu);
+		csv_su(budget->reserved_msu);
+		csv_su_limit(budget->limit_msu);
+		csv_su_limit(budget->left_msu);
+		csv_su(standing->wasted_msu);
+		csv_text(budget_unit(budget, arena));
+		csv_time(known(end_s) && end_s != INT64_MAX ? date_midnight(end_s, 0) : UNKNOWN);
+		csv_amount(standing->storage.used);
+		csv_amount(known(standing->storage.used)
+				   ? standing->storage.accuracy == USE_AT_LEAST
+				   : UNKNOWN);
+		csv_amount(team->storage_bytes);
+		csv_end();
 	}
 }
 
@@ -202,16 +191,15 @@ static void print_members_csv(const struct standings *standings, struct arena *a
 		for (size_t j = 0; j < budget->member_count; j++) {
 			const struct budget_member *member = &budget->members[j];
 			bool is_counted = budget->kind == BUDGET_TEAM && known(member->spent_msu);
-			struct csv_row row = {0};
 
-			csv_text(&row, standings->items[i].team->name);
-			csv_text(&row, member->user);
-			csv_amount(&row, is_counted ? member->jobs : UNKNOWN);
-			csv_su(&row, member->spent_msu);
-			csv_su(&row, member->reserved_msu);
-			csv_su(&row, wasted_msu(member));
-			csv_text(&row, budget_unit(budget, arena));
-			csv_end(&row);
+			csv_text(standings->items[i].team->name);
+			csv_text(member->user);
+			csv_amount(is_counted ? member->jobs : UNKNOWN);
+			csv_su(member->spent_msu);
+			csv_su(member->reserved_msu);
+			csv_su(wasted_msu(member));
+			csv_text(budget_unit(budget, arena));
+			csv_end();
 		}
 	}
 }
@@ -245,11 +233,7 @@ static void scan_members(struct invocation *call, const struct team_list *teams)
 	struct words paths = standings_due_scans(call->cluster, teams, &call->arena);
 
 	for (size_t i = 0; i < paths.count; i++) {
-		struct scan *scan = scan_with_progress(paths.items[i], SCAN_PATIENCE_MS);
-
-		signals_die_if_asked();
-		kept_scan_save(call->cluster, scan, paths.items[i]);
-		scan_free(scan);
+		scan_and_keep(call, paths.items[i], SCAN_PATIENCE_MS);
 	}
 }
 
@@ -264,9 +248,8 @@ static bool read_order(struct invocation *call, enum standing_order *order)
 		}
 		words_add(&names, &call->arena, standing_order_names[*order]);
 	}
-	usage_error(call, "--sort takes %s, not '%s'", words_phrase(&call->arena, names, "or"),
-		    key);
-	return false;
+	return usage_failure(call, "--sort takes %s, not '%s'",
+			     words_phrase(&call->arena, names, "or"), key);
 }
 
 enum exit_code team_report(struct invocation *call, const struct team_list *all,

@@ -128,12 +128,8 @@ static void print_use(const struct top *top, size_t index)
 	for (size_t i = 0; i < report.gauge_count; i++) {
 		print_gauge(&report.gauges[i]);
 	}
-	if (report.warning) {
-		output_wrapped(stdout, TONE_WARNING, 2, report.warning);
-	}
-	for (size_t i = 0; i < report.notes.count; i++) {
-		output_wrapped(stdout, TONE_MUTED, 2, report.notes.items[i]);
-	}
+	output_wrapped(stdout, TONE_WARNING, 2, report.warning);
+	output_each(stdout, TONE_MUTED, 2, report.notes);
 	if (job->gpus > 0 && !report.gpu_count && !option_value(call, "nvidia-smi") &&
 	    meter_asks_scheduler(call->cluster)) {
 		output_line(stdout, TONE_MUTED, "  --nvidia-smi asks the GPUs themselves.");
@@ -217,9 +213,7 @@ static enum exit_code measure_and_print(struct top *top, int64_t interval_s, enu
 		measure(top, false);
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_list("jobs", is_known, top->jobs.count, use_json, top);
-		json_out_end();
+		json_print_list(call, "jobs", is_known, top->jobs.count, use_json, top);
 	} else if (is_known && !top->jobs.count && !call->operands.count) {
 		output_line(stdout, TONE_PLAIN, "None of your jobs is running.");
 	}
@@ -274,8 +268,7 @@ const struct command top_command = {
 	.operands = "[JOB...]",
 	.summary = "what running jobs really use",
 	.about = "Shows the CPUs, memory and GPUs that your running jobs use, beside what they "
-		 "asked "
-		 "for. On Slurm it takes five seconds, to see how busy the CPUs are now.",
+		 "asked for. On Slurm it takes five seconds, to see how busy the CPUs are now.",
 	.examples = "berth top\tall your running jobs\n"
 		    "berth top 4107 --nvidia-smi\tone job, and each of its GPUs",
 	.max_operands = SIZE_MAX,

@@ -160,10 +160,8 @@ static enum exit_code conclude(struct waiter *waiter)
 		}
 	}
 	if (call->json) {
-		json_out_begin(call);
-		json_out_list("jobs", waiter->trusted, waiter->jobs.count, waited_json,
-			      &waiter->jobs);
-		json_out_end();
+		json_print_list(call, "jobs", waiter->trusted, waiter->jobs.count, waited_json,
+				&waiter->jobs);
 	}
 	if (waiter->is_over) {
 		return cluster_source_status(call->cluster, SOURCE_HISTORY).error && !status
@@ -174,13 +172,12 @@ static enum exit_code conclude(struct waiter *waiter)
 		return no_such_job(call, waiter->missing);
 	}
 	print_source_errors(call, EXIT_UNKNOWN);
-	return output_failure(EXIT_UNKNOWN, "%s",
-			      waiter->missed_ms
-				      ? arena_printf(&call->arena,
-						     "job %s has left the queue, and there is no "
-						     "record of how it ended",
-						     waiter->missing)
-				      : "gave up waiting");
+	if (!waiter->missed_ms) {
+		return output_failure(EXIT_UNKNOWN, "gave up waiting");
+	}
+	return output_failure(EXIT_UNKNOWN,
+			      "job %s has left the queue, and there is no record of how it ended",
+			      waiter->missing);
 }
 
 static enum exit_code run(struct invocation *call)

@@ -6,7 +6,6 @@
 #include "cli/job_command.h"
 #include "cli/output.h"
 #include "cli/replace.h"
-#include "cli/starts.h"
 #include "jobs/failure.h"
 #include "jobs/siblings.h"
 #include "run/signals.h"
@@ -74,15 +73,12 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 		output_wrapped(stdout,
 			       finding->severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN, 2,
 			       finding->message);
-		if (why_advice(why, finding)) {
-			output_wrapped(stdout, TONE_GOOD, 2, finding->fix);
-		}
+		output_wrapped(stdout, TONE_GOOD, 2, why_advice(why, finding));
 	}
 	for (size_t i = 0; i < why->fix_count; i++) {
-		output_wrapped(stdout, TONE_GOOD, 2,
-			       arena_printf(&call->arena, "%s %zu: %s",
-					    why->fixes[i].is_sooner ? "sooner" : "fix", i + 1,
-					    job_fix_describe(&why->fixes[i], &call->arena)));
+		output_wrapf(stdout, TONE_GOOD, 2, "%s %zu: %s",
+			     why->fixes[i].is_sooner ? "sooner" : "fix", i + 1,
+			     job_fix_describe(&why->fixes[i], &call->arena));
 	}
 	if (why->fix_count && !fixing) {
 		const struct job *job = why->job;
@@ -90,10 +86,9 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 						     amount_scan(&(const char *){job->id});
 		const char *id = is_task && job->state != JOB_HELD ? job->group : job->id;
 
-		output_wrapped(stdout, TONE_MUTED, 2,
-			       arena_printf(&call->arena, "To apply the first: berth why %s %s",
-					    job_id_to_type(call->cluster, id, &call->arena),
-					    why->fixes->needs_choice ? "--choose 1" : "--fix"));
+		output_wrapf(stdout, TONE_MUTED, 2, "To apply the first: berth why %s %s",
+			     job_id_to_type(call->cluster, id, &call->arena),
+			     why->fixes->needs_choice ? "--choose 1" : "--fix");
 	}
 }
 
@@ -179,7 +174,7 @@ static struct job_set gather(struct invocation *call, const char **missing)
 	struct job_set jobs = find_jobs(call, missing);
 
 	for (size_t i = 0; i < jobs.count; i++) {
-		more |= why_is_in_line(jobs.items[i]) ? WANT(SOURCE_ALL_JOBS) : 0;
+		more |= job_is_in_line(jobs.items[i]) ? WANT(SOURCE_ALL_JOBS) : 0;
 		any_waits =
 			any_waits || (jobs.items[i]->state == JOB_PENDING && !jobs.items[i]->stuck);
 	}
@@ -200,7 +195,7 @@ static struct job_set gather(struct invocation *call, const char **missing)
 static enum exit_code fix_by_new_job(struct invocation *call, const struct why *why,
 				     const struct job_fix *fix)
 {
-	struct resubmit resubmit = {0};
+	SCOPED(resubmit_fini) struct resubmit resubmit = {0};
 	const struct rerun *rerun = &resubmit.rerun;
 	struct facts facts = cluster_facts(call->cluster);
 	const char *obstacle = replace_obstacle(&facts, why->job, &call->arena);
@@ -215,10 +210,7 @@ static enum exit_code fix_by_new_job(struct invocation *call, const struct why *
 	resubmit_start(&resubmit, call->cluster, &order);
 	await_resubmit(call, &resubmit);
 	if (replaces && resubmit_can_send(&resubmit)) {
-		enum exit_code code = replace_job(call, &resubmit);
-
-		resubmit_fini(&resubmit);
-		return code;
+		return replace_job(call, &resubmit);
 	}
 	if (call->json) {
 		json_out_member("script", text_json(rerun->script));
@@ -235,17 +227,12 @@ static enum exit_code fix_by_new_job(struct invocation *call, const struct why *
 	for (size_t i = 0; rerun->script && i < rerun->notes.count; i++) {
 		output_error("%s", rerun->notes.items[i]);
 	}
-	resubmit_fini(&resubmit);
 	return EXIT_PROBLEM;
 }
 
 static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 				const struct job_fix *fix)
 {
-	struct facts facts = cluster_facts(call->cluster);
-	const struct job *job = why->job;
-	struct bulk_action bulk;
-
 	if (!fix->in_place) {
 		return fix_by_new_job(call, why, fix);
 	}
@@ -254,21 +241,14 @@ static enum exit_code apply_fix(struct invocation *call, const struct why *why,
 
 	signals_die_if_asked();
 	if (objection) {
-		output_error("a dry run refused the job with that fix, so nothing was changed: %s",
-			     objection);
-		return EXIT_PROBLEM;
+		return output_failure(
+			EXIT_PROBLEM,
+			"a dry run refused the job with that fix, so nothing was changed: %s",
+			objection);
 	}
-	bulk_init(&bulk, &fix->action);
-	bulk_add_jobs(&bulk, &facts,
-		      siblings_alike(call->cluster, job, call->operands.items[0], &call->arena));
-
-	enum exit_code code = send_bulk(call, &bulk);
-
-	if (call->json) {
-		json_out_member("action", bulk_json(&bulk, &call->arena));
-	}
-	bulk_fini(&bulk);
-	return code;
+	return act_on_waiting(
+		call, &fix->action,
+		siblings_alike(call->cluster, why->job, call->operands.items[0], &call->arena));
 }
 
 static const struct job_fix *fix_numbered(const struct why *why, size_t number)

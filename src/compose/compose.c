@@ -152,8 +152,7 @@ void composition_add_remarks(const struct composition *composition, struct check
 	struct report report = report_new(composition->remarks.arena);
 
 	for (size_t i = 0; remarks->finding_count && i < result->finding_count; i++) {
-		/* A remark on the nodes knows more of the form than the check of the script does.
-		 */
+		/* The form's own remark on the nodes replaces that of the script's check. */
 		if (!finding_is(&result->findings[i], RULE_SEVERAL_NODES) ||
 		    !result->findings[i].is_of_body ||
 		    !check_result_find(remarks, RULE_SEVERAL_NODES)) {

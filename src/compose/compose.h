@@ -18,11 +18,10 @@ struct composition {
 	const char *option_prefix;	 /* of the words in it that start a new line */
 	struct report remarks;		 /* on the commands; REVIEW has them too */
 	struct sweep sweep;		 /* with no rows, unless a CSV file was read */
-	const char
-		*option_commands; /* that stand for an option which the scheduler lacks, or NULL */
-	int64_t gpu_nodes;	  /* over which the total in the GPUs field was divided; else 1 */
-	bool adds_nodes;	  /* that total needs more than one node, and none were asked for */
-	bool lacks_array;	  /* the commands use {task}, and the job is no array */
+	const char *option_commands;	 /* in place of options that the scheduler lacks, or NULL */
+	int64_t gpu_nodes; /* over which the total in the GPUs field was divided; else 1 */
+	bool adds_nodes;   /* that total needs more than one node, and none were asked for */
+	bool lacks_array;  /* the commands use {task}, and the job is no array */
 };
 
 struct composition draft_compose(const struct checker *checker, const struct draft *draft);

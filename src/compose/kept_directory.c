@@ -50,24 +50,20 @@ struct draft_listing {
 static struct draft_listing list_files(const char *directory, const char *pattern,
 				       struct arena *arena)
 {
-	DIR *stream = opendir(directory);
+	struct words names = path_list(arena, directory, pattern);
 	struct draft_listing listing = {0};
 	int64_t now_s = clock_wall_ms() / 1000;
 	struct stat status;
 
-	for (const struct dirent *entry; stream && (entry = readdir(stream));) {
-		const char *path = arena_printf(arena, "%s/%s", directory, entry->d_name);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *path = arena_printf(arena, "%s/%s", directory, names.items[i]);
 
-		if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0 &&
-		    stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+		if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
 			int64_t age_ns = amount_multiply(now_s - status.st_mtime, SECOND_NS);
 
 			*ARENA_PUSH(arena, listing.items, listing.count) = (struct keyed){
 				amount_subtract(age_ns, status.st_mtim.tv_nsec), path};
 		}
-	}
-	if (stream) {
-		closedir(stream);
 	}
 	sort_by_key(listing.items, listing.count);
 	return listing;

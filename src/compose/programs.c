@@ -25,10 +25,8 @@ static bool file_names_mpi(const struct checker *checker, const char *path)
 		bytes = path_probe_read_bytes(path, MAX_PROGRAM_BYTES, &length, &arena);
 	} while (!checker->never_waits && path_probe_wait());
 
-	bool found = bytes && (holds(bytes, length, "libmpi") || holds(bytes, length, "mpi4py")) &&
-		     !holds(bytes, length, "SLURM_PROCID"); /* which only srun sets for each task */
-
-	return found;
+	return bytes && (holds(bytes, length, "libmpi") || holds(bytes, length, "mpi4py")) &&
+	       !holds(bytes, length, "SLURM_PROCID"); /* which only srun sets for each task */
 }
 
 static bool is_python_file(const char *word)

@@ -19,9 +19,6 @@ struct sweep {
 };
 
 /* sweep_read.c */
-/* TEXT ends in NUL. */
-bool sweep_parse(const char *path, const char *text, size_t length, struct sweep *sweep,
-		 struct arena *arena, struct error *err);
 /* In the dashboard it also fails while the file has not been read yet. */
 bool sweep_read(const struct checker *checker, const char *path, struct sweep *sweep,
 		struct error *err);

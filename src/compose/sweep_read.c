@@ -100,8 +100,9 @@ static bool take_header(struct sweep *sweep, struct words cells, struct arena *a
 	return is_padded;
 }
 
-bool sweep_parse(const char *path, const char *text, size_t length, struct sweep *sweep,
-		 struct arena *arena, struct error *err)
+/* TEXT ends in NUL. */
+static bool sweep_parse(const char *path, const char *text, size_t length, struct sweep *sweep,
+			struct arena *arena, struct error *err)
 {
 	struct csv_reader reader = start_reading(text, arena);
 	struct words cells;

@@ -150,12 +150,9 @@ static void conclude(struct connect *connect, const struct cluster *cluster, con
 	const char *node = NULL;
 
 	if (server_is_on_loopback(connect->address)) {
-		int64_t count = hostlist_count(job->nodes);
-
-		node = arena_printf(arena, "%s@%s", cluster_facts(cluster).user->name,
-				    count > 0 && count <= UINT16_MAX
-					    ? hostlist_expand(&connect->round, job->nodes).items[0]
-					    : "");
+		node = arena_printf(
+			arena, "%s@%s", cluster_facts(cluster).user->name,
+			hostlist_count(job->nodes) > 0 ? hostlist_first(arena, job->nodes) : "");
 	}
 	connect->ssh = server_ssh_command(connect->address, connect->local_port, connect->login,
 					  node, arena);
@@ -324,10 +321,12 @@ static bool take_step(struct connect *connect, struct cluster *cluster, const st
 
 bool connect_advance(struct connect *connect, struct cluster *cluster)
 {
-	if (connect->state >= CONNECT_READY ||
-	    (connect->state == CONNECT_READING &&
-	     !cluster_has_answered(cluster, WANT(SOURCE_MY_JOBS)))) {
-		return connect->state >= CONNECT_READY;
+	if (connect->state >= CONNECT_READY) {
+		return true;
+	}
+	if (connect->state == CONNECT_READING &&
+	    !cluster_has_answered(cluster, WANT(SOURCE_MY_JOBS))) {
+		return false;
 	}
 	SCOPED(arena_fini) struct arena scratch = {0};
 	const struct job *job = running_job(connect, cluster, &scratch);

@@ -6,8 +6,7 @@
 
 enum {
 	TAIL_BYTES = 64 << 10,
-	/* For the scheduler's last words, or a log that it copies back, and for clocks that differ.
-	 */
+	/* The scheduler may still write to the log or copy it back, and clocks may differ. */
 	LATE_WRITE_S = 60
 };
 
@@ -35,7 +34,8 @@ static bool may_be_anothers(struct diagnosis *diagnosis)
 static void take_log(struct diagnosis *diagnosis)
 {
 	const struct log *log = &diagnosis->log;
-	struct arena *arena = &diagnosis->arena, scratch = {0};
+	struct arena *arena = &diagnosis->arena;
+	SCOPED(arena_fini) struct arena scratch = {0};
 	const char *note = "Its log is empty.";
 	struct log_lines lines = {0};
 
@@ -55,7 +55,6 @@ static void take_log(struct diagnosis *diagnosis)
 		diagnosis->path = arena_strdup(arena, buf_text(&log->path));
 	}
 	diagnosis->note = diagnosis->path ? NULL : text_or(diagnosis->note, note);
-	arena_fini(&scratch);
 }
 
 bool diagnosis_advance(struct diagnosis *diagnosis, struct cluster *cluster)

@@ -28,8 +28,7 @@ struct job_use {
 	double busy_cpus;	  /* the most that one job kept busy, on average */
 	int64_t peak_mem_bytes, elapsed_s;
 	bool memory_is_estimate;
-	/* Of the jobs whose GPUs were measured: the mean share, and the time that they left idle.
-	 */
+	/* Of the jobs whose GPUs were measured: the mean share, and the idle time. */
 	double gpu;
 	int64_t idle_gpu_s;
 	bool gpu_is_peak; /* so the share is at most that, and the idle time at least */

@@ -216,23 +216,23 @@ static const struct clue *best_clue(struct clues clues, struct words lines,
 		if (!clue->sign || !clue->sign->is_weak || is_shells_code(detail->exit_code)) {
 			return !last || is_final(clue, lines, detail) ? clue : last;
 		}
-		last = last ? last : clue;
+		if (!last) {
+			last = clue;
+		}
 	}
 	return last;
 }
 
 static void quote(struct failure *failure, const char *line, struct arena *arena)
 {
-	struct buf cut = {0};
-
 	line += strspn(line, " ");
 	const char *end = line;
 
 	while (*end && end - line < LONGEST_LINE) {
 		text_decode(&end);
 	}
-	buf_printf(&cut, "%.*s%s", (int)(end - line), line, *end ? "..." : "");
-	words_add_unique(&failure->lines, arena, buf_finish(&cut, arena));
+	words_add_unique(&failure->lines, arena,
+			 arena_printf(arena, "%.*s%s", (int)(end - line), line, *end ? "..." : ""));
 }
 
 static void quote_last(struct failure *failure, struct words lines, struct arena *arena)

@@ -119,14 +119,13 @@ static bool has_text(const char *field, const char *value, bool whole)
 /* A waiting job may be in several queues, as "long,short". */
 static bool is_in_list(const char *list, const char *value)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct words items = words_split(&scratch, list, ",");
 	bool found = false;
 
 	for (size_t i = 0; i < items.count && !found; i++) {
 		found = has_text(items.items[i], value, true);
 	}
-	arena_fini(&scratch);
 	return found;
 }
 
@@ -138,7 +137,7 @@ static bool names_a_node(const char *nodes, const char *value)
 	}
 	int64_t count = hostlist_count(nodes);
 	bool is_list = !strpbrk(value, "*?") && known(hostlist_count(value)), found = false;
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct words hosts = known(count) && count <= MAX_JOB_NODES
 				     ? hostlist_expand(&scratch, nodes)
 				     : (struct words){0};
@@ -147,7 +146,6 @@ static bool names_a_node(const char *nodes, const char *value)
 		found = is_list ? hostlist_contains(value, hosts.items[i])
 				: has_text(hosts.items[i], value, true);
 	}
-	arena_fini(&scratch);
 	return found;
 }
 

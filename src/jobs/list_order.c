@@ -61,7 +61,7 @@ void jobs_sort(struct job_set jobs, enum job_order order, bool ended, bool rever
 {
 	static const char *(*const texts[ORDER_COUNT])(const void *job) = {
 		[ORDER_NAME] = name_of, [ORDER_USER] = user_of, [ORDER_QUEUE] = queue_of};
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	size_t count = jobs.count;
 	struct keyed *keyed = arena_alloc(&arena, count * sizeof *keyed);
 
@@ -80,5 +80,4 @@ void jobs_sort(struct job_set jobs, enum job_order order, bool ended, bool rever
 	for (size_t i = 0; i < count; i++) {
 		jobs.items[reversed ? count - 1 - i : i] = keyed[i].item;
 	}
-	arena_fini(&arena);
 }

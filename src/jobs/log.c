@@ -92,14 +92,12 @@ void log_open_text(struct log *log, const char *text)
 static void start_finding(struct log *log, const struct job *job, struct log_name name)
 {
 	struct command_spec command = {0};
+	const char *directory = *name.glob == '/' ? "/" : text_or(job->directory, ".");
 
 	log->guess = job_path(job, name.path, &log->arena);
 	capture_plan_shell(&command, &log->arena, find_file);
 	words_add_all(&command.argv, &log->arena,
-		      WORDS(log->guess,
-			    arena_strdup(&log->arena,
-					 *name.glob == '/' ? "/" : text_or(job->directory, "."))));
-	words_add(&command.argv, &log->arena, name.glob);
+		      WORDS(log->guess, arena_strdup(&log->arena, directory), name.glob));
 	capture_start(&log->capture, log->cluster, &command, NULL);
 }
 

@@ -215,7 +215,8 @@ static void add_to_action(struct repoint *repoint, struct map *open, const char 
 
 static void plan(struct repoint *repoint, const struct cluster *cluster)
 {
-	struct arena *arena = &repoint->arena, scratch = {0};
+	struct arena *arena = &repoint->arena;
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct successor successor =
 		successor_of(cluster, repoint->old_id, repoint->new_id, &scratch);
 	const struct job_list *mine = successor.facts.my_jobs;
@@ -247,7 +248,6 @@ static void plan(struct repoint *repoint, const struct cluster *cluster)
 			     "again, 'berth why' offers the change.",
 			     repoint_name_jobs(blocked, arena), forgotten);
 	}
-	arena_fini(&scratch);
 }
 
 static void take_result(struct repoint *repoint, struct words ids,

@@ -115,9 +115,7 @@ static void apply_fix(struct rerun_builder *builder, const struct rerun_order *o
 		find_fix(&builder->checker, rerun->outgoing.job.script, order->fix_summary);
 
 	if (!fix.script || (order->in_parts && !parts_of_script(fix.script))) {
-		rerun->script = NULL;
-		rerun->notes = (struct words){0};
-		builder_note(
+		builder_fail(
 			builder,
 			"berth cannot make that fix in its script; 'berth check' shows the line.");
 		return;
@@ -125,7 +123,7 @@ static void apply_fix(struct rerun_builder *builder, const struct rerun_order *o
 	rerun->outgoing.job.script = fix.script;
 	builder->has_new_commands = order->in_parts;
 	builder->request = advice_read(&builder->checker, fix.script, strlen(fix.script));
-	builder_note(builder, arena_printf(builder->arena, "In the script: %s.", fix.summary));
+	builder_note(builder, "In the script: %s.", fix.summary);
 	builder_rewrite(builder);
 }
 
@@ -146,7 +144,7 @@ struct rerun rerun_changed(const struct cluster *cluster, const struct job *job,
 	if (rerun->doubt) {
 		builder_note(&builder,
 			     "It may differ from the job in more than the fix: check it first.");
-		builder_note(&builder, rerun->doubt);
+		builder_note(&builder, "%s", rerun->doubt);
 	}
 	sent->variables = without_old_places(sent->variables, job, change, arena);
 	builder.checker = outgoing_checker(cluster, &rerun->outgoing, arena);

@@ -67,15 +67,25 @@ void request_overlay(struct request *request, const struct request *change)
 	}
 }
 
-void builder_note(struct rerun_builder *builder, const char *sentence)
+void builder_note(struct rerun_builder *builder, const char *format, ...)
 {
-	words_add(&builder->rerun.notes, builder->arena, sentence);
+	va_list args;
+
+	va_start(args, format);
+	words_add(&builder->rerun.notes, builder->arena,
+		  arena_vprintf(builder->arena, format, args));
+	va_end(args);
 }
 
-/*
- * Keeps the first doubt. ADVICE is added only for an ended job, which 'berth resubmit'
- * takes.
- */
+bool builder_fail(struct rerun_builder *builder, const char *why)
+{
+	builder->rerun.script = NULL;
+	builder->rerun.notes = (struct words){0};
+	builder_note(builder, "%s", why);
+	return false;
+}
+
+/* Keeps the first doubt. ADVICE is only for an ended job, which 'berth resubmit' takes. */
 static void doubt(struct rerun_builder *builder, const char *why, const char *advice)
 {
 	if (why && !builder->rerun.doubt) {
@@ -151,11 +161,8 @@ bool builder_rewrite(struct rerun_builder *builder)
 	struct error err;
 
 	job->script = advice_write(&builder->checker, &builder->request, job->script, &fault, &err);
-	rerun->script = job->script;
 	if (!job->script) {
-		rerun->notes = (struct words){0};
-		builder_note(builder, arena_strdup(builder->arena, err.text));
-		return false;
+		return builder_fail(builder, err.text);
 	}
 	const char *whole =
 		ops->embed ? ops->embed(job->script, job->arguments, job->directory, builder->arena)
@@ -226,9 +233,7 @@ static bool keep_tasks(struct rerun_builder *builder, struct restated *restated)
 	struct task_subset subset = script_for_tasks(&builder->checker, job, builder->tasks);
 
 	if (!subset.script) {
-		builder->rerun.notes = (struct words){0};
-		builder_note(builder, subset.doubt);
-		return false;
+		return builder_fail(builder, subset.doubt);
 	}
 	restated->script = job->script = subset.script;
 	restated->doubt = text_or(restated->doubt, subset.doubt);
@@ -253,7 +258,7 @@ bool builder_restore(struct rerun_builder *builder, const struct rerun_order *or
 		.saving_msu = UNKNOWN,
 	};
 	if (!restated.script) {
-		builder_note(builder, restated.doubt);
+		builder_note(builder, "%s", restated.doubt);
 		return false;
 	}
 	builder->checker = outgoing_checker(builder->cluster, &rerun->outgoing, builder->arena);
@@ -310,8 +315,7 @@ void builder_choose_tasks(struct rerun_builder *builder, struct job_set all, con
 			      format_count(found).text, format_count(asked).text),
 		      by_hand(builder, id));
 	}
-	builder_note(builder, arena_printf(builder->arena, "It runs these array tasks: %s.",
-					   text_or(chosen, "as before")));
+	builder_note(builder, "It runs these array tasks: %s.", text_or(chosen, "as before"));
 }
 
 /* The job's old form, with only the fields changed that the rerun changes. */
@@ -347,10 +351,9 @@ struct rerun builder_finish(struct rerun_builder *builder)
 	struct words arguments = rerun->outgoing.job.arguments;
 
 	if (rerun->script && arguments.count) {
-		builder_note(builder,
-			     arena_printf(builder->arena, "Its script is given %s: %s",
-					  format_counted((int64_t)arguments.count, "argument").text,
-					  words_quote_shell(builder->arena, arguments)));
+		builder_note(builder, "Its script is given %s: %s",
+			     format_counted((int64_t)arguments.count, "argument").text,
+			     words_quote_shell(builder->arena, arguments));
 	}
 	if (rerun->script && !builder->has_new_commands) {
 		carry_form(builder);
@@ -363,12 +366,10 @@ void builder_note_only_kept(struct rerun_builder *builder, const char *id)
 	struct arena *arena = builder->arena;
 	const struct kept_job *kept = builder->search->kept;
 
-	builder_note(
-		builder,
-		arena_printf(arena,
-			     "The scheduler does not list this job. This is berth's copy of the "
-			     "one that it submitted with that id at %s.",
-			     format_time(kept->sent_s, 0).text));
+	builder_note(builder,
+		     "The scheduler does not list this job. This is berth's copy of the one that "
+		     "it submitted with that id at %s.",
+		     format_time(kept->sent_s, 0).text);
 	if (!text_equal(kept->transport, kept_start(builder->cluster, id, arena).transport)) {
 		doubt(builder,
 		      arena_printf(arena,

@@ -19,7 +19,9 @@ struct rerun_builder {
 
 /* Sets in REQUEST whatever CHANGE sets. */
 void request_overlay(struct request *request, const struct request *change);
-void builder_note(struct rerun_builder *builder, const char *sentence);
+void builder_note(struct rerun_builder *builder, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Leaves no script, and WHY as the only note. It returns false. */
+bool builder_fail(struct rerun_builder *builder, const char *why);
 /* False, with a note, if the request cannot be written into the script. */
 bool builder_rewrite(struct rerun_builder *builder);
 /* The first step. False, with a note, if the job has no script. */

@@ -92,7 +92,7 @@ struct server_address server_address_in_log(const char *log, const struct job *j
 			continue;
 		}
 		if (text_equal(found.host, "0.0.0.0") && hostlist_count(job->nodes) == 1) {
-			found.host = hostlist_expand(arena, job->nodes).items[0];
+			found.host = hostlist_first(arena, job->nodes);
 		}
 		if (server_is_on_loopback(found)) {
 			on_loopback = found;

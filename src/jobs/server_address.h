@@ -13,8 +13,7 @@ struct server_address {
 
 /* The URL that TEXT starts with, which must name a port. */
 struct server_address server_address_parse(const char *text, struct arena *arena);
-/* The latest URL in JOB's LOG that is of a server on its nodes; one on loopback only as a last
- * resort. */
+/* The latest URL in JOB's LOG of a server on its nodes; or else of one on loopback. */
 struct server_address server_address_in_log(const char *log, const struct job *job,
 					    struct arena *arena);
 /* Whether only its own node can reach it. */
@@ -35,8 +34,7 @@ struct ssh_login {
  */
 struct ssh_login server_login(const char *user, const char *published, const char *name,
 			      const char *connection, struct arena *arena);
-/* The command for the user's own computer. NODE, as "user@node", is needed for a server on
- * loopback. */
+/* The command for the user's own computer. A server on loopback needs NODE, as "user@node". */
 const char *server_ssh_command(struct server_address address, int64_t local_port,
 			       struct ssh_login login, const char *node, struct arena *arena);
 

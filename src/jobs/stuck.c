@@ -112,7 +112,7 @@ struct check_result stuck_check(const struct checker *checker, const struct job 
 /* A few words on why JOB can never start; empty if it can. */
 static char *find_fault(const struct checker *checker, const struct job *job)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct checker brief = *checker;
 	const char *fault = "";
 
@@ -124,10 +124,7 @@ static char *find_fault(const struct checker *checker, const struct job *job)
 			fault = text_or(result.findings[i].brief, "cannot start");
 		}
 	}
-	char *kept = arena_strdup(checker->arena, fault);
-
-	arena_fini(&scratch);
-	return kept;
+	return arena_strdup(checker->arena, fault);
 }
 
 /* Jobs with the same key get the same answer. */
@@ -167,9 +164,9 @@ static void mark(struct job **job, const char *words, struct arena *arena)
 
 static void mark_by_rules(const struct checker *checker, struct job_list *list)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map faults = {0};
-	struct buf key = {0};
+	SCOPED(buf_fini) struct buf key = {0};
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct job *job = list->items[i];
@@ -186,8 +183,6 @@ static void mark_by_rules(const struct checker *checker, struct job_list *list)
 			mark(&list->items[i], fault->value, checker->arena);
 		}
 	}
-	buf_fini(&key);
-	arena_fini(&scratch);
 }
 
 /* The id of the heterogeneous job that JOB is a component of, or nothing. */
@@ -201,7 +196,7 @@ static struct label het_id(const struct job *job)
 /* The components of a heterogeneous job start together or not at all. */
 static void mark_by_components(struct job_list *list, struct arena *arena)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map stuck_ids = {0};
 
 	for (size_t i = 0; i < list->count; i++) {
@@ -218,7 +213,6 @@ static void mark_by_components(struct job_list *list, struct arena *arena)
 			mark(&list->items[i], "a component is stuck", arena);
 		}
 	}
-	arena_fini(&scratch);
 }
 
 /* DEAD_ENDS are the jobs that are stuck or have failed. NULL if none of them stands in the way. */
@@ -244,11 +238,10 @@ static const char *find_failed_dependency(struct job_dependencies needs,
 static void mark_by_dependencies(const struct job_ops *ops, struct job_list *list,
 				 struct arena *arena)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map dead_ends = {0}, begun = {0};
 
-	/* With aftercorr, a job can follow the tasks that run even if others of the array are
-	 * stuck. */
+	/* With aftercorr, a job follows the tasks that run, even if others are stuck. */
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->items[i]->group && !list->items[i]->stuck) {
 			map_enter(&begun, &scratch, list->items[i]->group)->value = list->items[i];
@@ -277,7 +270,6 @@ static void mark_by_dependencies(const struct job_ops *ops, struct job_list *lis
 				*job;
 		}
 	}
-	arena_fini(&scratch);
 }
 
 const struct job_list *stuck_mark(const struct cluster *cluster, struct arena *arena)
@@ -324,7 +316,7 @@ const struct job_list *stuck_mark_all(const struct cluster *cluster, const struc
 	}
 	struct job_list *list = arena_copy(arena, all, sizeof *all);
 	const char *user = cluster_facts(cluster).user->name;
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map pending = pending_by_id(mine, &scratch);
 
 	list->items = arena_copy(arena, (const void *)all->items, all->count * sizeof *all->items);
@@ -338,7 +330,6 @@ const struct job_list *stuck_mark_all(const struct cluster *cluster, const struc
 			list->items[i] = own;
 		}
 	}
-	arena_fini(&scratch);
 	return list;
 }
 
@@ -359,7 +350,7 @@ bool stuck_agrees_with_all(const struct cluster *cluster, const struct job_list 
 	if (!all || !mine) {
 		return false;
 	}
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map pending = pending_by_id(mine, &scratch);
 	bool agrees = true;
 
@@ -372,7 +363,6 @@ bool stuck_agrees_with_all(const struct cluster *cluster, const struct job_list 
 			agrees = own && look_alike(own, job);
 		}
 	}
-	arena_fini(&scratch);
 	return agrees;
 }
 

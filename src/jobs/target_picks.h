@@ -18,8 +18,7 @@ struct target_chooser {
 	struct arena *arena, scratch;
 	struct map by_number; /* a job_set for each number that an id can start with */
 	struct map tasks;  /* a job_set for each single task's id, to avoid a scan of its array */
-	struct map queued; /* an array_count of all that is queued, for each array or heterogeneous
-			      job */
+	struct map queued; /* an array_count for each array or heterogeneous job */
 	struct map picked; /* by the job's id */
 	struct job_pick **picks;
 	size_t pick_count;

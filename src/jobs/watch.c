@@ -15,9 +15,8 @@ struct sighting {
 
 static void tell(struct watch *watch, int64_t *count, const struct job *job, const char *what)
 {
-	bool outranked = watch->failed || (count != &watch->failed && watch->first.length);
-
-	if (!outranked) {
+	/* The first news is named, unless a later one is the first failure. */
+	if (!watch->failed && (count == &watch->failed || !watch->first.length)) {
 		buf_clear(&watch->first);
 		buf_printf(&watch->first, "Job %s (%s) %s", job->id, text_or(job->name, "no name"),
 			   what);

@@ -19,8 +19,7 @@ struct why_context {
 	struct checker checker;
 	const struct job_ops *ops;
 	struct arena *arena;
-	const char
-		*held_dependency; /* the id of a held job that it cannot start without, or NULL */
+	const char *held_dependency; /* the id of a held job that it needs, or NULL */
 };
 
 static PRINTF_LIKE(4, 5) struct finding *add(struct why *why, struct arena *arena, const char *rule,
@@ -197,11 +196,6 @@ static void add_dependencies(struct why_context *context, const struct job_list 
 	}
 }
 
-bool why_is_in_line(const struct job *job)
-{
-	return job_is_in_line(job);
-}
-
 static bool shares_queue(const struct job *job, struct words queues)
 {
 	for (const char *at = job->queue; at && *at; at += *at == ',') {
@@ -237,7 +231,7 @@ static void add_queue_position(struct why_context *context)
 	for (size_t i = 0; i < facts->all_jobs->count; i++) {
 		const struct job *other = facts->all_jobs->items[i];
 
-		if (why_is_in_line(other) && shares_queue(other, queues) &&
+		if (job_is_in_line(other) && shares_queue(other, queues) &&
 		    !text_equal(other->id, job->id) &&
 		    (other->priority > priority ||
 		     (other->priority == priority &&
@@ -269,9 +263,10 @@ static void add_fair_share(struct why_context *context)
 	const struct facts *facts = &context->checker.facts;
 	const struct job *job = context->why.job;
 	const struct assoc_usage *own = fair_share_find(facts, job->account, job->queue);
-	const char *recovery = own ? fair_share_recovery(facts, own, context->arena) : NULL;
 
 	if (own) {
+		const char *recovery = fair_share_recovery(facts, own, context->arena);
+
 		add(&context->why, context->arena, "fair-share", "Your fair share is %s%s%s",
 		    fair_share_standing(own, context->arena), *recovery ? " " : "", recovery);
 	}
@@ -288,7 +283,7 @@ static void add_estimate(struct why_context *context)
 		    "%s expects it to start at %s, in %s. That is only an estimate.", title,
 		    format_time(why->job->start_s, now_s).text,
 		    format_duration(why->job->start_s - now_s).text);
-	} else if (why_is_in_line(why->job)) {
+	} else if (job_is_in_line(why->job)) {
 		add(why, context->arena, "estimate", "%s has no estimate of its start yet.", title);
 	}
 }
@@ -339,7 +334,7 @@ static void explain_wait(struct why_context *context, const struct cluster *clus
 		for (size_t i = 0; i < full.count; i++) {
 			add(why, context->arena, "held-by", "%s", full.items[i]);
 		}
-		if (why_is_in_line(job) && !full.count) {
+		if (job_is_in_line(job) && !full.count) {
 			add_queue_position(context);
 		}
 		add_forecast(context, cluster);
@@ -408,7 +403,7 @@ void why_ask_priority(struct capture *capture, struct cluster *cluster, const st
 	const struct job_ops *ops = cluster_job_ops(cluster);
 	struct command_spec command = {0};
 
-	if (ops->plan_priority && why_is_in_line(job) && cluster_mode(cluster) == CLUSTER_LIVE) {
+	if (ops->plan_priority && job_is_in_line(job) && cluster_mode(cluster) == CLUSTER_LIVE) {
 		ops->plan_priority(job, arena, &command);
 		capture_start(capture, cluster, &command, NULL);
 	}
@@ -422,7 +417,7 @@ void why_add_priority(struct why *why, const struct capture *capture, const stru
 			? cluster_job_ops(cluster)->read_priority(buf_text(&capture->output), arena)
 			: NULL;
 
-	if (why_is_in_line(why->job) && known(why->job->priority)) {
+	if (job_is_in_line(why->job) && known(why->job->priority)) {
 		add(why, arena, "priority", "Its priority is %s%s%s.",
 		    format_count(why->job->priority).text, factors ? ", from " : "",
 		    text_or(factors, ""));

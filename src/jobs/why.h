@@ -3,6 +3,7 @@
 #define BERTH_JOBS_WHY_H
 
 #include "base/table.h"
+#include "forecast/seen.h"
 #include "forecast/start.h"
 #include "jobs/stuck.h"
 #include "session/capture.h"
@@ -40,8 +41,6 @@ struct why {
 
 /* JOB is one of stuck_mark's if it is the user's. */
 struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena);
-/* Whether its place in line matters, for which all jobs and its priority are worth asking for. */
-bool why_is_in_line(const struct job *job);
 /* Asks what makes up its priority, if the scheduler can tell. ARENA must outlast CAPTURE. */
 void why_ask_priority(struct capture *capture, struct cluster *cluster, const struct job *job,
 		      struct arena *arena);

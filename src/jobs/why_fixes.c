@@ -130,8 +130,7 @@ static void add_fixes(struct why *why, const struct checker *checker, const stru
 	for (size_t i = 0; i < fixes.count; i++) {
 		const struct review *fixed = &fixes.items[i].review;
 
-		/* Most of such an expression is the scheduler's own, and no script can drop that.
-		 */
+		/* No script can drop the scheduler's own part of such an expression. */
 		if (request.features && !fixed->request.features &&
 		    rules_field_words(checker->adapter->rules, FIELD_FEATURES).is_expression) {
 			continue;

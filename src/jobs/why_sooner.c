@@ -11,7 +11,7 @@ static bool waits_for_room(const struct job *job, const struct check_result *res
 {
 	const struct finding *wait = check_result_find(result, RULE_WAITS);
 
-	return why_is_in_line(job) ||
+	return job_is_in_line(job) ||
 	       (job->wait == WAIT_AT_LIMIT && !job->group && !job->dependency) ||
 	       (job->wait == WAIT_OTHERWISE && !job->dependency && wait &&
 		wait->waits_for == WAITS_FOR_NODES);

@@ -5,8 +5,48 @@
 #include "check/doubt.h"
 #include "run/signals.h"
 #include "session/capture.h"
+#include "session/multi_cluster.h"
 
+#include <inttypes.h>
 #include <string.h>
+
+/* Everything that the answer depends on. */
+static const char *key_of(const struct outgoing *job, struct arena *arena)
+{
+	struct words directory = {(const char *[]){job->job.directory}, job->job.directory != NULL};
+
+	return arena_printf(arena, "%d %" PRId64 " (%s) (%s) (%s) %s", job->is_rerun, job->within_s,
+			    words_quote_shell(arena, directory),
+			    words_quote_shell(arena, job->job.variables),
+			    words_quote_shell(arena, job->command), job->job.script);
+}
+
+const struct dry_run *dry_runs_find(struct cluster *cluster, const struct outgoing *job,
+				    struct arena *arena)
+{
+	SCOPED(arena_fini) struct arena scratch = {0};
+
+	return dry_runs_answer(cluster, key_of(job, &scratch), arena);
+}
+
+/* Asks about JOB, unless a dry run is running. NAME is for a script that gives none. */
+static void dry_runs_start(struct cluster *cluster, const struct outgoing *job, const char *name)
+{
+	struct arena *arena = dry_runs_prepare(cluster);
+
+	if (!arena) {
+		return;
+	}
+	struct outgoing copy = outgoing_copy(job, arena);
+	struct action action = {.name = name, .command = copy.command, .within_s = copy.within_s};
+	struct command_spec command = {.as_login = true};
+
+	cluster_adapter(cluster)->plan_dry_run(&action, arena, &command);
+	command.argv = cluster_add_cluster_flag(cluster, command.argv, arena);
+	outgoing_prepare_step(cluster, &copy, &command, arena);
+	dry_runs_ask(cluster, key_of(job, arena), &command,
+		     copy.command.count ? NULL : copy.job.script);
+}
 
 /* A scheduler names a job after its script's file, which it cannot do for standard input. */
 static const char *default_name(const struct outgoing *job, const struct review *review)
@@ -114,14 +154,14 @@ struct review confirm_review(struct confirming *self, const struct outgoing *job
 	}
 	const char *obstacle = dry_runs_obstacle(self->cluster);
 
-	if (!obstacle && ++self->dry_runs >= MAX_DRY_RUNS) {
-		return review;
-	}
-	const struct dry_run *answer = obstacle ? NULL : ask(self, job, default_name(job, &review));
-
 	if (obstacle) {
 		return leave_open(review, obstacle, self->arena);
 	}
+	if (++self->dry_runs >= MAX_DRY_RUNS) {
+		return review;
+	}
+	const struct dry_run *answer = ask(self, job, default_name(job, &review));
+
 	if (answer && answer->outcome == DRY_RUN_UNANSWERED) {
 		return leave_open(review,
 				  arena_printf(self->arena, "that failed (%s)", answer->message),

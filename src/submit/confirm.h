@@ -10,13 +10,9 @@
 #include "session/dry_runs.h"
 #include "submit/outgoing.h"
 
-/* dry_runs.c: asking the scheduler about a job without submitting it. */
-
-/* The answer that JOB has had, copied into ARENA; or NULL. */
+/* The answer that JOB has had in a dry run, copied into ARENA; or NULL. */
 const struct dry_run *dry_runs_find(struct cluster *cluster, const struct outgoing *job,
 				    struct arena *arena);
-/* Asks about JOB, unless a dry run is running. NAME is for a script that gives none. */
-void dry_runs_start(struct cluster *cluster, const struct outgoing *job, const char *name);
 
 /* For one script, its other forms and its fixes together. */
 enum { MAX_DRY_RUNS = 8 };
@@ -34,8 +30,7 @@ struct confirming {
 /* REVIEW is the model's, of JOB. A guess that no dry run can settle becomes unknown. */
 struct review confirm_review(struct confirming *self, const struct outgoing *job,
 			     struct review review);
-/* Those of the model's FIXES of JOB that hold, given its confirmed REVIEW; and any that the site's
- * words suggest. */
+/* The model's FIXES that hold, given JOB's confirmed REVIEW; or one that a refusal hints at. */
 struct fix_list confirm_fixes(struct confirming *self, const struct outgoing *job,
 			      const struct review *review, struct fix_list fixes);
 /*

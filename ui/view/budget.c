@@ -141,9 +141,7 @@ static void draw_chart(const struct ledger *ledger, struct rect panel)
 	rect = take_left(&rect, days * width);
 	struct pen axis = pen_at(take_bottom(&rect, 1), 0);
 
-	draw_panel_note(
-		panel, false, title,
-		label_printf("up to %s", currency_format(ledger->currency, max_msu).text).text);
+	draw_top_note(panel, title, "up to %s", currency_format(ledger->currency, max_msu).text);
 	pen_put_right(&axis, TONE_MUTED, "today");
 	for (int day = 0, step = width > 1 ? WEEK_DAYS : days; day < days - 2; day += step) {
 		axis.x = rect.x + day * width;
@@ -177,9 +175,7 @@ static struct sheet notes_sheet(struct app *app, const struct budget_screen *sel
 {
 	struct sheet sheet = {.arena = &app->frame};
 
-	for (size_t i = 0; i < self->notes.count; i++) {
-		sheet_add_text(&sheet, TONE_PLAIN, self->notes.items[i]);
-	}
+	sheet_add_each(&sheet, TONE_PLAIN, self->notes);
 	return sheet;
 }
 
@@ -201,7 +197,7 @@ static void draw_pane(struct app *app, struct budget_screen *self, enum budget_p
 
 	self->lists[pane].unfocused = !self->in_pane || pane != self->pane;
 	if (table.row_count) {
-		list_draw(&self->lists[pane], &table, rect, &panel);
+		list_draw(&self->lists[pane], &table, rect, panel);
 	} else if (pane == PANE_MEMBERS && chosen(self)->kind != BUDGET_ACCOUNT &&
 		   budget_is_schedulers(chosen(self))) {
 		draw_empty(rect, TONE_MUTED,
@@ -258,8 +254,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 							2);
 
 			self->chooser.unfocused = self->in_pane;
-			list_draw(&self->chooser, &table, draw_panel(panel, TONE_STRONG, "Budgets"),
-				  &panel);
+			list_draw_panel(&self->chooser, &table, panel, "Budgets");
 		}
 		draw_summary(app, self, &rect);
 	}

@@ -58,9 +58,7 @@ static void add_result(struct sheet *sheet, const struct caches_dialog *self)
 		       self->move.is_moving ? "Done. It applies in each new shell; 'berth caches "
 					      "--undo' puts everything back."
 					    : "Everything is already set up.");
-	for (size_t i = 0; i < self->report.notes.count; i++) {
-		sheet_add_text(sheet, TONE_WARNING, self->report.notes.items[i]);
-	}
+	sheet_add_each(sheet, TONE_WARNING, self->report.notes);
 }
 
 void caches_dialog_draw(struct caches_dialog *self, struct app *app, struct rect screen,

@@ -168,9 +168,9 @@ static void draw_level(struct app *app, struct cluster_screen *self, struct rect
 	struct table table = level_table(self);
 	struct rect rect = draw_panel(panel, TONE_STRONG, level_title(app, self));
 
-	draw_panel_note(panel, false, level_title(app, self),
-			node_group_load_is_known(&self->all) ? "free/total" : "as published");
-	list_draw(&self->lists[self->level], &table, rect, &panel);
+	draw_top_note(panel, level_title(app, self), "%s",
+		      node_group_load_is_known(&self->all) ? "free/total" : "as published");
+	list_draw(&self->lists[self->level], &table, rect, panel);
 	if (!table.row_count && !self->queues.nodes_known) {
 		app_draw_missing(app, rect, SOURCE_NODES);
 	} else if (!table.row_count) {
@@ -194,8 +194,7 @@ static void draw_group(struct app *app, const struct cluster_screen *self,
 		struct rect panel = take_top(
 			&rect, has_load ? list_height(&table, rect.w - 4, spare - 2) + 2 : spare);
 
-		list_draw(&(struct list){.unfocused = true}, &table,
-			  draw_panel(panel, TONE_STRONG, "Kinds of node"), &panel);
+		list_draw_panel(&(struct list){.unfocused = true}, &table, panel, "Kinds of node");
 	}
 	if (has_load) {
 		load_grid_draw(group, rect);

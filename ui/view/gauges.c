@@ -39,8 +39,7 @@ struct pen draw_budget_gauge(struct rect *rect, const struct budget *budget)
 	pen_put(&pen, tone == TONE_ACCENT || tone == TONE_PLAIN ? TONE_STRONG : tone,
 		budget_headline(budget).text);
 	if (has_bar(budget)) {
-		pen_put_right(&pen, TONE_MUTED,
-			      label_printf(" %s used", format_percent(taken).text).text);
+		pen_put_right(&pen, TONE_MUTED, " %s used", format_percent(taken).text);
 	}
 	pen = pen_at(take_top(rect, 1), 0);
 	put_legend(&pen, tone, has_bar(budget) ? glyph(GLYPH_SOLID) : NULL, "spent",
@@ -90,10 +89,8 @@ void draw_place_gauge(struct rect *rect, const struct cluster *cluster, const st
 	if (!detailed && (place->status.error || quota->basis == QUOTA_FILESYSTEM)) {
 		pen_put(&pen, TONE_MUTED, place->status.error ? "stale " : "disk ");
 	}
-	pen_put_right(&pen, alarming ? quota_usage_tone(usage) : TONE_PLAIN,
-		      label_printf(" %14s %s", quota_usage_describe(quota, usage).text,
-				   alarming ? "!" : " ")
-			      .text);
+	pen_put_right(&pen, alarming ? quota_usage_tone(usage) : TONE_PLAIN, " %14s %s",
+		      quota_usage_describe(quota, usage).text, alarming ? "!" : " ");
 	if (quota_usage_fraction(usage) >= 0) {
 		pen_gauge(&pen, quota_usage_tone(usage), quota_usage_fraction(usage),
 			  pen.right - pen.x);

@@ -1,6 +1,5 @@
 #include "ui/view/job_list.h"
 
-#include "advice/wording.h"
 #include "base/text.h"
 #include "budget/charge.h"
 
@@ -93,7 +92,7 @@ struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct 
 	const char *title = fit_title(rows, name, panel.w - 4, &app->frame);
 	struct rect rect = draw_panel(panel, TONE_STRONG, title);
 
-	draw_panel_note(panel, false, title, text_or(note, ""));
+	draw_top_note(panel, title, "%s", text_or(note, ""));
 	return rect;
 }
 
@@ -115,86 +114,8 @@ void job_list_draw(struct app *app, struct list *list, const struct job_rows *ro
 
 		pen_put(&pen, TONE_MUTED, "You have no jobs in the queue. These ended lately:");
 	}
-	list_draw(list, &table, rect, &panel);
+	list_draw(list, &table, rect, panel);
 	if (!rows->count) {
 		draw_no_jobs(app, rows, rect);
 	}
-}
-
-static void add_state(struct sheet *sheet, const struct job_row *row, bool explained)
-{
-	const struct job *job = row->job;
-	struct buf counts = {0};
-
-	if (row->is_array) {
-		job_counts_describe(job_row_counts(row), &counts);
-		sheet_add(sheet, "Array", TONE_PLAIN, "%s; below is %s",
-			  buf_finish(&counts, sheet->arena), job->id);
-	}
-	if (!explained || !job_is_waiting(job)) {
-		sheet_add(sheet, "State", job_tone(job), "%s%s%s",
-			  state_label(job_state_word(job), job->native_state).text,
-			  job->reason_words ? ": " : "", text_or(job->reason_words, ""));
-	}
-}
-
-static void add_times(struct sheet *sheet, const struct job_rows *rows, const struct job *job,
-		      int64_t now_s)
-{
-	bool unlimited = job->wall_s.kind == LIMIT_NONE;
-	struct label limit =
-		unlimited ? label_printf("no limit") : limit_format(job->wall_s, format_duration);
-
-	if (job_is_active(job)) {
-		sheet_add(sheet, "Time", TONE_PLAIN, "%s %s %s, since %s",
-			  format_duration(job_elapsed_s(rows, job)).text, unlimited ? "with" : "of",
-			  limit.text, format_time(job->start_s, now_s).text);
-		return;
-	}
-	sheet_add(sheet, "Time", TONE_PLAIN, "asks for %s; submitted %s", limit.text,
-		  format_time(job->submit_s, now_s).text);
-}
-
-void job_add_why(struct sheet *sheet, const struct why *why)
-{
-	sheet_add(sheet, NULL, why->tone, "%s", why->headline);
-	for (size_t i = 0; i < why->finding_count; i++) {
-		const struct finding *finding = &why->findings[i];
-		const char *advice = why_advice(why, finding);
-
-		sheet_add(sheet, i ? "" : "Why", TONE_PLAIN, "%s%s%s", finding->message,
-			  advice ? " " : "", text_or(advice, ""));
-	}
-	for (size_t i = 0; i < why->fix_count; i++) {
-		const char *title = why->fixes[i].is_sooner ? "Sooner" : "Fix";
-
-		sheet_add(sheet,
-			  i && why->fixes[i].is_sooner == why->fixes[i - 1].is_sooner ? "" : title,
-			  TONE_GOOD, "%s", job_fix_describe(&why->fixes[i], sheet->arena));
-	}
-}
-
-void job_details(struct sheet *sheet, struct app *app, const struct job_rows *rows,
-		 const struct job_row *row, bool explained)
-{
-	const struct job *job = row->job;
-	const char *cost = charge_so_far(app->cluster, job, job_elapsed_s(rows, job), sheet->arena);
-
-	sheet_add(sheet, "Name", TONE_STRONG, "%s", text_or(job->name, ""));
-	add_state(sheet, row, explained);
-	sheet_add(sheet, "Owner", TONE_PLAIN, "%s%s%s%s%s", text_or(job->user, "?"),
-		  job->account ? ", account " : "", text_or(job->account, ""),
-		  job->qos ? ", QOS " : "", text_or(job->qos, ""));
-	sheet_add(sheet, "Where", TONE_PLAIN, "%s%s%s%s%s", job->queue ? rows->queue_word : "",
-		  job->queue ? " " : "", text_or(job->queue, ""),
-		  job->queue && job->nodes ? ", on " : "", text_or(job->nodes, ""));
-	sheet_add(sheet, "Size", TONE_PLAIN, "%s, %s, %s%s%s",
-		  format_counted(job->node_count, "node").text,
-		  format_counted(job->cpus, "CPU").text, format_bytes(job->mem_bytes).text,
-		  job->gpus || job->gpu_shards ? ", " : "", job_gpus(job).text);
-	add_times(sheet, rows, job, cluster_facts(app->cluster).now_s);
-	if (cost) {
-		sheet_add(sheet, "Cost", TONE_PLAIN, "%s", cost);
-	}
-	sheet_add(sheet, "Work dir", TONE_PLAIN, "%s", text_or(job->directory, ""));
 }

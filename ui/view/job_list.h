@@ -1,9 +1,8 @@
-/* A panel of jobs, and the details of one: shared by the views that list jobs. */
+/* A panel of jobs, for the views that list them. */
 #ifndef BERTH_UI_VIEW_JOB_LIST_H
 #define BERTH_UI_VIEW_JOB_LIST_H
 
 #include "jobs/list.h"
-#include "jobs/why.h"
 #include "ui/app.h"
 #include "ui/widget/list.h"
 #include "ui/widget/sheet.h"
@@ -26,9 +25,5 @@ struct rect job_list_panel(struct app *app, const struct job_rows *rows, struct 
 /* That panel, with the queue's columns. */
 void job_list_draw(struct app *app, struct list *list, const struct job_rows *rows,
 		   struct rect panel, const char *name, const char *note);
-void job_add_why(struct sheet *sheet, const struct why *why);
-/* With EXPLAINED, the sheet already says why the job waits. */
-void job_details(struct sheet *sheet, struct app *app, const struct job_rows *rows,
-		 const struct job_row *row, bool explained);
 
 #endif

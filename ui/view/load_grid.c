@@ -183,5 +183,5 @@ void load_grid_draw(const struct node_group *group, struct rect panel)
 			note = label_printf("%s, %zu per cell", note.text, grid.nodes_per_cell);
 		}
 	}
-	draw_panel_note(panel, false, "Load", note.text);
+	draw_top_note(panel, "Load", "%s", note.text);
 }

@@ -20,7 +20,7 @@ static void add_free(struct sheet *sheet, const struct node_group *group)
 		buf_printf(&text, ", %s of %s %s", format_count(gpu->share.free).text,
 			   format_count(gpu->share.total).text, text_or(gpu->type, "GPUs"));
 	}
-	sheet_add(sheet, "Free", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
+	sheet_add_field(sheet, "Free", buf_finish(&text, sheet->arena));
 }
 
 static void add_states(struct sheet *sheet, const struct node_group *group)
@@ -38,13 +38,13 @@ static void add_states(struct sheet *sheet, const struct node_group *group)
 				   node_state_name(state));
 		}
 	}
-	sheet_add(sheet, "Nodes", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
+	sheet_add_field(sheet, "Nodes", buf_finish(&text, sheet->arena));
 }
 
 static void add_features(struct sheet *sheet, const struct node_group *group)
 {
-	sheet_add(sheet, "Features", TONE_PLAIN, "%s",
-		  words_join(sheet->arena, node_group_features(group, sheet->arena), ", "));
+	sheet_add_field(sheet, "Features",
+			words_join(sheet->arena, node_group_features(group, sheet->arena), ", "));
 }
 
 static void add_time(struct sheet *sheet, const struct queue_row *row, const char *queue_word)
@@ -69,7 +69,7 @@ static void add_time(struct sheet *sheet, const struct queue_row *row, const cha
 	if (usual.kind == LIMIT_SET) {
 		buf_printf(&text, "; default %s", format_duration(usual.value).text);
 	}
-	sheet_add(sheet, "Time", TONE_PLAIN, "%s", buf_finish(&text, sheet->arena));
+	sheet_add_field(sheet, "Time", buf_finish(&text, sheet->arena));
 }
 
 void details_add_queue(struct sheet *sheet, const struct queue_row *row,
@@ -98,7 +98,7 @@ void details_add_queue(struct sheet *sheet, const struct queue_row *row,
 		sheet_add(sheet, "Jobs", TONE_PLAIN, "%s; %s",
 			  effective->whole_nodes ? "get whole nodes" : "share nodes",
 			  preemption[effective->preemption]);
-		sheet_add(sheet, "About", TONE_PLAIN, "%s", text_or(row->queue->about, ""));
+		sheet_add_field(sheet, "About", row->queue->about);
 		sheet_add(sheet, "Source", TONE_MUTED, "%s", text_or(row->queue->source, ""));
 	}
 	if (row->nodes_known) {
@@ -160,14 +160,14 @@ void details_add_nodes(struct sheet *sheet, const struct node_group *group,
 			  text_or(gpu->model, "?"), text_or(gpu->capability, "?"),
 			  text_or(gpu->driver, "?"), format_bytes(gpu->mem_bytes).text);
 	}
-	sheet_add(sheet, "Processor", TONE_PLAIN, "%s", text_or(kind->processor, ""));
-	sheet_add(sheet, "Disk", TONE_PLAIN, "%s",
-		  kind->disk_bytes > 0 ? format_bytes(kind->disk_bytes).text : "");
+	sheet_add_field(sheet, "Processor", kind->processor);
+	sheet_add_field(sheet, "Disk",
+			kind->disk_bytes > 0 ? format_bytes(kind->disk_bytes).text : "");
 	add_free(sheet, group);
 	add_features(sheet, group);
-	sheet_add(sheet, "About", TONE_PLAIN, "%s", text_or(kind->about, ""));
+	sheet_add_field(sheet, "About", kind->about);
 	sheet_add(sheet, "Source", TONE_MUTED, "%s", text_or(kind->source, ""));
 	if (group->count > 1) {
-		sheet_add(sheet, "Names", TONE_PLAIN, "%s", node_group_hosts(group, sheet->arena));
+		sheet_add_field(sheet, "Names", node_group_hosts(group, sheet->arena));
 	}
 }

@@ -126,8 +126,7 @@ static void draw_budget(struct app *app, const struct overview *self, struct rec
 	struct pen pen = pen_at(rect, 0);
 
 	if (self->budgets.count > 2) {
-		pen_put_right(&pen, TONE_MUTED,
-			      label_printf(" +%zu more", self->budgets.count - 2).text);
+		pen_put_right(&pen, TONE_MUTED, " +%zu more", self->budgets.count - 2);
 	}
 	const struct budget *second = first + 1;
 
@@ -162,8 +161,7 @@ static void draw_storage(struct app *app, const struct overview *self, struct re
 		pen_printf(&pen, TONE_WARNING, "%s: press 6", self->caches_text);
 	}
 	if (count > rect.h) {
-		draw_panel_note(panel, true, NULL,
-				label_printf("%d more in 6 Storage", count - rect.h).text);
+		draw_bottom_note(panel, "%d more in 6 Storage", count - rect.h);
 	}
 	for (int i = 0; i < count; i++) {
 		draw_place_gauge(&rect, app->cluster, &self->places.items[i],
@@ -211,11 +209,9 @@ static void draw_free_column(const char *heading, const struct free_item *items,
 
 		pen_field(&pen, TONE_PLAIN, items[i].name, name_width, false);
 		pen.x++;
-		pen_put_right(&pen, TONE_MUTED, label_printf(" %-5s", items[i].noun).text);
-		pen_put_right(&pen, share.free == 0 ? TONE_MUTED : TONE_PLAIN,
-			      label_printf(" %*s", figure_width,
-					   availability_format(share, format_count).text)
-				      .text);
+		pen_put_right(&pen, TONE_MUTED, " %-5s", items[i].noun);
+		pen_put_right(&pen, share.free == 0 ? TONE_MUTED : TONE_PLAIN, " %*s", figure_width,
+			      availability_format(share, format_count).text);
 		pen_gauge(&pen, TONE_ACCENT, availability_used(share), pen.right - pen.x);
 	}
 }
@@ -270,19 +266,14 @@ static void draw_free(struct app *app, const struct overview *self, struct rect 
 			label_printf("No %s is open to you; 3 Cluster shows why.", queue_word).text,
 			NULL);
 	} else {
-		draw_panel_note(panel, false, "Free now", "free/total; bars show what is used");
+		draw_top_note(panel, "Free now", "free/total; bars show what is used");
 		shown = draw_free_items(app, self, rect);
 	}
 	if (shown < self->free_count) {
-		draw_panel_note(
-			panel, true, NULL,
-			label_printf("%zu more in 3 Cluster", self->free_count - shown).text);
+		draw_bottom_note(panel, "%zu more in 3 Cluster", self->free_count - shown);
 	} else if (self->closed_count) {
-		draw_panel_note(
-			panel, true, NULL,
-			label_printf("%s closed to you",
-				     format_counted((int64_t)self->closed_count, queue_word).text)
-				.text);
+		draw_bottom_note(panel, "%s closed to you",
+				 format_counted((int64_t)self->closed_count, queue_word).text);
 	}
 }
 
@@ -290,21 +281,16 @@ static void draw_free(struct app *app, const struct overview *self, struct rect 
 static void draw_job(struct app *app, struct overview *self, struct rect panel)
 {
 	const struct job_row *row = &self->jobs.items[self->list.cursor];
-	struct sheet sheet = {.arena = &app->frame};
 	bool explained = row->job->stuck || job_awaits_release(row->job);
 
 	self->why_cache.valid = self->why_cache.valid && self->why.job == row->job;
 	if (explained && view_cache_renew(app, &self->why_cache, self + 1)) {
 		self->why = why_explain(app->cluster, row->job, &self->why_cache.arena);
 	}
-	if (explained) {
-		job_add_why(&sheet, &self->why);
-	}
 	pane_update(app, &self->pane, &self->jobs, row, PANE_FAILURE);
-	pane_add_ended(app, &self->pane, row, &sheet);
-	if (!job_has_ended(row->job)) {
-		job_details(&sheet, app, &self->jobs, row, explained);
-	}
+	struct sheet sheet =
+		job_details(app, &self->pane, &self->jobs, row, explained ? &self->why : NULL);
+
 	sheet_draw(&sheet, panel, TONE_STRONG,
 		   arena_printf(&app->frame, "Job %s", job_row_key(row)), NULL);
 }
@@ -314,8 +300,8 @@ static void draw_queues(struct app *app, const struct overview *self, struct rec
 {
 	struct table table = queues_table(&self->queues);
 
-	list_draw(&(struct list){.unfocused = true}, &table,
-		  draw_panel(panel, TONE_STRONG, queues_title(app->cluster, &app->frame)), &panel);
+	list_draw_panel(&(struct list){.unfocused = true}, &table, panel,
+			queues_title(app->cluster, &app->frame));
 }
 
 /* Those that ended long ago do not push the rest off the screen. */
@@ -390,14 +376,13 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 
 static void compose_process(struct app *app, const struct overview *self)
 {
-	struct draft draft = {0};
+	SCOPED(draft_fini) struct draft draft = {0};
 
 	login_load_draft(&self->login_load, &draft);
 	app_notify(app, TONE_WARNING, "%s",
 		   compose_propose_draft(app, &draft) ? "It is still running here: stop it before "
 							"the job starts. Check the time limit."
 						      : "The composer is waiting for an answer.");
-	draft_fini(&draft);
 }
 
 static bool handle(struct app *app, void *state, const struct event *event)

@@ -132,7 +132,7 @@ void place_details_draw(struct app *app, const struct place_details *self,
 			   error);
 		return;
 	}
-	draw_panel_note(panel, false, title, quota_basis_words(quota).text);
+	draw_top_note(panel, title, "%s", quota_basis_words(quota).text);
 	draw_usage(pen_at(take_top(&rect, 1), 0), "Space", quota, &quota->bytes);
 	draw_usage(pen_at(take_top(&rect, 1), 0), "Files", quota, &quota->files);
 	take_top(&rect, sheet_height(&notes, rect.w) < rect.h);

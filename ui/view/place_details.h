@@ -1,5 +1,4 @@
-/* The panel of one place on the Storage screen: its gauges, its other quotas, and what they mean.
- */
+/* The panel of one place on the Storage screen: its gauges, other quotas and notes. */
 #ifndef BERTH_UI_VIEW_PLACE_DETAILS_H
 #define BERTH_UI_VIEW_PLACE_DETAILS_H
 

@@ -24,8 +24,9 @@ static void add_waiting(struct sheet *sheet, struct queue_waits waits, const str
 			  format_counted(waits.waiting, "job").text,
 			  format_count(waits.in_line).text);
 	} else if (known(waits.waiting)) {
-		sheet_add(sheet, "Waiting", TONE_PLAIN, "%s",
-			  waits.waiting ? format_counted(waits.waiting, "job").text : "no job");
+		sheet_add_field(sheet, "Waiting",
+				waits.waiting ? format_counted(waits.waiting, "job").text
+					      : "no job");
 	}
 }
 
@@ -52,8 +53,8 @@ void details_add_outlook(struct sheet *sheet, const struct queue_row *row,
 	add_waiting(sheet, waits, &facts);
 	add_usual_wait(sheet, waits);
 	if (row->queue && *queue_price(cluster, row->queue, &row->effective).whole) {
-		sheet_add(sheet, "Price", TONE_PLAIN, "%s",
-			  queue_price(cluster, row->queue, &row->effective).whole);
+		sheet_add_field(sheet, "Price",
+				queue_price(cluster, row->queue, &row->effective).whole);
 	}
 }
 

@@ -148,8 +148,8 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 			text_or(self->error_text.text, NULL));
 	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, rect.h / 2) + 2);
 
-	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, title), &panel);
-	draw_panel_note(panel, false, title, "as published");
+	list_draw_panel(&self->list, &table, panel, title);
+	draw_top_note(panel, title, "as published");
 	sheet_draw(&sheet, rect, TONE_STRONG, text_or(row->profile.title, row->name),
 		   &self->scroll);
 	if (self->needs.typing) {

@@ -144,9 +144,9 @@ void place_rows_draw(const struct place_rows *rows, struct rect panel, struct ar
 	struct table table = places_table(rows);
 	struct rect rect = draw_panel(panel, TONE_STRONG, "Where it could run");
 
-	draw_panel_note(panel, false, "Where it could run", keymap_fill(arena, "{where} chooses"));
+	draw_top_note(panel, "Where it could run", "%s", keymap_fill(arena, "{where} chooses"));
 	draw_notes(rows, &rect, "");
-	list_draw(&(struct list){.unfocused = true}, &table, rect, &panel);
+	list_draw(&(struct list){.unfocused = true}, &table, rect, panel);
 }
 
 void place_rows_draw_dialog(const struct place_rows *rows, struct list *list, struct rect screen,
@@ -163,7 +163,7 @@ void place_rows_draw_dialog(const struct place_rows *rows, struct list *list, st
 		return;
 	}
 	draw_notes(rows, &rect, keymap_fill(arena, " ({fold} shows them)"));
-	list_draw(list, &table, rect, &panel);
+	list_draw(list, &table, rect, panel);
 }
 
 void starts_describe(const struct start_options *options, const struct checker *checker,

@@ -131,7 +131,7 @@ static void draw_scan(struct app *app, struct storage_screen *self, struct rect 
 	}
 	take_top(&rect, 1);
 	self->entries.unfocused = !self->browsing;
-	list_draw(&self->entries, &table, rect, &panel);
+	list_draw(&self->entries, &table, rect, panel);
 }
 
 /* The last scan, or how to have one. */
@@ -190,7 +190,7 @@ static void draw_places(struct app *app, struct storage_screen *self, struct rec
 	}
 	struct rect panel = take_top(&rect, list_height(&table, rect.w - 4, max - 2) + 2);
 
-	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, "Quotas"), &panel);
+	list_draw_panel(&self->list, &table, panel, "Quotas");
 	if (self->places.lacks_scratch) {
 		draw_wrapped(&rect, TONE_MUTED, " " NO_SCRATCH_ADVICE);
 	}

@@ -105,7 +105,8 @@ bool line_handle(struct line_editor *line, struct buf *text, const struct event 
 	return true;
 }
 
-void line_draw(const struct line_editor *line, const struct buf *text, struct pen *pen)
+/* Draws in what is left of PEN's line, scrolled to keep the cursor in view. */
+static void line_draw(const struct line_editor *line, const struct buf *text, struct pen *pen)
 {
 	const char *bytes = buf_text(text);
 	size_t cursor = min_size(line->cursor, text->length), start = cursor;
@@ -127,6 +128,19 @@ void line_draw(const struct line_editor *line, const struct buf *text, struct pe
 		draw_cursor(pen->x + width, pen->y);
 	}
 	pen_put(pen, line->replace ? TONE_BADGE : TONE_PLAIN, bytes + start);
+}
+
+void line_draw_field(const struct line_editor *line, const struct buf *text, struct pen *pen,
+		     const char *label, int width)
+{
+	if (line) {
+		pen_choose(pen, true);
+		pen_field(pen, TONE_STRONG, label, width, false);
+		line_draw(line, text, pen);
+	} else {
+		pen_field(pen, TONE_MUTED, label, width, false);
+		pen_put(pen, TONE_PLAIN, buf_text(text));
+	}
 }
 
 void line_draw_prompt(const struct line_editor *line, const struct buf *text, struct rect screen,

@@ -14,9 +14,10 @@ struct line_editor {
 struct line_editor line_start(const struct buf *text, bool replace);
 /* True if EVENT was one of editing. A paste stops at its first line end. */
 bool line_handle(struct line_editor *line, struct buf *text, const struct event *event);
-/* Draws in what is left of PEN's line, scrolled to keep the cursor in view. */
-void line_draw(const struct line_editor *line, const struct buf *text, struct pen *pen);
-/* The same in a dialog over SCREEN, with REMARK beneath it in TONE. */
+/* A row of a form: LABEL in a column of WIDTH, and TEXT. LINE is NULL unless it has the focus. */
+void line_draw_field(const struct line_editor *line, const struct buf *text, struct pen *pen,
+		     const char *label, int width);
+/* A line in a dialog over SCREEN, with REMARK beneath it in TONE. */
 void line_draw_prompt(const struct line_editor *line, const struct buf *text, struct rect screen,
 		      const char *title, enum tone tone, const char *remark);
 

@@ -97,8 +97,7 @@ static void draw_titles(struct pen pen, const struct table *table, const int *wi
 	}
 }
 
-void list_draw(struct list *list, const struct table *table, struct rect rect,
-	       const struct rect *panel)
+void list_draw(struct list *list, const struct table *table, struct rect rect, struct rect panel)
 {
 	int widths[TABLE_MAX_COLUMNS], y = 0;
 	struct rect titles = take_top(&rect, has_titles(table));
@@ -132,13 +131,17 @@ void list_draw(struct list *list, const struct table *table, struct rect rect,
 		}
 	}
 	list->rows.h = y;
-	if (panel && list->shown < table->row_count) {
-		draw_panel_note(*panel, true, NULL,
-				label_printf("row %s of %s",
-					     format_count((int64_t)list->cursor + 1).text,
-					     format_count((int64_t)table->row_count).text)
-					.text);
+	if (list->shown < table->row_count) {
+		draw_bottom_note(panel, "row %s of %s",
+				 format_count((int64_t)list->cursor + 1).text,
+				 format_count((int64_t)table->row_count).text);
 	}
+}
+
+void list_draw_panel(struct list *list, const struct table *table, struct rect panel,
+		     const char *title)
+{
+	list_draw(list, table, draw_panel(panel, TONE_STRONG, title), panel);
 }
 
 void list_draw_dialog(struct list *list, const struct table *table, struct rect screen, int width,
@@ -150,7 +153,7 @@ void list_draw_dialog(struct list *list, const struct table *table, struct rect 
 		dialog_space(screen, width, list_height(table, width - 4, screen.h - 2) + 2);
 	struct rect inside = draw_panel(panel, TONE_ACCENT, title);
 
-	list_draw(list, table, inside, &panel);
+	list_draw(list, table, inside, panel);
 	if (!table->row_count) {
 		draw_empty(inside, TONE_MUTED, "There is nothing to choose from.", NULL);
 	}
@@ -185,8 +188,7 @@ enum list_result list_handle(struct list *list, size_t count, const struct event
 
 void list_select_key(struct list *list, const char *key)
 {
-	buf_clear(&list->key);
-	buf_add(&list->key, text_or(key, ""));
+	buf_set(&list->key, text_or(key, ""));
 }
 
 void list_remember(struct list *list, const void *rows, size_t count, list_key *key)
@@ -194,14 +196,13 @@ void list_remember(struct list *list, const void *rows, size_t count, list_key *
 	list_select_key(list, list->cursor < count ? key(rows, list->cursor) : NULL);
 }
 
-bool list_recall(struct list *list, const void *rows, size_t count, list_key *key)
+void list_recall(struct list *list, const void *rows, size_t count, list_key *key)
 {
 	for (size_t i = 0; list->key.length && i < count; i++) {
 		if (text_equal(key(rows, i), list->key.data)) {
 			list->cursor = i;
-			return true;
+			return;
 		}
 	}
 	list->cursor = count ? min_size(list->cursor, count - 1) : 0;
-	return false;
 }

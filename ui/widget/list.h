@@ -20,9 +20,11 @@ struct list {
 };
 
 void list_fini(struct list *list);
-/* PANEL, if not NULL, gets the cursor's position in its bottom border when rows are out of view. */
-void list_draw(struct list *list, const struct table *table, struct rect rect,
-	       const struct rect *panel);
+/* RECT is within PANEL, whose bottom border gets the cursor's position if rows are out of view. */
+void list_draw(struct list *list, const struct table *table, struct rect rect, struct rect panel);
+/* The same in a panel of its own.*/
+void list_draw_panel(struct list *list, const struct table *table, struct rect panel,
+		     const char *title);
 /* The same in a dialog over SCREEN, about WIDTH wide. */
 void list_draw_dialog(struct list *list, const struct table *table, struct rect screen, int width,
 		      const char *title);
@@ -39,6 +41,6 @@ typedef const char *list_key(const void *rows, size_t row);
 void list_select_key(struct list *list, const char *key);
 /* Notes the cursor's row; and after the rows have changed, goes back to it if it is still there. */
 void list_remember(struct list *list, const void *rows, size_t count, list_key *key);
-bool list_recall(struct list *list, const void *rows, size_t count, list_key *key);
+void list_recall(struct list *list, const void *rows, size_t count, list_key *key);
 
 #endif

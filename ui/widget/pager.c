@@ -220,17 +220,12 @@ void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const ch
 	if (!pager->lines.count) {
 		draw_nothing(pager, rect);
 	} else if (pager->top != LOG_END && last_top(pager) > 0) {
-		draw_panel_note(
-			panel, true, NULL,
-			label_printf("%s of %s",
-				     format_percent(amount_fraction(pager->top, log->size)).text,
-				     format_bytes(log->size).text)
-				.text);
+		draw_bottom_note(panel, "%s of %s",
+				 format_percent(amount_fraction(pager->top, log->size)).text,
+				 format_bytes(log->size).text);
 	} else if (pager->top == LOG_END && log->path.length) {
-		draw_panel_note(panel, true, NULL,
-				label_printf("%s%s", pager->is_at_rest ? "" : "following; ",
-					     format_bytes(log->size).text)
-					.text);
+		draw_bottom_note(panel, "%s%s", pager->is_at_rest ? "" : "following; ",
+				 format_bytes(log->size).text);
 	}
 }
 

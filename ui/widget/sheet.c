@@ -24,6 +24,25 @@ void sheet_add_text(struct sheet *sheet, enum tone tone, const char *text)
 	}
 }
 
+void sheet_add_each(struct sheet *sheet, enum tone tone, struct words texts)
+{
+	for (size_t i = 0; i < texts.count; i++) {
+		sheet_add_text(sheet, tone, texts.items[i]);
+	}
+}
+
+void sheet_add_field(struct sheet *sheet, const char *label, const char *text)
+{
+	sheet_add(sheet, label, TONE_PLAIN, "%s", text_or(text, ""));
+}
+
+void sheet_add_facts(struct sheet *sheet, struct fact_list facts)
+{
+	for (size_t i = 0; i < facts.count; i++) {
+		sheet_add_field(sheet, facts.items[i].label, facts.items[i].text);
+	}
+}
+
 /* Draws what falls inside RECT, starting at line FIRST of it, and returns the height of all. */
 static int lay_out(const struct sheet *sheet, struct rect rect, int first)
 {
@@ -72,10 +91,8 @@ void scroll_clamp(int *scroll, int lines, struct rect panel)
 
 	*scroll = max_int(0, min_int(*scroll, hidden));
 	if (hidden) {
-		draw_panel_note(panel, true, NULL,
-				label_printf("%s%s more", *scroll ? glyph(GLYPH_MORE_ABOVE) : "",
-					     *scroll < hidden ? glyph(GLYPH_MORE_BELOW) : "")
-					.text);
+		draw_bottom_note(panel, "%s%s more", *scroll ? glyph(GLYPH_MORE_ABOVE) : "",
+				 *scroll < hidden ? glyph(GLYPH_MORE_BELOW) : "");
 	}
 }
 

@@ -2,6 +2,7 @@
 #ifndef BERTH_UI_WIDGET_SHEET_H
 #define BERTH_UI_WIDGET_SHEET_H
 
+#include "base/fact_list.h"
 #include "ui/draw.h"
 #include "ui/input.h"
 
@@ -26,6 +27,12 @@ struct sheet {
  */
 void sheet_add(struct sheet *sheet, const char *label, enum tone tone, const char *format, ...)
 	PRINTF_LIKE(4, 5);
+/* A paragraph of TEXT, unless it is NULL; and one for each of TEXTS. */
+void sheet_add_text(struct sheet *sheet, enum tone tone, const char *text);
+void sheet_add_each(struct sheet *sheet, enum tone tone, struct words texts);
+/* A labelled entry, unless TEXT is NULL or empty; and one for each of FACTS. */
+void sheet_add_field(struct sheet *sheet, const char *label, const char *text);
+void sheet_add_facts(struct sheet *sheet, struct fact_list facts);
 int sheet_height(const struct sheet *sheet, int width);
 void sheet_draw_bare(const struct sheet *sheet, struct rect rect);
 /* Draws it in a panel, from line *SCROLL, which is kept in range. SCROLL may be NULL. */
@@ -41,7 +48,5 @@ void scroll_clamp(int *scroll, int lines, struct rect panel);
 
 /* Clears a space of about WIDTH by HEIGHT in the middle of SCREEN, and fades the rest. */
 struct rect dialog_space(struct rect screen, int width, int height);
-/* A paragraph of TEXT, unless it is NULL. */
-void sheet_add_text(struct sheet *sheet, enum tone tone, const char *text);
 
 #endif

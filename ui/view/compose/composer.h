@@ -140,11 +140,11 @@ void stored_start(struct app *app, struct composer *self);
 void stored_tick(struct app *app, struct composer *self);
 void stored_fini(struct app *app, struct composer *self);
 void stored_read_templates(struct composer *self);
-/* Hands any change of the draft to the kept drafts; files_keep_draft also starts the writing. */
+/* Hands any change of the draft to the kept drafts; stored_keep_draft also starts the writing. */
 void stored_update_draft(struct composer *self);
-void files_keep_draft(struct app *app, struct composer *self);
+void stored_keep_draft(struct app *app, struct composer *self);
 /* The draft has become a file or a job, so nothing would be lost with it. */
-void files_draft_done(struct app *app, struct composer *self);
+void stored_draft_done(struct app *app, struct composer *self);
 
 /* send.c */
 void send_review(struct app *app, struct composer *self);

@@ -51,14 +51,13 @@ static bool open_text(struct composer *self, const char *path, const struct buf 
 		      struct error *err)
 {
 	SCOPED(draft_fini) struct draft draft = {0};
-	bool ok = draft_open(&self->checker, &draft, buf_text(text), text->length, err) ||
-		  error_set(err, "cannot open %s: %s", path, err->text);
 
-	if (ok) {
-		buf_add(&draft.path, path);
-		composer_switch(self, &draft, NULL);
+	if (!draft_open(&self->checker, &draft, buf_text(text), text->length, err)) {
+		return error_set(err, "cannot open %s: %s", path, err->text);
 	}
-	return ok;
+	buf_add(&draft.path, path);
+	composer_switch(self, &draft, NULL);
+	return true;
 }
 
 bool files_open(struct composer *self, const char *path, struct error *err)
@@ -74,8 +73,7 @@ bool files_open(struct composer *self, const char *path, struct error *err)
 		task_wait(&task, TASK_LONGEST_WAIT_MS);
 		ok = task_succeeded(&task, path, err);
 	}
-	ok = ok && open_text(self, path, &task.output, err);
-	return ok;
+	return ok && open_text(self, path, &task.output, err);
 }
 
 struct save_request {
@@ -117,7 +115,7 @@ static void note_saved(struct app *app, struct composer *self, const char *path)
 		return;
 	}
 	buf_set(&self->draft.path, path);
-	files_draft_done(app, self);
+	stored_draft_done(app, self);
 	app_notify(app, TONE_GOOD, "Saved %s.", path);
 }
 
@@ -206,7 +204,7 @@ void files_edit(struct app *app, struct composer *self)
 		app_notify(app, TONE_MUTED, "An interactive job has no script to edit.");
 		return;
 	}
-	files_keep_draft(app, self);
+	stored_keep_draft(app, self);
 	terminal_release();
 	bool ok = editor_edit(self->made.script, &edited, &err);
 

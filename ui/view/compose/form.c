@@ -92,7 +92,7 @@ static void draw_remark(struct app *app, const struct composer *self, enum field
 	pen->x = max_int(pen->x + 1, min_int(column, pen->right - draw_width(remark)));
 	pen_put(pen, tone, remark);
 	if (pen->chosen && steps_through_choices(field) && self->choices.count) {
-		pen_put_right(pen, TONE_ACCENT, glyph(GLYPH_ARROWS));
+		pen_put_right(pen, TONE_ACCENT, "%s", glyph(GLYPH_ARROWS));
 	}
 }
 
@@ -101,20 +101,12 @@ static void draw_field(struct app *app, const struct composer *self, enum field 
 {
 	const struct buf *text = &self->draft.values[field];
 	bool focused = field == self->focus && self->phase == PHASE_EDITING;
+	int start = pen.x + LABEL_WIDTH;
 
+	line_draw_field(focused ? &self->line : NULL, text, &pen,
+			draft_spec(&self->draft, field).label, LABEL_WIDTH);
 	if (focused) {
-		pen_choose(&pen, true);
-	}
-	pen_field(&pen, focused ? TONE_STRONG : TONE_MUTED, draft_spec(&self->draft, field).label,
-		  LABEL_WIDTH, false);
-
-	int start = pen.x;
-
-	if (focused) {
-		line_draw(&self->line, text, &pen);
 		pen_put(&pen, TONE_MUTED, text_or(completion(self), ""));
-	} else {
-		pen_put(&pen, TONE_PLAIN, buf_text(text));
 	}
 	if (!text->length) {
 		pen_put(&pen, TONE_MUTED, placeholder(app, self, field));

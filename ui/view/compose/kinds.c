@@ -114,8 +114,7 @@ void kinds_draw(struct composer *self, struct rect panel)
 	struct table table = {kind_columns, COUNT_OF(kind_columns), self->kind_count, fill_kind,
 			      self->kinds};
 
-	list_draw(&self->list, &table, draw_panel(panel, TONE_STRONG, "What kind of work?"),
-		  &panel);
+	list_draw_panel(&self->list, &table, panel, "What kind of work?");
 }
 
 void kinds_describe(const struct composer *self, struct sheet *sheet)
@@ -147,7 +146,7 @@ static void discard(struct app *app, struct composer *self, const struct kind_ro
 		return;
 	}
 	if (row->type == KIND_IN_FORM) {
-		files_draft_done(app, self);
+		stored_draft_done(app, self);
 		self->has_draft = false;
 		draft_fini(&self->draft);
 	} else {

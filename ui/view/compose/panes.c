@@ -107,11 +107,10 @@ static bool is_waiting_for_facts(const struct app *app)
 static void add_findings(struct sheet *sheet, const struct check_result *result,
 			 enum severity severity, size_t first, size_t end)
 {
-	enum tone tone = severity == SEVERITY_WARNING ? TONE_WARNING : TONE_PLAIN;
+	static const enum tone tones[] = {[SEVERITY_NOTE] = TONE_MUTED,
+					  [SEVERITY_WARNING] = TONE_WARNING,
+					  [SEVERITY_ERROR] = TONE_PLAIN};
 
-	if (severity == SEVERITY_NOTE) {
-		tone = TONE_MUTED;
-	}
 	for (size_t i = first; i < end && i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
 
@@ -120,8 +119,8 @@ static void add_findings(struct sheet *sheet, const struct check_result *result,
 		const char *advice = in_commands ? text_or(finding->fix, "") : "";
 
 		if (finding->severity == severity) {
-			sheet_add(sheet, NULL, tone, "%s%s%s", finding->message, *advice ? " " : "",
-				  advice);
+			sheet_add(sheet, NULL, tones[severity], "%s%s%s", finding->message,
+				  *advice ? " " : "", advice);
 		}
 	}
 }
@@ -142,9 +141,7 @@ static void add_result(struct sheet *sheet, const struct composer *self)
 			  cost_format(fix->review.result.cost).text);
 	}
 	add_findings(sheet, result, SEVERITY_ERROR, 1, SIZE_MAX);
-	for (size_t i = 0; i < matches.count; i++) {
-		sheet_add_text(sheet, TONE_PLAIN, matches.items[i]);
-	}
+	sheet_add_each(sheet, TONE_PLAIN, matches);
 	if (*price && !matches.count) {
 		sheet_add_text(sheet, TONE_PLAIN, price);
 	}

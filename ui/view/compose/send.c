@@ -39,7 +39,7 @@ static void run_interactively(struct app *app, struct composer *self)
 	terminal_reclaim();
 	cluster_note_action(app->cluster);
 	if (ok) { /* else it may never have started */
-		files_draft_done(app, self);
+		stored_draft_done(app, self);
 	}
 	composer_go(self, PHASE_RESTING);
 	app_notify(app, ok ? TONE_GOOD : TONE_WARNING, "The interactive job has ended%s%s.",
@@ -73,7 +73,7 @@ void send_collect(struct app *app, struct composer *self, bool at_key)
 	} else if (result->outcome == ACTION_DONE) {
 		bool has_server = connect_is_offered_by(buf_text(&self->draft.setup));
 
-		files_draft_done(app, self);
+		stored_draft_done(app, self);
 		composer_go(self, PHASE_RESTING);
 		jobs_show(app, result->job_id, false);
 		if (has_server) {
@@ -98,7 +98,7 @@ static void submit(struct app *app, struct composer *self, bool force)
 	job.form = draft_to_yaml(&self->draft, &app->frame);
 	job.command = is_interactive(app, self) ? job.command : (struct words){0};
 	job.gate.forced = force;
-	files_keep_draft(app, self);
+	stored_keep_draft(app, self);
 	self->submission = submission_send(app->cluster, &job);
 	self->phase = PHASE_SENDING;
 	send_collect(app, self, true);

@@ -95,13 +95,13 @@ void stored_update_draft(struct composer *self)
 	self->keep_at_ms = 0;
 }
 
-void files_keep_draft(struct app *app, struct composer *self)
+void stored_keep_draft(struct app *app, struct composer *self)
 {
 	stored_update_draft(self);
 	advance_kept(app, self);
 }
 
-void files_draft_done(struct app *app, struct composer *self)
+void stored_draft_done(struct app *app, struct composer *self)
 {
 	self->unsaved = false;
 	self->keep_at_ms = 0;

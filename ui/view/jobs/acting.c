@@ -64,16 +64,13 @@ void acting_begin(struct app *app, struct acting *self, enum action_kind kind,
 
 static void start_confirming(struct app *app, struct acting *self)
 {
-	struct words lines = bulk_preview(&self->bulk, MAX_LISTED, &self->arena);
-
 	self->stage = ACTING_CONFIRMING;
 	self->seen = false;
 	self->scroll = 0;
 	self->title = bulk_question(&self->bulk, &self->arena);
 	self->sheet = (struct sheet){.arena = &self->arena};
-	for (size_t i = 0; i < lines.count; i++) {
-		sheet_add(&self->sheet, NULL, TONE_PLAIN, "%s", lines.items[i]);
-	}
+	sheet_add_each(&self->sheet, TONE_PLAIN,
+		       bulk_preview(&self->bulk, MAX_LISTED, &self->arena));
 	app->notice_until_ms = 0;
 }
 
@@ -117,11 +114,10 @@ void acting_shell(struct app *app, struct job_set jobs)
 
 static void fill_fix(const void *fixes, size_t row, size_t column, struct cell *cell)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	(void)column;
 	buf_add(&cell->text, job_fix_describe((const struct job_fix *)fixes + row, &arena));
-	arena_fini(&arena);
 }
 
 static void draw_fixes(struct acting *self, struct rect screen)

@@ -25,8 +25,7 @@ static void follow_cursor(struct app *app, struct browser *self)
 
 	if (job && (is_other ? !self->subject.length || !stays
 			     : self->was_waiting != job_is_waiting(job))) {
-		buf_clear(&self->subject);
-		buf_add(&self->subject, subject);
+		buf_set(&self->subject, subject);
 		self->was_waiting = job_is_waiting(job);
 		pager_open_log(&self->pager, app->cluster, job, self->errors);
 		is_other = false;

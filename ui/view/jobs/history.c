@@ -70,20 +70,14 @@ static unsigned update(struct app *app, void *state)
 	return history_sources(browser->choice.whose);
 }
 
-static void add_facts(struct sheet *sheet, struct fact_list facts, size_t max)
-{
-	for (size_t i = 0; i < facts.count && i < max; i++) {
-		sheet_add(sheet, facts.items[i].label, TONE_PLAIN, "%s", facts.items[i].text);
-	}
-}
-
 static void draw_totals(struct app *app, const struct history *self, struct rect *rect)
 {
 	const char *caveat = history_caveat(app->cluster, self->browser.choice.whose);
 	struct sheet sheet = {.arena = &app->frame};
 
 	sheet_add(&sheet, NULL, TONE_PLAIN, "%s", self->summary);
-	add_facts(&sheet, self->owners, MAX_OWNERS_SHOWN);
+	sheet_add_facts(&sheet, (struct fact_list){self->owners.items,
+						   min_size(self->owners.count, MAX_OWNERS_SHOWN)});
 	if (caveat) {
 		sheet_add(&sheet, NULL, TONE_WARNING, "Note: %s.", caveat);
 	}
@@ -101,7 +95,7 @@ static void draw_list(struct app *app, struct browser *browser, struct rect pane
 		label_printf("%s last %d days", rows->show_users ? "Team's" : "My", HISTORY_DAYS);
 	struct rect rect = job_list_panel(app, rows, panel, name.text, browser_order(app, browser));
 
-	list_draw(&browser->list, &table, rect, &panel);
+	list_draw(&browser->list, &table, rect, panel);
 	if (!rows->known) {
 		app_draw_missing(app, rect, rows->missing);
 	} else if (!rows->count) {
@@ -188,8 +182,8 @@ static void fini(struct app *app, void *state)
 const struct view history_view = {
 	.title = "History",
 	.help = "TIME, CPU, MEM and GPU show how much of its request a job used; ? was not "
-		"measured, "
-		"and ~ is an estimate. WASTED is the part of its cost for what it did not use.\n"
+		"measured, and ~ is an estimate. WASTED is the part of its cost for what it did "
+		"not use.\n"
 		" \n"
 		"{open}\tthe details, and why a job failed; on an array, unfold it\n"
 		"{mend}\topen it in the composer, to fix it\n"

@@ -45,8 +45,7 @@ static const struct job *waiting_job(const struct job_row *row)
 static void explain(struct app *app, struct jobs *self, const struct job *job)
 {
 	if (!text_equal(job->id, buf_text(&self->why_id))) {
-		buf_clear(&self->why_id);
-		buf_add(&self->why_id, job->id);
+		buf_set(&self->why_id, job->id);
 		capture_fini(&self->priority);
 		arena_fini(&self->priority_arena);
 		self->priority_due_ms = clock_steady_ms() + SETTLE_MS;
@@ -91,8 +90,8 @@ static unsigned update(struct app *app, void *state)
 	others |= WANT(SOURCE_MY_JOBS) | stuck_sources(app->cluster);
 	if (waiting) {
 		explain(app, self, waiting);
-		others |= why_is_in_line(waiting) ? WANT(SOURCE_ALL_JOBS) : 0;
-		app->quiet |= why_is_in_line(waiting) ? WANT(SOURCE_FAIR_SHARE) : 0;
+		others |= job_is_in_line(waiting) ? WANT(SOURCE_ALL_JOBS) : 0;
+		app->quiet |= job_is_in_line(waiting) ? WANT(SOURCE_FAIR_SHARE) : 0;
 		others |= text_equal(waiting->user, cluster_facts(app->cluster).user->name)
 				  ? WANT_RULES | WANT(SOURCE_MY_JOBS)
 				  : 0;
@@ -110,17 +109,18 @@ static unsigned update(struct app *app, void *state)
 	return listed | others;
 }
 
-static void add_why(struct sheet *sheet, struct app *app, const struct jobs *self)
+/* A copy for this frame, with the job's priority as far as it has been read. */
+static const struct why *why_with_priority(struct app *app, const struct jobs *self)
 {
-	struct why why = self->why;
+	struct why *why = arena_copy(&app->frame, &self->why, sizeof *why);
 
-	why.findings = NULL;
-	why.finding_count = 0;
+	why->findings = NULL;
+	why->finding_count = 0;
 	for (size_t i = 0; i < self->why.finding_count; i++) {
-		*ARENA_PUSH(&app->frame, why.findings, why.finding_count) = self->why.findings[i];
+		*ARENA_PUSH(&app->frame, why->findings, why->finding_count) = self->why.findings[i];
 	}
-	why_add_priority(&why, &self->priority, app->cluster, &app->frame);
-	job_add_why(sheet, &why);
+	why_add_priority(why, &self->priority, app->cluster, &app->frame);
+	return why;
 }
 
 static void add_hints(const struct jobs *self, struct hints *hints)
@@ -185,17 +185,11 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		return;
 	}
 	if (browser_shows_details(browser)) {
-		struct sheet sheet = {.arena = &app->frame};
-		bool explained =
-			self->why.job && self->why.job == waiting_job(browser_row(browser));
+		const struct job_row *row = browser_row(browser);
+		bool explained = self->why.job && self->why.job == waiting_job(row);
+		struct sheet sheet = job_details(app, &browser->pane, &browser->rows, row,
+						 explained ? why_with_priority(app, self) : NULL);
 
-		if (explained) {
-			add_why(&sheet, app, self);
-		}
-		pane_add_ended(app, &browser->pane, browser_row(browser), &sheet);
-		if (!job_has_ended(browser_row(browser)->job)) {
-			job_details(&sheet, app, &browser->rows, browser_row(browser), explained);
-		}
 		browser_draw_details(app, browser, &rect, &sheet);
 	}
 	job_list_draw(

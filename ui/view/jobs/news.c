@@ -13,13 +13,12 @@ enum { QUEUE_AGE_S = 60, HISTORY_AGE_S = 60 };
 static void ring(const char *news)
 {
 	const char *how = text_or(getenv("BERTH_NOTIFY"), "bell");
-	struct buf clean = {0};
+	SCOPED(buf_fini) struct buf clean = {0};
 
 	if (text_equal(how, "desktop")) {
 		text_clean(&clean, news);
 		printf("\033]9;berth: %s\a", buf_text(&clean));
 		fflush(stdout);
-		buf_fini(&clean);
 	}
 	if (!text_equal(how, "off")) {
 		beep();

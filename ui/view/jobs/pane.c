@@ -151,54 +151,13 @@ void pane_measure_now(struct job_pane *pane, bool with_gpus)
 	}
 }
 
-static void add_failure(struct app *app, const struct diagnosis *diagnosis, bool of_task,
-			struct sheet *sheet)
-{
-	const struct failure *failure = &diagnosis->failure;
-
-	sheet_add(sheet, NULL, TONE_BAD, "%s%s",
-		  of_task ? arena_printf(&app->frame, "Task %s: ", diagnosis->job.id) : "",
-		  failure->summary);
-	for (size_t i = 0; i < failure->lines.count; i++) {
-		sheet_add(sheet, i ? "" : "Log", TONE_PLAIN, "%s", failure->lines.items[i]);
-	}
-	if (diagnosis->is_reading) {
-		sheet_add(sheet, "Log", TONE_MUTED, "reading%s", glyph(GLYPH_ELLIPSIS));
-	} else if (diagnosis->note) {
-		sheet_add(sheet, "Log", TONE_MUTED, "%s", diagnosis->note);
-	}
-	sheet_add(sheet, "Fix", TONE_GOOD, "%s", text_or(failure->advice, ""));
-}
-
-void pane_add_ended(struct app *app, const struct job_pane *pane, const struct job_row *row,
-		    struct sheet *sheet)
-{
-	const struct job *failed = failure_latest(row->jobs);
-
-	if (failed && text_equal(failed->id, pane->diagnosis.job.id)) {
-		add_failure(app, &pane->diagnosis, row->jobs.count > 1, sheet);
-	}
-	if (job_has_ended(row->job) || job_is_only_kept(row->job)) {
-		struct fact_list facts = history_describe(app->cluster, row->jobs, &app->frame);
-
-		for (size_t i = 0; i < facts.count; i++) {
-			sheet_add(sheet, facts.items[i].label, TONE_PLAIN, "%s",
-				  facts.items[i].text);
-		}
-	}
-}
-
 static struct sheet remarks_of(struct app *app, const struct job_pane *pane,
 			       const struct meter_report *report)
 {
 	struct sheet sheet = {.arena = &app->frame};
 
-	if (report->warning) {
-		sheet_add(&sheet, NULL, TONE_WARNING, "%s", report->warning);
-	}
-	for (size_t i = 0; i < report->notes.count; i++) {
-		sheet_add(&sheet, NULL, TONE_MUTED, "%s", report->notes.items[i]);
-	}
+	sheet_add_text(&sheet, TONE_WARNING, report->warning);
+	sheet_add_each(&sheet, TONE_MUTED, report->notes);
 	if (pane->meter.gpu_capture.child) {
 		sheet_add(&sheet, NULL, TONE_MUTED, "Running nvidia-smi in the job%s",
 			  glyph(GLYPH_ELLIPSIS));
@@ -245,12 +204,8 @@ void pane_draw_use(struct app *app, const struct job_pane *pane, struct rect pan
 	int text_width = 0;
 
 	if (meter->point_count && meter_asks_scheduler(app->cluster)) {
-		draw_panel_note(
-			panel, false, title,
-			label_printf(
-				"%s ago",
-				format_age((clock_steady_ms() - meter->last.taken_ms) / 1000).text)
-				.text);
+		draw_top_note(panel, title, "%s ago",
+			      format_age((clock_steady_ms() - meter->last.taken_ms) / 1000).text);
 	}
 	for (size_t i = 0; i < report.gauge_count; i++) {
 		text_width = max_int(text_width, draw_width(report.gauges[i].text));

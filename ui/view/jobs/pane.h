@@ -5,6 +5,7 @@
 #include "jobs/diagnosis.h"
 #include "jobs/list.h"
 #include "jobs/meter.h"
+#include "jobs/why.h"
 #include "ui/widget/pager.h"
 #include "ui/widget/sheet.h"
 
@@ -32,12 +33,18 @@ void pane_update(struct app *app, struct job_pane *pane, const struct job_rows *
 		 const struct job_row *row, unsigned parts);
 /* After that: has the job measured again now, and WITH_GPUS by nvidia-smi too. */
 void pane_measure_now(struct job_pane *pane, bool with_gpus);
-/* The details of a ROW that has ended, or the failure alone of a task in one that has not. */
-void pane_add_ended(struct app *app, const struct job_pane *pane, const struct job_row *row,
-		    struct sheet *sheet);
 /* The lines that pane_draw_use needs in WIDTH; 0 if there is no use to show. */
 int pane_use_height(struct app *app, const struct job_pane *pane, int width);
 void pane_draw_use(struct app *app, const struct job_pane *pane, struct rect panel);
 void pane_fini(struct job_pane *pane);
+
+/* details.c */
+
+/* The details of a ROW that has ended, or the failure alone of a task in one that has not. */
+void pane_add_ended(struct app *app, const struct job_pane *pane, const struct job_row *row,
+		    struct sheet *sheet);
+/* All about ROW, which is one of the queue's ROWS. WHY is of its waiting job, or NULL. */
+struct sheet job_details(struct app *app, const struct job_pane *pane, const struct job_rows *rows,
+			 const struct job_row *row, const struct why *why);
 
 #endif

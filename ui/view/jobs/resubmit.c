@@ -50,11 +50,9 @@ static void offer(struct acting *self)
 			  "It may not be the same job, so berth will not submit it.");
 		sheet_add(sheet, NULL, TONE_PLAIN, "%s", rerun->doubt);
 	}
-	for (size_t i = 0; i < rerun->changes.count; i++) {
-		sheet_add(sheet, NULL, TONE_STRONG, "%s", rerun->changes.items[i]);
-	}
-	for (size_t i = 0; !rerun->doubt && i < rerun->notes.count; i++) {
-		sheet_add(sheet, NULL, TONE_WARNING, "%s", rerun->notes.items[i]);
+	sheet_add_each(sheet, TONE_STRONG, rerun->changes);
+	if (!rerun->doubt) {
+		sheet_add_each(sheet, TONE_WARNING, rerun->notes);
 	}
 	sheet_add(sheet, NULL, TONE_PLAIN, "%s", rerun_price(rerun, &self->arena));
 	sheet_add(sheet, NULL, check_result_tone(result), "%s.", check_result_headline(result));
@@ -84,7 +82,7 @@ static void tell_changes(struct app *app, const struct acting *self)
 
 static void open_in_composer(struct app *app, struct acting *self)
 {
-	struct draft draft = {0};
+	SCOPED(draft_fini) struct draft draft = {0};
 	struct error err;
 
 	if (!resubmit_draft(&self->resubmit, app->cluster, &draft, &err)) {
@@ -98,7 +96,6 @@ static void open_in_composer(struct app *app, struct acting *self)
 		}
 		acting_reset(app, self, ACTING_IDLE);
 	}
-	draft_fini(&draft);
 }
 
 void resubmit_tick(struct app *app, struct acting *self)

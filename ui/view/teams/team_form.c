@@ -70,21 +70,12 @@ void team_form_draw(struct app *app, struct team_form *form, struct rect screen,
 
 	for (enum team_field field = 0; field < TEAM_FIELD_COUNT; field++) {
 		const struct buf *text = &form->values[field];
-		bool has_focus = field == form->focus;
 
 		form->spots[field] = take_top(&rect, 1);
 		struct pen pen = pen_at(form->spots[field], 0);
 
-		if (has_focus) {
-			pen_choose(&pen, true);
-		}
-		pen_field(&pen, has_focus ? TONE_STRONG : TONE_MUTED, fields[field].label,
-			  LABEL_WIDTH, false);
-		if (has_focus) {
-			line_draw(&form->line, text, &pen);
-		} else {
-			pen_put(&pen, TONE_PLAIN, buf_text(text));
-		}
+		line_draw_field(field == form->focus ? &form->line : NULL, text, &pen,
+				fields[field].label, LABEL_WIDTH);
 		pen_put(&pen, TONE_MUTED, text->length ? "" : placeholder(app, field));
 	}
 	take_top(&rect, 1);

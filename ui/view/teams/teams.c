@@ -66,13 +66,11 @@ static void draw_table(struct app *app, struct teams_screen *self, struct rect p
 	const char *words = summary(app, self);
 	struct rect foot = take_bottom(&rect, wrapped_height(words, rect.w));
 
-	draw_panel_note(panel, false, "Teams",
-			label_printf("by %s%s", standing_order_names[self->order],
-				     self->reversed ? ", reversed" : "")
-				.text);
+	draw_top_note(panel, "Teams", "by %s%s", standing_order_names[self->order],
+		      self->reversed ? ", reversed" : "");
 	draw_wrapped(&foot, TONE_STRONG, words);
 	self->table.unfocused = self->is_opened;
-	list_draw(&self->table, &table, rect, &panel);
+	list_draw(&self->table, &table, rect, panel);
 }
 
 static void draw_chart(struct app *app, const struct teams_screen *self, struct rect rect)
@@ -118,9 +116,7 @@ static void draw_outlook(struct app *app, const struct teams_screen *self, struc
 
 	draw_wrapped(&rect, TONE_PLAIN, words);
 	if (chart.width) {
-		draw_panel_note(
-			panel, true, NULL,
-			label_printf("what is left  %s", burn_down_legend(&chart).text).text);
+		draw_bottom_note(panel, "what is left  %s", burn_down_legend(&chart).text);
 		draw_chart(app, self, rect);
 	}
 }
@@ -162,7 +158,7 @@ static void draw_pane(struct app *app, struct teams_screen *self, enum team_pane
 				      pane == TEAM_PANE_MEMBERS ? "Members" : jobs_title);
 
 	self->lists[pane].unfocused = !has_focus;
-	list_draw(&self->lists[pane], &table, rect, &panel);
+	list_draw(&self->lists[pane], &table, rect, panel);
 	if (!table.row_count) {
 		draw_empty(rect, TONE_MUTED, self->forecast.ledger.known ? "No jobs." : "Unknown",
 			   NULL);
