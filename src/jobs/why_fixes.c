@@ -227,6 +227,9 @@ static void add_releases(struct why *why, const struct checker *checker,
 	struct request request = job_request(why->job);
 	struct arena *arena = checker->arena;
 
+	if (cause.needs_staff) {
+		return;
+	}
 	if (cause.short_of == FIELD_TIME) {
 		int64_t wall_s = amount_multiply(request.wall_s, 2);
 
