@@ -53,6 +53,7 @@ void why_add_priority(struct why *why, const struct capture *capture, const stru
  * is waiting the answer is not final, and the dashboard asks again.
  */
 const char *job_fix_objection(const struct job_fix *fix, struct confirming *confirming);
+/* The copy points into no snapshot. */
 struct job_fix job_fix_copy(const struct job_fix *fix, struct arena *arena);
 
 /* What FINDING advises; NULL where the numbered fixes say it better. */

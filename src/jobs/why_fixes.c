@@ -340,6 +340,13 @@ struct job_fix job_fix_copy(const struct job_fix *fix, struct arena *arena)
 	copy.fixed_script = arena_strdup(arena, fix->fixed_script);
 	copy.old_script = arena_strdup(arena, fix->old_script);
 	copy.action = action_copy(&fix->action, arena);
+	copy.start.basis = arena_strdup(arena, fix->start.basis);
+	copy.cost.basis = arena_strdup(arena, fix->cost.basis);
+	for (size_t i = 0; i < fix->cost.prices.count; i++) {
+		struct currency *currency = &copy.cost.prices.items[i].currency;
+
+		currency->resource = arena_strdup(arena, currency->resource);
+	}
 	return copy;
 }
 

@@ -1,5 +1,6 @@
 /* Which jobs an id means, and which ids an action is sent with. The jobs are made up. */
 #include "jobs/targets.h"
+#include "jobs/why.h"
 #include "model/array_indexes.h"
 #include "tests/support/test.h"
 
@@ -195,6 +196,21 @@ static void a_requeued_task_stays_with_its_array(void **state)
 	assert_string_equal(outcomes(&history), "4_1 failed, 4_2 completed, 4_3 failed");
 }
 
+/* The dashboard's list of fixes stays open while the limits are read again. */
+static void a_copied_fix_outlasts_its_snapshot(void **state)
+{
+	SCOPED(arena_fini) struct arena arena = {0};
+	char resource[] = RESOURCE_GPU, summary[] = "Ask for less";
+	struct price price = {.currency.resource = resource, .min_msu = 2000, .max_msu = 2000};
+	struct job_fix fix = {.summary = summary,
+			      .in_place = true,
+			      .cost = {.known = true, .prices = {{price}, 1}}};
+	struct job_fix copy = job_fix_copy(&fix, &arena);
+
+	resource[0] = summary[0] = '?';
+	assert_string_equal(job_fix_describe(&copy, &arena), "Ask for less (2 GPU-hours)");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -203,6 +219,7 @@ int main(void)
 		cmocka_unit_test(any_ranges_hit_just_the_tasks_that_they_share_with_the_array),
 		cmocka_unit_test(a_reused_id_means_its_latest_job),
 		cmocka_unit_test(a_requeued_task_stays_with_its_array),
+		cmocka_unit_test(a_copied_fix_outlasts_its_snapshot),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
