@@ -18,11 +18,16 @@ enum tab app_shown(const struct app *app)
 	return offline && app->tab == TAB_OVERVIEW ? TAB_SITE_PAGE : app->tab;
 }
 
-void hints_add(struct hints *hints, enum key_action action, const char *text)
+void hints_add_if(struct hints *hints, bool applies, enum key_action action, const char *text)
 {
-	if (hints->count < MAX_HINTS) {
+	if (applies && hints->count < MAX_HINTS) {
 		hints->items[hints->count++] = (struct hint){action, text};
 	}
+}
+
+void hints_add(struct hints *hints, enum key_action action, const char *text)
+{
+	hints_add_if(hints, true, action, text);
 }
 
 void app_notify(struct app *app, enum tone tone, const char *format, ...)

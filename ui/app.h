@@ -26,7 +26,7 @@ enum { WIDE_COLUMNS = 130, MAX_HINTS = 12 };
 
 struct hint {
 	enum key_action action;
-	const char *text; /* NULL hides the hint, and for DO_QUIT the usual one */
+	const char *text; /* NULL for DO_QUIT hides the usual hint */
 };
 
 /* For the footer, the most useful first. */
@@ -91,6 +91,7 @@ extern const struct view *const views[TAB_COUNT];
 /* The view on screen, which offline is not always that of the tab. */
 enum tab app_shown(const struct app *app);
 void hints_add(struct hints *hints, enum key_action action, const char *text);
+void hints_add_if(struct hints *hints, bool applies, enum key_action action, const char *text);
 /* A line above the footer, for some seconds. */
 void app_notify(struct app *app, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Keeps a frame coming each second for a while: for a user at work, or a log that is followed. */

@@ -3,7 +3,6 @@
 #include "cli/output.h"
 #include "jobs/shell.h"
 #include "run/signals.h"
-#include "session/transport.h"
 
 #include <string.h>
 

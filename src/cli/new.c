@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/job_command.h"
 #include "cli/new_fields.h"
 #include "cli/output.h"
 #include "cli/submit.h"
@@ -8,7 +9,6 @@
 #include "compose/placeholders.h"
 #include "compose/templates.h"
 #include "run/signals.h"
-#include "session/transport.h"
 #include "submit/confirm.h"
 
 #include <string.h>

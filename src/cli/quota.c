@@ -4,9 +4,7 @@
 #include "cli/output.h"
 #include "cli/storage.h"
 #include "run/paths.h"
-#include "run/signals.h"
 #include "session/places.h"
-#include "storage/kept_scans.h"
 
 #include <limits.h>
 #include <string.h>

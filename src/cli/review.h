@@ -3,7 +3,7 @@
 #define BERTH_CLI_REVIEW_H
 
 #include "advice/wording.h"
-#include "cli/job_command.h"
+#include "cli/json.h"
 #include "submit/submission.h"
 #include "submit/typed_job.h"
 

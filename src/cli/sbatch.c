@@ -190,7 +190,7 @@ static int submit(struct invocation *call, struct words argv, struct buf *input)
 	if (checks && is_held_back(&command, argv, input)) {
 		return EXIT_PROBLEM;
 	}
-	drop_in_become(real, (struct words){argv.items + 1, argv.count - 1}, &call->arena, &err);
+	drop_in_become(real, words_from(argv, 1), &call->arena, &err);
 	return output_failure(EXIT_NOT_FOUND, "%s", err.text);
 }
 

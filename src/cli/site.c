@@ -170,7 +170,7 @@ static enum exit_code run_add(struct invocation *call, struct words operands)
 static enum exit_code run(struct invocation *call)
 {
 	const char *verb = call->operands.items[0];
-	struct words rest = {call->operands.items + 1, call->operands.count - 1};
+	struct words rest = words_from(call->operands, 1);
 
 	if (!name_exists(call, "site command", verb, WORDS("init", "check", "add"))) {
 		return EXIT_USAGE;

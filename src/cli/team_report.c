@@ -10,8 +10,6 @@
 #include "cli/output.h"
 #include "cli/storage.h"
 #include "cli/team.h"
-#include "run/signals.h"
-#include "storage/kept_scans.h"
 
 enum { CHART_WIDTH = 66, CHART_LINES = 6, SCAN_PATIENCE_MS = 120000 };
 

@@ -5,24 +5,22 @@
 
 #include <string.h>
 
-/* Each list has a blank before and after every word. */
-static const char builtins[] =
-	" . : [ alias break cd conda continue declare eval exit export local mamba micromamba ml "
-	"module popd pushd readonly return set shift shopt source spack trap type typeset ulimit "
-	"umask unset wait ";
-static const char set_up_commands[] = " . conda eval mamba micromamba ml module source spack ";
+static const char builtins[] = ". : [ alias break cd conda continue declare eval exit export local "
+			       "mamba micromamba ml module popd pushd readonly return set shift "
+			       "shopt source spack trap type typeset ulimit umask unset wait";
+static const char set_up_commands[] = ". conda eval mamba micromamba ml module source spack";
 static const char utilities[] =
-	" awk cat chmod cp cut date echo false find grep gunzip gzip head ln ls mkdir mv printf rm "
-	"rmdir rsync sed seq sleep sort tail tar tee test touch true unzip wc yes zcat ";
+	"awk cat chmod cp cut date echo false find grep gunzip gzip head ln ls mkdir mv printf rm "
+	"rmdir rsync sed seq sleep sort tail tar tee test touch true unzip wc yes zcat";
 /* Several copies of these would write the same files at once. */
 static const char build_tools[] =
-	" c++ cc clang clang++ cmake curl g++ gcc gfortran git icc icx ifort ifx make mpic++ mpicc "
-	"mpicxx mpif77 mpif90 mpifort mpiicc mpiifort ninja nvcc pip pip3 scp wget ";
-static const char launchers[] = " aprun charmrun ibrun jsrun mpiexec mpirun pbsdsh srun ";
+	"c++ cc clang clang++ cmake curl g++ gcc gfortran git icc icx ifort ifx make mpic++ mpicc "
+	"mpicxx mpif77 mpif90 mpifort mpiicc mpiifort ninja nvcc pip pip3 scp wget";
+static const char launchers[] = "aprun charmrun ibrun jsrun mpiexec mpirun pbsdsh srun";
 /* A command may follow these. */
-static const char leading_keywords[] = " ! { } do done elif else exec fi if then time until while ";
+static const char leading_keywords[] = "! { } do done elif else exec fi if then time until while";
 /* A launcher would take the input of a loop around "read". */
-static const char opaque_keywords[] = " [[ case coproc function read select ";
+static const char opaque_keywords[] = "[[ case coproc function read select";
 static const char *const task_values[] = {
 	"SLURM_PROCID", "SLURM_LOCALID",   "SLURM_NODEID",    "SLURMD_NODENAME",
 	"SLURM_STEP",	"SLURM_TASK_PID",  "PMI_RANK",	      "PMI_SIZE",
@@ -30,17 +28,12 @@ static const char *const task_values[] = {
 	"PBS_VNODENUM", "PBS_NODENUM",	   "HOSTNAME",	      "hostname",
 };
 
-static bool is_listed(const char *list, const char *word)
-{
-	return !strchr(word, ' ') && strstr(list, label_printf(" %.40s ", word).text);
-}
-
 /* There are mpiexec.hydra and mpirun_rsh too. */
 static bool is_launcher(const char *word)
 {
 	const char *name = basename(word);
 
-	return is_listed(launchers, name) || text_after(name, "mpirun") ||
+	return text_listed(launchers, name) || text_after(name, "mpirun") ||
 	       text_after(name, "mpiexec");
 }
 
@@ -51,10 +44,10 @@ static enum command_role find_role(struct simple_command *command)
 	bool is_conda_run = words.count > 1 && text_equal(words.items[1], "run") &&
 			    (text_equal(program, "conda") || strstr(program, "mamba"));
 
-	if (is_listed(builtins, program) && !is_conda_run) {
+	if (text_listed(builtins, program) && !is_conda_run) {
 		return COMMAND_BUILTIN;
 	}
-	if (is_listed(utilities, program) || is_listed(build_tools, program)) {
+	if (text_listed(utilities, program) || text_listed(build_tools, program)) {
 		return COMMAND_UTILITY;
 	}
 	for (size_t i = 0; i < words.count; i++) { /* it may come after "timeout 1h" or the like */
@@ -85,10 +78,12 @@ static void add_command(struct command_line *line, struct simple_command command
 	command.role = find_role(&command);
 	line->has_launcher = line->has_launcher || command.role == COMMAND_LAUNCHER;
 	line->has_once_step = line->has_once_step || command.role == COMMAND_UTILITY;
-	line->is_opaque = line->is_opaque || is_listed(opaque_keywords, program) || *program == '-';
-	line->sets_up = line->sets_up ||
-			(command.role == COMMAND_BUILTIN && is_listed(set_up_commands, program)) ||
-			(text_equal(program, "cd") && argument[strspn(argument, "'\"")] == '/');
+	line->is_opaque =
+		line->is_opaque || text_listed(opaque_keywords, program) || *program == '-';
+	line->sets_up =
+		line->sets_up ||
+		(command.role == COMMAND_BUILTIN && text_listed(set_up_commands, program)) ||
+		(text_equal(program, "cd") && argument[strspn(argument, "'\"")] == '/');
 	*ARENA_PUSH(arena, line->commands, line->count) = command;
 }
 
@@ -110,7 +105,7 @@ static size_t read_command(struct command_line *line, size_t index, size_t pipel
 			index += index + 1 < scan->token_count; /* its target */
 			continue;
 		}
-		if (command.start == SIZE_MAX && is_listed(leading_keywords, word)) {
+		if (command.start == SIZE_MAX && text_listed(leading_keywords, word)) {
 			continue;
 		}
 		if (command.start == SIZE_MAX) {

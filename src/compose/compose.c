@@ -151,7 +151,10 @@ void composition_add_remarks(const struct composition *composition, struct check
 	const struct check_result *remarks = &composition->remarks.result;
 	struct report report = report_new(composition->remarks.arena);
 
-	for (size_t i = 0; remarks->finding_count && i < result->finding_count; i++) {
+	if (!remarks->finding_count) {
+		return;
+	}
+	for (size_t i = 0; i < result->finding_count; i++) {
 		/* The form's own remark on the nodes replaces that of the script's check. */
 		if (!finding_is(&result->findings[i], RULE_SEVERAL_NODES) ||
 		    !result->findings[i].is_of_body ||
@@ -162,11 +165,9 @@ void composition_add_remarks(const struct composition *composition, struct check
 	for (size_t i = 0; i < remarks->finding_count; i++) {
 		report_adopt(&report, &remarks->findings[i]);
 	}
-	if (remarks->finding_count) {
-		report_sort(&report);
-		result->findings = report.result.findings;
-		result->finding_count = report.result.finding_count;
-	}
+	report_sort(&report);
+	result->findings = report.result.findings;
+	result->finding_count = report.result.finding_count;
 }
 
 static void take_pick(const struct checker *checker, const struct draft *draft,

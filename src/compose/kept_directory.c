@@ -5,8 +5,6 @@
 #include "compose/draft_yaml.h"
 #include "compose/kept_drafts.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/stat.h>

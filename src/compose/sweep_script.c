@@ -3,7 +3,6 @@
 #include "compose/sweep.h"
 #include "model/array_indexes.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* No language takes a word of these for more than a name, a path or a number. */
@@ -30,23 +29,20 @@ const char *sweep_array(const struct sweep *sweep, const char *asked, struct are
 	return asked;
 }
 
-static bool is_among(const char *names, const char *word, struct arena *arena)
+/* Whether WORD runs one of the programs NAMES, in any version, as /usr/bin/python3.9 does. */
+static bool is_among(const char *names, const char *word)
 {
-	struct words all = words_split(arena, names, " ");
 	const char *name = basename(word);
+	int length = (int)strlen(name);
 
-	for (size_t i = 0; i < all.count; i++) {
-		const char *version = text_after(name, all.items[i]);
-
-		if (version && !version[strspn(version, "0123456789.")]) {
-			return true;
-		}
+	while (length && strchr("0123456789.", name[length - 1])) {
+		length--;
 	}
-	return false;
+	return text_listed(names, label_printf("%.*s", length, name).text);
 }
 
 /* Whether the word at INDEX of COMMAND is a program in some language. */
-static bool is_code(const struct simple_command *command, size_t index, struct arena *arena)
+static bool is_code(const struct simple_command *command, size_t index)
 {
 	static const char evaluators[] = "eval ssh let declare typeset trap parallel";
 	static const char editors[] = "awk gawk sed";
@@ -65,10 +61,9 @@ static bool is_code(const struct simple_command *command, size_t index, struct a
 		for (size_t k = i + 1; k < index; k++) {
 			has_operand = has_operand || strpbrk(words[k], "./'\"");
 		}
-		if (is_among(evaluators, words[i], arena) ||
-		    (is_among(editors, words[i], arena) && (!has_operand || follows_code_option)) ||
-		    (is_among(interpreters, words[i], arena) && !has_operand &&
-		     follows_code_option)) {
+		if (is_among(evaluators, words[i]) ||
+		    (is_among(editors, words[i]) && (!has_operand || follows_code_option)) ||
+		    (is_among(interpreters, words[i]) && !has_operand && follows_code_option)) {
 			return true;
 		}
 	}
@@ -89,14 +84,14 @@ static bool is_between(const char *text, size_t offset, const char *open, const 
 	return false;
 }
 
-static bool feeds_interpreter(const struct command_line *line, struct arena *arena)
+static bool feeds_interpreter(const struct command_line *line)
 {
 	for (size_t i = 0; i < line->count; i++) {
 		struct words words = line->commands[i].words;
 		const char *last = words.items[words.count - 1];
 
 		if (is_among("bash sh zsh python perl R julia -",
-			     text_equal(last, "-s") ? words.items[0] : last, arena)) {
+			     text_equal(last, "-s") ? words.items[0] : last)) {
 			return true;
 		}
 	}
@@ -106,13 +101,12 @@ static bool feeds_interpreter(const struct command_line *line, struct arena *are
 enum cell_use { AS_DATA, AS_CODE, AS_PROGRAM };
 
 /* What becomes of the LENGTH bytes at OFFSET. Arithmetic runs what is in a[$(...)]. */
-static enum cell_use use_at(const struct command_line *line, size_t offset, size_t length,
-			    struct arena *arena)
+static enum cell_use use_at(const struct command_line *line, size_t offset, size_t length)
 {
 	const struct shell_scan *scan = &line->scan;
 	bool in_code = is_between(scan->text, offset, "((", "))") ||
 		       is_between(scan->text, offset, "[[", "]]") ||
-		       is_between(scan->text, offset, "${", "}") || feeds_interpreter(line, arena);
+		       is_between(scan->text, offset, "${", "}") || feeds_interpreter(line);
 
 	for (size_t i = 0; i < scan->here_document_count; i++) {
 		struct shell_span body = scan->here_documents[i].body;
@@ -128,7 +122,7 @@ static enum cell_use use_at(const struct command_line *line, size_t offset, size
 			if (offset < start || offset >= start + strlen(word)) {
 				continue;
 			}
-			bool is_program = is_code(command, i, arena);
+			bool is_program = is_code(command, i);
 
 			if ((!i || is_program) && strlen(word) == length + 2 * quotes) {
 				return AS_PROGRAM;
@@ -199,8 +193,7 @@ static bool check_unknown(const struct sweep *sweep, const struct command_line *
 	if (!length || at[1 + length] != '}' || (offset && at[-1] == '$') ||
 	    known(amount_parse(name)) || text_after(at, PLACEHOLDER_TASK) ||
 	    text_after(at, PLACEHOLDER_CPUS) ||
-	    (use_at(line, offset, length + 2, arena) == AS_CODE &&
-	     !words_nearest(sweep->columns, name))) {
+	    (use_at(line, offset, length + 2) == AS_CODE && !words_nearest(sweep->columns, name))) {
 		return true;
 	}
 	return error_set(err, "%s has no column {%s}; its first row names %s", sweep->path, name,
@@ -265,7 +258,7 @@ const char *sweep_lines(const struct sweep *sweep, const struct command_line *li
 		}
 		size_t column = 0, length = placeholder_column(scan->text, at, values, &column);
 
-		if (length ? !check_column(sweep, column, use_at(line, at, length, arena), err)
+		if (length ? !check_column(sweep, column, use_at(line, at, length), err)
 			   : !check_unknown(sweep, line, at, arena, err)) {
 			return NULL;
 		}

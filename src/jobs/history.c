@@ -132,11 +132,9 @@ static int compare_owners(const void *left, const void *right)
 {
 	const struct user_jobs *a = *(struct user_jobs *const *)left,
 			       *b = *(struct user_jobs *const *)right;
+	int order = compare64(b->use.spent->unused_msu, a->use.spent->unused_msu);
 
-	if (a->use.spent->unused_msu != b->use.spent->unused_msu) {
-		return a->use.spent->unused_msu > b->use.spent->unused_msu ? -1 : 1;
-	}
-	return text_compare_natural(a->jobs.items[0]->user, b->jobs.items[0]->user);
+	return order ? order : text_compare_natural(a->jobs.items[0]->user, b->jobs.items[0]->user);
 }
 
 struct fact_list history_by_user(const struct cluster *cluster, struct job_set jobs,

@@ -19,10 +19,9 @@ static void remember(struct lately *lately, struct job *const *jobs, size_t coun
 	struct arena *arena = &lately->arena;
 
 	for (size_t i = 0; i < count && lately->seen_count < MAX_REMEMBERED; i++) {
-		if (is_recent(jobs[i], now_s) && !map_find(ids, jobs[i]->id)) {
+		if (is_recent(jobs[i], now_s) && map_add(ids, arena, jobs[i]->id)) {
 			struct job copy = job_copy(jobs[i], arena);
 
-			map_enter(ids, arena, copy.id)->value = lately;
 			*ARENA_PUSH(arena, lately->seen, lately->seen_count) =
 				arena_copy(arena, &copy, sizeof copy);
 		}
@@ -67,10 +66,8 @@ static struct job_set recent_ends(const struct lately *lately, struct facts fact
 	for (size_t i = 0; i < ended->count; i++) {
 		if (is_recent(ended->items[i], facts.now_s)) {
 			job_set_add(&ends, arena, ended->items[i]);
+			map_add(&unlisted, arena, ended->items[i]->id);
 		}
-	}
-	for (size_t i = 0; i < ends.count; i++) {
-		map_enter(&unlisted, arena, ends.items[i]->id)->value = arena;
 	}
 	for (size_t i = 0; ends.count && i < queue->count; i++) {
 		if (map_find(&unlisted, queue->items[i]->id)) {
@@ -93,7 +90,7 @@ static void choose_rows(struct map *rows, struct job_set ends, bool failed, stru
 
 	for (size_t i = 0; i < ends.count && rows->count < limit; i++) {
 		if (job_has_failed(ends.items[i]) == failed) {
-			map_enter(rows, arena, row_key(ends.items[i]))->value = arena;
+			map_add(rows, arena, row_key(ends.items[i]));
 		}
 	}
 }
@@ -114,7 +111,7 @@ struct job_set lately_choose(struct lately *lately, const struct cluster *cluste
 
 	for (size_t i = 0; ends.count && i < facts.my_jobs->count; i++) {
 		if (facts.my_jobs->items[i]->group) { /* it has a row already */
-			map_enter(&rows, arena, facts.my_jobs->items[i]->group)->value = arena;
+			map_add(&rows, arena, facts.my_jobs->items[i]->group);
 		}
 	}
 	choose_rows(&rows, ends, true, arena);

@@ -1,7 +1,6 @@
 #include "jobs/list.h"
 
 #include "base/hostlist.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "budget/teammates.h"
 #include "jobs/filter.h"

@@ -31,7 +31,7 @@ static struct successor successor_of(const struct cluster *cluster, const char *
 	struct job_set again = rerun_tasks(lookup_mine(&successor.facts, old_id, arena), arena);
 
 	for (size_t i = 0; i < again.count; i++) {
-		map_enter(&successor.again, arena, again.items[i]->id)->value = arena;
+		map_add(&successor.again, arena, again.items[i]->id);
 	}
 	return successor;
 }

@@ -201,8 +201,7 @@ static void mark_by_components(struct job_list *list, struct arena *arena)
 
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->items[i]->stuck && strchr(list->items[i]->id, '+')) {
-			map_enter(&stuck_ids, &scratch, het_id(list->items[i]).text)->value =
-				list->items[i];
+			map_add(&stuck_ids, &scratch, het_id(list->items[i]).text);
 		}
 	}
 	for (size_t i = 0; stuck_ids.count && i < list->count; i++) {
@@ -244,7 +243,7 @@ static void mark_by_dependencies(const struct job_ops *ops, struct job_list *lis
 	/* With aftercorr, a job follows the tasks that run, even if others are stuck. */
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->items[i]->group && !list->items[i]->stuck) {
-			map_enter(&begun, &scratch, list->items[i]->group)->value = list->items[i];
+			map_add(&begun, &scratch, list->items[i]->group);
 		}
 	}
 	for (size_t i = 0; i < list->ended_count; i++) {

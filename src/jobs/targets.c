@@ -339,8 +339,7 @@ struct targets targets_choose(const struct target_query *query, struct arena *ar
 	for (size_t i = 0; i < query->ids.count; i++) {
 		const char *id = query->ids.items[i];
 
-		if (!chooser_pick_named(&self, id) && !map_find(&unlisted, id)) {
-			map_enter(&unlisted, &self.scratch, id)->value = &self;
+		if (!chooser_pick_named(&self, id) && map_add(&unlisted, &self.scratch, id)) {
 			add_unlisted(&self, id);
 		}
 	}

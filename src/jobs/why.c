@@ -3,7 +3,6 @@
 #include "advice/review.h"
 #include "base/text.h"
 #include "forecast/fair_share.h"
-#include "forecast/seen.h"
 #include "forecast/start_words.h"
 #include "jobs/failure.h"
 #include "jobs/siblings.h"

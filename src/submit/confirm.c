@@ -51,10 +51,7 @@ static void dry_runs_start(struct cluster *cluster, const struct outgoing *job, 
 /* A scheduler names a job after its script's file, which it cannot do for standard input. */
 static const char *default_name(const struct outgoing *job, const struct review *review)
 {
-	const char *path = review->request.name ? NULL : job->job.path;
-	const char *slash = path ? strrchr(path, '/') : NULL;
-
-	return slash ? slash + 1 : path;
+	return job->job.path && !review->request.name ? basename(job->job.path) : NULL;
 }
 
 static const struct dry_run *ask(struct confirming *self, const struct outgoing *job,

@@ -196,10 +196,8 @@ static int64_t second_of(const char *name)
 
 static int latest_name_first(const void *left, const void *right)
 {
-	int64_t a = second_of(*(const char *const *)left),
-		b = second_of(*(const char *const *)right);
-
-	return (a < b) - (a > b);
+	return compare64(second_of(*(const char *const *)right),
+			 second_of(*(const char *const *)left));
 }
 
 static bool read_jobs(const void *argument, struct buf *output, struct error *err)

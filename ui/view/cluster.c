@@ -288,7 +288,7 @@ static void draw_lists(struct app *app, struct cluster_screen *self, struct rect
 
 static void draw(struct app *app, void *state, struct rect rect, struct hints *hints)
 {
-	static const char *const opens[] = {"kinds of node", "nodes", "its jobs"};
+	static const char *const opens[LEVEL_COUNT] = {"kinds of node", "nodes", "its jobs"};
 	struct cluster_screen *self = state;
 
 	filter_box_draw(&self->filter, &rect,
@@ -300,12 +300,9 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		hints_add(hints, DO_BACK, "clear");
 		return;
 	}
-	if (self->level < LEVEL_JOBS && self->all.count) {
-		hints_add(hints, DO_OPEN, opens[self->level]);
-	}
-	if (self->level > LEVEL_QUEUES) {
-		hints_add(hints, DO_BACK, "back");
-	}
+	hints_add_if(hints, self->level < LEVEL_JOBS && self->all.count, DO_OPEN,
+		     opens[self->level]);
+	hints_add_if(hints, self->level > LEVEL_QUEUES, DO_BACK, "back");
 	hints_add(hints, DO_FILTER, "filter");
 	hints_add(hints, DO_NEW, "new job");
 	hints_add(hints, DO_REFRESH, "refresh");

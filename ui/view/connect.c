@@ -97,9 +97,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		draw_step(app, &rect, CONNECT_SSH_WORDS, self->ssh, true);
 		draw_step(app, &rect, CONNECT_URL_WORDS, self->url, false);
 	}
-	if (self->url) {
-		hints_add(hints, DO_OPEN, "as plain text, to copy");
-	}
+	hints_add_if(hints, self->url, DO_OPEN, "as plain text, to copy");
 }
 
 /* Outside the dashboard the mouse selects text, and a long line is copied as one. */

@@ -1,7 +1,6 @@
 #include "ui/view/job_list.h"
 
 #include "base/text.h"
-#include "budget/charge.h"
 
 static const char *row_key(const void *rows, size_t row)
 {

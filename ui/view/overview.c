@@ -366,9 +366,7 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	} else if (self->jobs.count) {
 		hints_add(hints, DO_OPEN, "open");
 	}
-	if (self->login_load.count) {
-		hints_add(hints, DO_AS_JOB, "make it a job");
-	}
+	hints_add_if(hints, self->login_load.count, DO_AS_JOB, "make it a job");
 	hints_add(hints, DO_NEW, "new job");
 	hints_add(hints, DO_FILTER, "filter");
 	hints_add(hints, DO_REFRESH, "refresh");

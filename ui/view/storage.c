@@ -218,9 +218,8 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 		hints_add(hints, DO_BACK, self->scan->state == SCAN_RUNNING ? "stop" : "back");
 		hints_add(hints, DO_SORT, self->rows.by_files ? "sort by size" : "sort by files");
 	} else {
-		hints_add(hints, DO_OPEN, chosen_path(app, self) ? "what fills it?" : NULL);
-		hints_add(hints, DO_MOVE_CACHES,
-			  disks_are_here(app->cluster) ? "move caches" : NULL);
+		hints_add_if(hints, chosen_path(app, self), DO_OPEN, "what fills it?");
+		hints_add_if(hints, disks_are_here(app->cluster), DO_MOVE_CACHES, "move caches");
 	}
 	hints_add(hints, DO_REFRESH, self->browsing ? "scan again" : "refresh");
 }

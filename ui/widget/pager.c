@@ -192,10 +192,10 @@ static void draw_nothing(const struct pager *pager, struct rect rect)
 	}
 }
 
-void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const char *title)
+void pager_draw(struct pager *pager, struct rect panel, const char *title)
 {
 	const struct log *log = &pager->log;
-	struct rect rect = draw_panel(panel, tone, title);
+	struct rect rect = draw_panel(panel, TONE_STRONG, title);
 	bool searching = pager->asking && log->searching;
 
 	filter_box_draw(&pager->search, &rect, "text to find",

@@ -31,7 +31,7 @@ void pager_open_text(struct pager *pager, const char *text, bool at_end);
 void pager_close(struct pager *pager);
 /* Keeps it up to date while it is shown. JOB is needed only until its log has been found. */
 void pager_update(struct pager *pager, const struct job *job);
-void pager_draw(struct pager *pager, struct rect panel, enum tone tone, const char *title);
+void pager_draw(struct pager *pager, struct rect panel, const char *title);
 void pager_hints(const struct pager *pager, struct hints *hints);
 /* False for an event that is none of its own. */
 bool pager_handle(struct pager *pager, const struct event *event);

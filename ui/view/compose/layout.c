@@ -14,9 +14,7 @@ static void add_review_hints(const struct composer *self, struct hints *hints)
 {
 	bool cannot_run = check_result_cannot_run(&self->made.review.result);
 
-	if (cannot_run && self->fixes.count) {
-		hints_add(hints, DO_FIXES, "fixes");
-	}
+	hints_add_if(hints, cannot_run && self->fixes.count, DO_FIXES, "fixes");
 	if (check_result_blocks(&self->made.review.result)) {
 		hints_add(hints, DO_FORCE, "submit anyway");
 	} else {
@@ -36,14 +34,10 @@ static void add_form_hints(const struct composer *self, struct hints *hints)
 		hints_add(hints, editing ? DO_NEXT : DO_OPEN, editing ? "next" : "edit");
 	}
 	hints_add(hints, editing ? DO_OPEN : DO_NEW, editing ? "review" : "new job");
-	if (self->fixes.count) {
-		hints_add(hints, DO_FIXES, "fixes");
-	}
+	hints_add_if(hints, self->fixes.count, DO_FIXES, "fixes");
 	hints_add(hints, DO_WHERE, "where");
 	hints_add(hints, DO_SAVE, "save");
-	if (editing) {
-		hints_add(hints, DO_BACK, "leave");
-	}
+	hints_add_if(hints, editing, DO_BACK, "leave");
 	hints_add(hints, DO_EDITOR, "editor");
 	hints_add(hints, DO_OPEN_FILE, "open");
 	hints_add(hints, DO_TEMPLATE, "save as template");
@@ -62,9 +56,8 @@ static void add_hints(const struct composer *self, struct hints *hints)
 	case PHASE_PICKING:
 		hints_add(hints, DO_OPEN, "choose");
 		hints_add(hints, DO_OPEN_FILE, "open a script");
-		if (kinds_chosen(self) && kinds_chosen(self)->type != KIND_TEMPLATE) {
-			hints_add(hints, DO_DELETE, "discard");
-		}
+		hints_add_if(hints, kinds_chosen(self) && kinds_chosen(self)->type != KIND_TEMPLATE,
+			     DO_DELETE, "discard");
 		break;
 	case PHASE_CONFIRMING:
 		hints_add(hints, DO_YES, "overwrite");

@@ -159,9 +159,7 @@ void acting_draw(struct acting *self, struct rect rect, struct hints *hints)
 	    (self->stage == ACTING_OFFERING && resubmit_can_send(&self->resubmit))) {
 		hints_add(hints, DO_YES, self->stage == ACTING_CONFIRMING ? "yes" : "submit");
 	}
-	if (self->stage == ACTING_OFFERING) {
-		hints_add(hints, DO_OPEN, "open it in the composer");
-	}
+	hints_add_if(hints, self->stage == ACTING_OFFERING, DO_OPEN, "open it in the composer");
 	hints_add(hints, DO_BACK, self->stage == ACTING_CONFIRMING ? "no" : "back");
 	hints_add(hints, DO_QUIT, NULL);
 	self->seen = true;

@@ -130,7 +130,7 @@ bool browser_draw_around(struct app *app, struct browser *self, struct rect *rec
 			 struct hints *hints)
 {
 	if (self->fills_screen) {
-		pager_draw(&self->pager, *rect, TONE_STRONG, pager_title(app, self));
+		pager_draw(&self->pager, *rect, pager_title(app, self));
 		pager_hints(&self->pager, hints);
 		hints_add(hints, DO_QUIT, NULL);
 		return false;
@@ -147,7 +147,7 @@ bool browser_draw_around(struct app *app, struct browser *self, struct rect *rec
 		pager_draw(&self->pager,
 			   self->wide ? take_right(rect, rect->w / 2)
 				      : take_bottom(rect, rect->h * 3 / 5),
-			   TONE_STRONG, pager_title(app, self));
+			   pager_title(app, self));
 	}
 	return true;
 }
@@ -157,7 +157,7 @@ static void draw_glance(struct app *app, struct job_pane *pane, struct rect pane
 {
 	const char *path = buf_text(&pane->log.log.path);
 
-	pager_draw(&pane->log, panel, TONE_STRONG,
+	pager_draw(&pane->log, panel,
 		   *path ? arena_printf(&app->frame, "Output: %s", basename(path)) : "Output");
 }
 

@@ -128,14 +128,10 @@ static void draw(struct app *app, void *state, struct rect rect, struct hints *h
 	draw_list(app, browser, rect);
 	if (browser_hints(browser, hints)) {
 		if (row && !browser->rows.show_users) {
-			if (failure_latest(row->jobs)) {
-				hints_add(hints, DO_FIX, "fix");
-			}
+			hints_add_if(hints, failure_latest(row->jobs), DO_FIX, "fix");
 			hints_add(hints, DO_RERUN, "run again");
 		}
-		if (row && !browser->reading) {
-			hints_add(hints, DO_LOG, "log");
-		}
+		hints_add_if(hints, row && !browser->reading, DO_LOG, "log");
 		hints_add(hints, DO_WHOSE, browser->rows.show_users ? "show mine" : "show team");
 		hints_add(hints, DO_FILTER, "filter");
 		hints_add(hints, DO_SORT, "sort");

@@ -116,9 +116,8 @@ static const struct why *why_with_priority(struct app *app, const struct jobs *s
 
 	why->findings = NULL;
 	why->finding_count = 0;
-	for (size_t i = 0; i < self->why.finding_count; i++) {
-		*ARENA_PUSH(&app->frame, why->findings, why->finding_count) = self->why.findings[i];
-	}
+	ARENA_APPEND(&app->frame, why->findings, why->finding_count, self->why.findings,
+		     self->why.finding_count);
 	why_add_priority(why, &self->priority, app->cluster, &app->frame);
 	return why;
 }
@@ -132,7 +131,7 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 	bool is_queued = row && !job_has_ended(row->job);
 
 	if (row && !is_queued) {
-		hints_add(hints, DO_FIX, failure_latest(row->jobs) ? "fix" : NULL);
+		hints_add_if(hints, failure_latest(row->jobs), DO_FIX, "fix");
 		hints_add(hints, DO_RERUN, "run again");
 	} else if (waiting && waiting->stuck) {
 		hints_add(hints, DO_FIX, "fix");
@@ -142,20 +141,14 @@ static void add_hints(const struct jobs *self, struct hints *hints)
 		   self->why.fixes->is_sooner) {
 		hints_add(hints, DO_FIX, "start sooner");
 	}
-	if (row && !self->browser.reading && !job_is_waiting(row->job)) {
-		hints_add(hints, DO_LOG, "log");
-	}
-	if (self->browser.pane.shows_use && row && row->job->gpus > 0) {
-		hints_add(hints, DO_GPUS, "nvidia-smi");
-	}
-	if (is_queued) {
-		hints_add(hints, DO_CANCEL, "cancel");
-	}
+	hints_add_if(hints, row && !self->browser.reading && !job_is_waiting(row->job), DO_LOG,
+		     "log");
+	hints_add_if(hints, self->browser.pane.shows_use && row && row->job->gpus > 0, DO_GPUS,
+		     "nvidia-smi");
+	hints_add_if(hints, is_queued, DO_CANCEL, "cancel");
 	hints_add(hints, DO_WHOSE, next[self->browser.choice.whose]);
 	hints_add(hints, DO_FILTER, "filter");
-	if (is_queued) {
-		hints_add(hints, DO_MARK, "mark");
-	}
+	hints_add_if(hints, is_queued, DO_MARK, "mark");
 	hints_add(hints, DO_SORT, "sort");
 	hints_add(hints, DO_NEW, "new job");
 }
@@ -209,18 +202,14 @@ static void begin_action(struct app *app, struct jobs *self, enum action_kind ki
 	struct job_selection selection = {.filter = buf_text(&self->browser.filter.text),
 					  .use = FILTER_TO_LOOK,
 					  .any_user = self->browser.choice.whose != WHOSE_MINE};
-	struct map added = {0};
 
 	for (size_t i = 0; i < marked.count; i++) {
 		const struct job *job = marked.items[i];
-		const char *key = job->group && map_find(&self->marks.keys, job->group) ? job->group
-											: job->id;
+		bool is_whole = job->group && map_find(&self->marks.keys, job->group);
 
-		if (!map_find(&added, key)) {
-			map_enter(&added, &app->frame, key)->value = self;
-			words_add(&selection.ids, &app->frame, key);
-		}
+		words_add(&selection.ids, &app->frame, is_whole ? job->group : job->id);
 	}
+	selection.ids = words_unique(&app->frame, selection.ids);
 	if (!marked.count) {
 		words_add(&selection.ids, &app->frame, job_row_key(row));
 	}

@@ -3,7 +3,6 @@
 #include "base/chart.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "jobs/history.h"
 #include "jobs/rerun.h"
 #include "session/polling_floor.h"
 

@@ -206,9 +206,7 @@ void teams_draw(struct app *app, struct teams_screen *self, struct rect rect, st
 		hints_add(hints, DO_SORT, "sort");
 	}
 	hints_add(hints, DO_ADD_TEAM, "add");
-	if (count) {
-		hints_add(hints, DO_EDIT_TEAM, "edit");
-	}
+	hints_add_if(hints, count, DO_EDIT_TEAM, "edit");
 	hints_add(hints, DO_WHOSE, "show mine");
 }
 
