@@ -123,7 +123,7 @@ static void sort_from(struct keyed *items, size_t count, size_t at)
 
 void sort_by_text(struct keyed *items, size_t count, const char *(*text_of)(const void *item))
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 
 	for (size_t i = 0; i < count; i++) {
 		const char *text = text_of(items[i].item);
@@ -134,5 +134,4 @@ void sort_by_text(struct keyed *items, size_t count, const char *(*text_of)(cons
 	for (size_t i = 0; i < count; i++) {
 		items[i].item = ((const struct ranked *)items[i].item)->item;
 	}
-	arena_fini(&arena);
 }

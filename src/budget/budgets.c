@@ -33,9 +33,7 @@ static bool read_accounts(const struct cluster *cluster, struct arena *arena,
 	bool is_known = adapter && adapter->budgets(&facts, arena, &accounts);
 
 	*out = (struct budget_list){0};
-	for (size_t i = 0; i < accounts.count; i++) {
-		*ARENA_PUSH(arena, out->items, out->count) = accounts.items[i];
-	}
+	ARENA_APPEND(arena, out->items, out->count, accounts.items, accounts.count);
 	for (size_t i = 0; facts.balances && i < facts.balances->count; i++) {
 		add_balance(out, &facts.balances->items[i], arena);
 	}
@@ -271,7 +269,7 @@ struct words budget_notes(const struct cluster *cluster, const struct budget *bu
 	return notes;
 }
 
-enum { ACCOUNT, LIMIT, SPENT, RESERVED, LEFT, UNIT, TAKEN_GAUGE, TAKEN, COLUMN_COUNT };
+enum { ACCOUNT, FIGURES, COLUMN_COUNT = FIGURES + BUDGET_USED + 1 };
 
 #define BUDGET_COLUMNS(owner, limit) \
 	{ \
@@ -305,39 +303,48 @@ static void fill_name(const struct budget *budget, struct cell *cell)
 	cell->tone = TONE_STRONG;
 }
 
-static void fill_budget(const void *context, size_t index, size_t column, struct cell *cell)
+void budget_fill(const struct budget *budget, enum budget_column column, struct cell *cell)
 {
-	const struct budget *budget = &((const struct budget_list *)context)->items[index];
-	bool has_limit = budget->limit_msu.kind == LIMIT_SET;
-	double taken = budget_used_fraction(budget);
+	double used = budget_used_fraction(budget);
+	enum tone tone = budget_tone(budget);
 
-	if (column == ACCOUNT) {
-		fill_name(budget, cell);
-	} else if (column == UNIT) {
-		buf_add(&cell->text,
-			has_amount(budget) ? currency_name(budget->currency).text : "");
-	} else if (column == LIMIT) {
+	if (column == BUDGET_LIMIT) {
 		buf_add(&cell->text, limit_format(budget->limit_msu, format_su).text);
-	} else if (column == SPENT || column == RESERVED) {
-		buf_add(&cell->text,
-			format_su(column == SPENT ? budget->spent_msu : budget->reserved_msu).text);
-	} else if (column == LEFT) {
+	} else if (column == BUDGET_SPENT) {
+		buf_add(&cell->text, format_su(budget->spent_msu).text);
+	} else if (column == BUDGET_RESERVED) {
+		buf_add(&cell->text, format_su(budget->reserved_msu).text);
+	} else if (column == BUDGET_LEFT) {
 		buf_add(&cell->text, budget->left_msu.kind == LIMIT_NONE
 					     ? "unlimited"
 					     : limit_format(budget->left_msu, format_su).text);
-		cell->tone = budget_tone(budget);
-	} else if (column == TAKEN_GAUGE) {
-		cell->fraction = taken;
-		cell->tone = budget_tone(budget) == TONE_GOOD ? TONE_ACCENT : budget_tone(budget);
-	} else if (has_limit) {
-		buf_add(&cell->text, format_percent(taken).text);
+		cell->tone = tone;
+	} else if (column == BUDGET_GAUGE) {
+		cell->fraction = used;
+		cell->tone = tone == TONE_GOOD ? TONE_ACCENT : tone;
+	} else if (column == BUDGET_USED && budget->limit_msu.kind == LIMIT_SET) {
+		buf_add(&cell->text, format_percent(used).text);
 	}
 }
 
 static void fill_in_su(const void *context, size_t index, size_t column, struct cell *cell)
 {
-	if (column != UNIT) {
-		fill_budget(context, index, column, cell);
+	const struct budget *budget = &((const struct budget_list *)context)->items[index];
+
+	if (column == ACCOUNT) {
+		fill_name(budget, cell);
+	} else {
+		budget_fill(budget, (enum budget_column)(column - FIGURES), cell);
+	}
+}
+
+static void fill_with_unit(const void *context, size_t index, size_t column, struct cell *cell)
+{
+	const struct budget *budget = &((const struct budget_list *)context)->items[index];
+
+	fill_in_su(context, index, column, cell);
+	if (column == FIGURES + BUDGET_UNIT && has_amount(budget)) {
+		buf_add(&cell->text, currency_name(budget->currency).text);
 	}
 }
 
@@ -355,5 +362,5 @@ struct table budgets_table(const struct budget_list *budgets)
 	bool in_su = has_su && !has_other;
 
 	return (struct table){in_su ? su_columns : any_columns, COLUMN_COUNT, budgets->count,
-			      in_su ? fill_in_su : fill_budget, budgets};
+			      in_su ? fill_in_su : fill_with_unit, budgets};
 }

@@ -30,6 +30,18 @@ struct label budget_headline(const struct budget *budget);
 struct words budget_notes(const struct cluster *cluster, const struct budget *budget,
 			  const struct ledger *ledger, struct arena *arena);
 
+/* The figures that the tables of budgets and of teams share, in their order. */
+enum budget_column {
+	BUDGET_LIMIT,
+	BUDGET_SPENT,
+	BUDGET_RESERVED,
+	BUDGET_LEFT,
+	BUDGET_UNIT, /* each table fills this itself */
+	BUDGET_GAUGE,
+	BUDGET_USED
+};
+
+void budget_fill(const struct budget *budget, enum budget_column column, struct cell *cell);
 struct table budgets_table(const struct budget_list *budgets);
 
 /* team_budget.c */

@@ -1,13 +1,12 @@
 #include "budget/charge.h"
 
 #include "base/text.h"
+#include "model/job_lookup.h"
 #include "model/payer.h"
 
 struct currencies charge_currencies(const struct facts *facts, const struct job *job)
 {
-	const struct queue *queue =
-		facts->queues && job->queue ? queue_find(facts->queues, job->queue) : NULL;
-	struct payers payers = payers_find(facts, queue, job->account, job->qos);
+	struct payers payers = payers_find(facts, job_queue(facts, job), job->account, job->qos);
 
 	if (!payers.is_known && !facts->credits) {
 		return (struct currencies){0};

@@ -30,11 +30,10 @@ static struct charge charge_job(const struct adapter *adapter, const struct fact
 		own.policy = &at_full_rate;
 	}
 	int64_t parts = charge_parts(adapter, &own, job, ledger->currency, counted_s);
-	struct charge charge = {
-		job, charge_round(parts),
-		left_s ? charge_msu(adapter, &own, job, ledger->currency, left_s) : 0, parts};
+	int64_t reserved_msu =
+		left_s ? charge_msu(adapter, &own, job, ledger->currency, left_s) : 0;
 
-	return charge;
+	return (struct charge){job, charge_round(parts), reserved_msu, parts};
 }
 
 static int64_t overlap_s(const struct job *job, int64_t from_s, int64_t to_s)
@@ -66,7 +65,11 @@ static size_t period_at(const int64_t *bounds_s, size_t count, int64_t time_s)
 	for (size_t high = count; high - low > 1;) {
 		size_t middle = (low + high) / 2;
 
-		*(bounds_s[middle] <= time_s ? &low : &high) = middle;
+		if (bounds_s[middle] <= time_s) {
+			low = middle;
+		} else {
+			high = middle;
+		}
 	}
 	return low;
 }
@@ -114,11 +117,9 @@ int64_t ledger_busiest_day_msu(const struct ledger *ledger)
 static int compare_charges(const void *left, const void *right)
 {
 	const struct charge *a = left, *b = right;
+	int order = compare64(b->spent_msu, a->spent_msu);
 
-	if (a->spent_msu != b->spent_msu) {
-		return a->spent_msu > b->spent_msu ? -1 : 1;
-	}
-	return text_compare_natural(a->job->id, b->job->id);
+	return order ? order : text_compare_natural(a->job->id, b->job->id);
 }
 
 static int64_t time_left_s(const struct job *job)
@@ -196,12 +197,11 @@ struct ledger ledger_of(const struct cluster *cluster, const struct budget *budg
 	ledger.since_s = budget->since_s ? budget->since_s : jobs->since_s;
 	for (size_t i = 0; i < budget->users.count; i++) {
 		const char *user = budget->users.items[i];
-		struct map_entry *entry = map_enter(&seen, arena, lower_case(user).text);
 		struct budget own = *budget;
 
 		own.users = (struct words){&user, 1};
-		if (!entry->value) { /* a name may be listed in two cases */
-			entry->value = groups;
+		/* A name may be listed in two cases. */
+		if (map_add(&seen, arena, lower_case(user).text)) {
 			add_charges(&ledger, cluster, &own, *group_of(groups, true, user), arena);
 		}
 	}

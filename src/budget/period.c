@@ -41,21 +41,14 @@ struct label period_describe(int64_t since_s, int64_t until_s, int64_t now_s)
 						day_or_time(until_s, until_s - 1, now_s).text);
 }
 
-static struct words one_name(const char *name, struct arena *arena)
-{
-	struct words names = {0};
-
-	words_add_if_set(&names, arena, name);
-	return names;
-}
-
 enum source period_budgets_source(struct cluster *cluster, const struct period *period,
 				  const struct budget_list *budgets, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
-	struct span span = {period_start_s(period, facts.now_s, CHARTED_DAYS), period->until_s,
-			    .users = one_name(period->user, arena)};
+	struct span span = {period_start_s(period, facts.now_s, CHARTED_DAYS),
+			    .until_s = period->until_s};
 
+	words_add_if_set(&span.users, arena, period->user);
 	for (size_t i = 0; i < budgets->count && facts.policy; i++) {
 		if (budget_is_schedulers(&budgets->items[i])) {
 			span.accounts = words_copy(arena, policy_my_accounts(facts.policy, arena));
@@ -86,9 +79,7 @@ static struct span teammates_span(const struct cluster *cluster, const struct te
 	}
 	const struct team_list *all = &cluster_profile(cluster)->teams;
 
-	for (size_t i = 0; i < all->count; i++) {
-		*ARENA_PUSH(arena, teams.items, teams.count) = all->items[i];
-	}
+	ARENA_APPEND(arena, teams.items, teams.count, all->items, all->count);
 	return teams_span(&teams, arena);
 }
 
@@ -99,9 +90,9 @@ enum source period_history_source(struct cluster *cluster, const struct period *
 	const char *user = text_or(period->user, facts.user->name);
 	bool is_own = !teammates && text_equal(user, facts.user->name);
 	enum source usual = is_own ? SOURCE_HISTORY : SOURCE_TEAM_HISTORY;
-	struct span span =
-		teammates ? teammates_span(cluster, teammates, arena)
-			  : (struct span){.users = one_name(user, arena), .only_ended = true};
+	struct span span = teammates ? teammates_span(cluster, teammates, arena)
+				     : (struct span){.users = words_copy(arena, WORDS(user)),
+						     .only_ended = true};
 
 	span.since_s = period_start_s(period, facts.now_s, HISTORY_DAYS);
 	span.until_s = period->until_s;
@@ -147,7 +138,7 @@ struct ledger period_ledger(const struct cluster *cluster, const struct period *
 		groups.jobs = &none;
 		part.users.count = 0;
 	} else if (period->user) {
-		part.users = one_name(period->user, arena);
+		part.users = words_copy(arena, WORDS(period->user));
 	}
 	struct ledger ledger = ledger_of(cluster, &part, &groups, arena);
 

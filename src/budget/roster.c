@@ -43,10 +43,8 @@ static void add_people(struct words *people, const char *cell, struct arena *are
 		return;
 	}
 	for (const char *at = cell; (at = strchr(at, '<'));) {
-		size_t length = strcspn(++at, ">");
-
-		words_add(people, arena, arena_strndup(arena, at, length));
-		at += length;
+		words_add(people, arena, arena_strcut(arena, ++at, ">"));
+		at = strchrnul(at, '>');
 	}
 }
 
@@ -55,7 +53,7 @@ static const char *find_user(struct roster_reading *reading, const char *given)
 {
 	const char *address = text_or(text_after_nocase(given, "mailto:"), given);
 	bool is_address = strchr(address, '@');
-	char *name = arena_strcut(reading->arena, address, "@");
+	const char *name = arena_lower(reading->arena, arena_strcut(reading->arena, address, "@"));
 
 	/* Where Active Directory keeps the users, a name can have the form of an address. */
 	if ((!is_address || cluster_is_here(reading->cluster)) &&
@@ -63,9 +61,6 @@ static const char *find_user(struct roster_reading *reading, const char *given)
 		return address;
 	}
 	reading->has_addresses = reading->has_addresses || is_address;
-	for (char *at = name; *at; at++) {
-		*at = (char)tolower((unsigned char)*at);
-	}
 	if (team_edit_user_exists(reading->cluster, name)) {
 		return name;
 	}

@@ -26,10 +26,10 @@ unsigned standings_sources(const struct cluster *cluster, const struct team_list
 /* The scheduler shows a user only the budgets of their own accounts. */
 static struct budget find_budget(const struct budget_list *budgets, const struct team *team)
 {
-	for (size_t i = 0; i < budgets->count; i++) {
-		if (text_equal(budgets->items[i].team, team->name)) {
-			return budgets->items[i];
-		}
+	const struct budget *found = FIND_BY(budgets->items, budgets->count, team, team->name);
+
+	if (found) {
+		return *found;
 	}
 	return (struct budget){
 		.kind = BUDGET_SITE,
@@ -281,14 +281,8 @@ enum {
 	MEMBERS,
 	ACCOUNT,
 	JOBS,
-	LIMIT,
-	SPENT,
-	RESERVED,
-	LEFT,
-	UNIT,
-	USED_GAUGE,
-	USED,
-	RUNS_OUT,
+	FIGURES,
+	RUNS_OUT = FIGURES + BUDGET_USED + 1,
 	STORAGE,
 	WASTED,
 	COLUMN_COUNT
@@ -299,13 +293,13 @@ static const struct column columns[COLUMN_COUNT] = {
 	[MEMBERS] = {"MEMBERS", .right = true, .spare = 7, .optional = true},
 	[ACCOUNT] = {"ACCOUNT", .spare = 6, .optional = true},
 	[JOBS] = {"JOBS", .right = true, .spare = 5, .optional = true},
-	[LIMIT] = {"LIMIT", .right = true, .spare = 3},
-	[SPENT] = {"SPENT", .right = true},
-	[RESERVED] = {"RESERVED", .right = true},
-	[LEFT] = {"LEFT", .right = true},
-	[UNIT] = {"UNIT", .optional = true},
-	[USED_GAUGE] = {"", .spare = 4, .optional = true, .gauge = 16},
-	[USED] = {"USED", .right = true, .spare = 2, .optional = true},
+	[FIGURES] = {"LIMIT", .right = true, .spare = 3},
+	{"SPENT", .right = true},
+	{"RESERVED", .right = true},
+	{"LEFT", .right = true},
+	{"UNIT", .optional = true},
+	{"", .spare = 4, .optional = true, .gauge = 16},
+	{"USED", .right = true, .spare = 2, .optional = true},
 	[RUNS_OUT] = {"RUNS OUT", .optional = true},
 	[STORAGE] = {"STORAGE", .right = true, .optional = true},
 	[WASTED] = {"WASTED", .right = true, .spare = 1},
@@ -331,58 +325,33 @@ static void fill_run_out(const struct standing *standing, int64_t now_s, struct 
 	}
 }
 
-static struct label figure(const struct standing *standing, size_t column)
-{
-	const struct budget *budget = &standing->budget;
-
-	switch (column) {
-	case MEMBERS:
-		return budget->users.count ? format_count((int64_t)budget->users.count)
-					   : label_printf("all");
-	case JOBS:
-		return known(standing->jobs) ? format_count(standing->jobs) : (struct label){""};
-	case LIMIT:
-		return limit_format(budget->limit_msu, format_su);
-	case SPENT:
-		return format_su(budget->spent_msu);
-	case RESERVED:
-		return format_su(budget->reserved_msu);
-	case LEFT:
-		return budget->left_msu.kind == LIMIT_NONE
-			       ? label_printf("unlimited")
-			       : limit_format(budget->left_msu, format_su);
-	case UNIT:
-		return currency_is_su(budget->currency) ? (struct label){""}
-							: currency_name(budget->currency);
-	case USED:
-		return budget->limit_msu.kind == LIMIT_SET
-			       ? format_percent(budget_used_fraction(budget))
-			       : (struct label){""};
-	case STORAGE:
-		return standing_storage(standing);
-	default:
-		return format_su(standing->wasted_msu);
-	}
-}
-
 static void fill(const void *context, size_t index, size_t column, struct cell *cell)
 {
 	const struct standings *standings = context;
 	const struct standing *standing = &standings->items[index];
-	enum tone tone = budget_tone(&standing->budget);
+	const struct budget *budget = &standing->budget;
 
 	if (column == TEAM || column == ACCOUNT) {
 		buf_add(&cell->text, column == TEAM ? standing->team->name
 						    : text_or(standing->team->account, ""));
 		cell->tone = column == TEAM ? TONE_STRONG : TONE_MUTED;
-	} else if (column == USED_GAUGE) {
-		cell->fraction = budget_used_fraction(&standing->budget);
-		cell->tone = tone == TONE_GOOD ? TONE_ACCENT : tone;
+	} else if (column == MEMBERS) {
+		buf_add(&cell->text, budget->users.count
+					     ? format_count((int64_t)budget->users.count).text
+					     : "all");
+	} else if (column == JOBS) {
+		buf_add(&cell->text,
+			known(standing->jobs) ? format_count(standing->jobs).text : "");
+	} else if (column == FIGURES + BUDGET_UNIT && !currency_is_su(budget->currency)) {
+		buf_add(&cell->text, currency_name(budget->currency).text);
 	} else if (column == RUNS_OUT) {
 		fill_run_out(standing, standings->now_s, cell);
+	} else if (column == STORAGE) {
+		buf_add(&cell->text, standing_storage(standing).text);
+	} else if (column == WASTED) {
+		buf_add(&cell->text, format_su(standing->wasted_msu).text);
 	} else {
-		buf_add(&cell->text, figure(standing, column).text);
-		cell->tone = column == LEFT ? tone : TONE_PLAIN;
+		budget_fill(budget, (enum budget_column)(column - FIGURES), cell);
 	}
 	if (column == STORAGE && storage_fraction(standing) >= NEARLY_FULL) {
 		cell->tone = storage_fraction(standing) >= 1 ? TONE_BAD : TONE_WARNING;

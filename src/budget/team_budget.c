@@ -105,9 +105,7 @@ struct budget_list team_budgets_add(const struct cluster *cluster, struct budget
 			*ARENA_PUSH(arena, all.items, all.count) = *budget;
 		}
 	}
-	for (size_t i = 0; i < others.count; i++) {
-		*ARENA_PUSH(arena, all.items, all.count) = others.items[i];
-	}
+	ARENA_APPEND(arena, all.items, all.count, others.items, others.count);
 	arena_fini(&groups.arena);
 	return all;
 }

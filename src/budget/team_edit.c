@@ -40,22 +40,6 @@ static bool set_name(struct team *team, const char *text, struct error *err)
 	return true;
 }
 
-static void set_members(struct team *team, const char *text, struct arena *arena)
-{
-	struct words given = words_split(arena, text, ", ");
-	struct map seen = {0};
-
-	team->members = (struct words){0};
-	for (size_t i = 0; i < given.count; i++) {
-		struct map_entry *entry = map_enter(&seen, arena, given.items[i]);
-
-		if (!entry->value) {
-			entry->value = team;
-			words_add(&team->members, arena, given.items[i]);
-		}
-	}
-}
-
 bool team_edit_set(struct team *team, enum team_field field, const char *text, struct arena *arena,
 		   struct error *err)
 {
@@ -63,7 +47,7 @@ bool team_edit_set(struct team *team, enum team_field field, const char *text, s
 	case TEAM_NAME:
 		return set_name(team, text, err);
 	case TEAM_MEMBERS:
-		set_members(team, text, arena);
+		team->members = words_unique(arena, words_split(arena, text, ", "));
 		return true;
 	case TEAM_ACCOUNT:
 		team->account = text_or(text, NULL);
@@ -194,8 +178,6 @@ struct team_list team_edit_list(const struct cluster *cluster, struct arena *are
 	const struct team_list *known_teams = &cluster_profile(cluster)->teams;
 	struct team_list teams = {.usual = known_teams->usual};
 
-	for (size_t i = 0; i < known_teams->count; i++) {
-		*ARENA_PUSH(arena, teams.items, teams.count) = known_teams->items[i];
-	}
+	ARENA_APPEND(arena, teams.items, teams.count, known_teams->items, known_teams->count);
 	return teams;
 }

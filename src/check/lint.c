@@ -169,8 +169,6 @@ static bool is_plainly_shell(const struct lint *lint)
 	static const char *const signs[] = {"#!",   "import ", "from ",	  "library(", "using ",
 					    "use ", "print(",  "setenv ", "foreach "};
 	const char *dot = strrchr(text_or(lint->path, ""), '.');
-	struct words others =
-		words_split(lint->report->arena, "py r pl jl m rb csh tcsh zsh fish", " ");
 
 	for (struct script_line line = {0}; line_next(lint->text, lint->length, &line);) {
 		const char *text = lint->text + line.start;
@@ -181,7 +179,8 @@ static bool is_plainly_shell(const struct lint *lint)
 			}
 		}
 	}
-	return !dot || !words_contain_nocase(others, dot + 1);
+	return !text_listed(".py .r .pl .jl .m .rb .csh .tcsh .zsh .fish",
+			    arena_lower(lint->report->arena, dot));
 }
 
 static void check_first_line(const struct lint *lint)

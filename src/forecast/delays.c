@@ -11,9 +11,7 @@ enum { MAX_DEPTH = 100, MAX_NEEDS = 1000 };
 
 static int compare_times(const void *left, const void *right)
 {
-	const int64_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
+	return compare64(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 /* The schedules' first and middle times, and that by time limits. */
@@ -134,7 +132,7 @@ static struct start_forecast time_of_need(struct forecaster *forecaster,
 
 struct start_forecast delay_by_dependency(struct forecaster *forecaster, const struct job *job)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct job_dependencies needs = forecaster->ops->needs
 						? forecaster->ops->needs(job, &scratch)
 						: (struct job_dependencies){0};
@@ -148,7 +146,6 @@ struct start_forecast delay_by_dependency(struct forecaster *forecaster, const s
 		delay = i ? join(delay, time, needs.any) : time;
 	}
 	forecaster->depth--;
-	arena_fini(&scratch);
 	return delay;
 }
 
@@ -200,7 +197,7 @@ static const struct job_line *find_line(struct forecaster *forecaster, const str
 					enum sharing sharing)
 {
 	const char *const firsts[] = {job->group, job->user, job->user, job->account};
-	struct buf key = {0};
+	SCOPED(buf_fini) struct buf key = {0};
 
 	buf_printf(&key, "%d\n%s\n%s", sharing, text_or(firsts[sharing], ""),
 		   sharing == SHARES_QOS ? text_or(job->qos, "") : "");
@@ -208,7 +205,6 @@ static const struct job_line *find_line(struct forecaster *forecaster, const str
 	struct map_entry *entry =
 		map_enter(&forecaster->limited_lines, forecaster->arena, buf_text(&key));
 
-	buf_fini(&key);
 	if (!entry->value) {
 		entry->value = arena_alloc(forecaster->arena, sizeof(struct job_line));
 		form_line(forecaster, entry->value, job, sharing);

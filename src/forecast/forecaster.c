@@ -59,7 +59,7 @@ struct seen_jobs *forecaster_seen(struct forecaster *forecaster)
 
 const struct pool *forecaster_pool(struct forecaster *forecaster, struct pool_key key)
 {
-	struct buf name = {0};
+	SCOPED(buf_fini) struct buf name = {0};
 
 	forecaster_seen(forecaster);
 	buf_add(&name, text_or(key.queue, ""));
@@ -68,7 +68,6 @@ const struct pool *forecaster_pool(struct forecaster *forecaster, struct pool_ke
 
 	struct map_entry *entry = map_enter(&forecaster->pools, forecaster->arena, buf_text(&name));
 
-	buf_fini(&name);
 	if (!entry->value) {
 		entry->value = pool_make(&forecaster->maker, key);
 	}

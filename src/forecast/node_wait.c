@@ -128,7 +128,7 @@ static struct wait_spread find_spread(struct forecaster *forecaster, const struc
 		return newcomer_spread(forecaster, pool, asker, question);
 	}
 	/* The jobs that wait for a dependency or a time are many, and of few sizes. */
-	struct buf key = {0};
+	SCOPED(buf_fini) struct buf key = {0};
 
 	buf_printf(&key, "%p %d %" PRIx64 " %" PRIx64 " %s", (const void *)pool, asker->start,
 		   units_of(pool, asker), wall_or_never(asker->job->wall_s),
@@ -139,7 +139,6 @@ static struct wait_spread find_spread(struct forecaster *forecaster, const struc
 	struct map_entry *entry =
 		map_enter(&forecaster->spreads, forecaster->arena, buf_text(&key));
 
-	buf_fini(&key);
 	if (!entry->value) {
 		struct wait_spread spread = newcomer_spread(forecaster, pool, asker, question);
 
@@ -222,11 +221,10 @@ static const struct reservation *pass_reservations(const struct forecaster *fore
 
 	for (size_t i = 0; i < pool->reservation_count; i++) {
 		const struct reservation *reservation = pool->reservations[i].reservation;
+		bool starts_before_end = *start_s < reservation->end_s - now_s;
 
-		if (units_of(pool, asker) > pool->reservations[i].units_left &&
-		    *start_s<reservation->end_s - now_s && * start_s + wall_s> reservation
-				    ->start_s -
-			    now_s) {
+		if (units_of(pool, asker) > pool->reservations[i].units_left && starts_before_end &&
+		    *start_s + wall_s > reservation->start_s - now_s) {
 			*start_s = min64(reservation->end_s - now_s, NEVER_S);
 			passed = reservation;
 		}
@@ -287,7 +285,7 @@ static struct start_forecast wait_in_queue(struct forecaster *forecaster, const 
 struct start_forecast wait_for_nodes(struct forecaster *forecaster, const struct asker *asker,
 				     const struct start_forecast *delay)
 {
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct start_forecast first = {0};
 
 	if (delay && !delay->known) {
@@ -306,7 +304,6 @@ struct start_forecast wait_for_nodes(struct forecaster *forecaster, const struct
 			first = start;
 		}
 	}
-	arena_fini(&scratch);
 	return first;
 }
 

@@ -40,7 +40,7 @@ static struct queue_waits count_waits(struct forecaster *forecaster, const char 
 {
 	const struct seen_jobs *seen = forecaster_seen(forecaster);
 	struct queue_waits waits = {.usual_s = UNKNOWN, .long_s = UNKNOWN};
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct keyed *started = NULL;
 	size_t count = 0;
 
@@ -71,7 +71,6 @@ static struct queue_waits count_waits(struct forecaster *forecaster, const char 
 	if (!seen->has_everyone) {
 		waits.waiting = waits.in_line = UNKNOWN;
 	}
-	arena_fini(&scratch);
 	return waits;
 }
 
@@ -169,13 +168,12 @@ struct queue_price queue_price(const struct cluster *cluster, const struct queue
 						    queue->name, sizeof *price);
 
 	if (!price->brief) {
-		struct arena scratch = {0};
+		SCOPED(arena_fini) struct arena scratch = {0};
 		struct checker checker = cluster_bare_checker(cluster, &scratch);
 
 		*price = access->access == ACCESS_CLOSED || !checker.adapter->rules
 				 ? (struct queue_price){"", ""}
 				 : find_price(&checker, queue, access, forecaster->arena);
-		arena_fini(&scratch);
 	}
 	return *price;
 }

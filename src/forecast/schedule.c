@@ -271,9 +271,7 @@ static int compare_turns(const void *left, const void *right)
 
 void line_play(struct job_line *line, int64_t now_s, struct arena *arena)
 {
-	if (line->waiting_count > 1) {
-		qsort(line->waiting, line->waiting_count, sizeof *line->waiting, compare_turns);
-	}
+	ARENA_SORT(line->waiting, line->waiting_count, compare_turns);
 	for (size_t draw = 0; draw < SCHEDULE_COUNT; draw++) {
 		play_once(line, draw, now_s, arena);
 	}

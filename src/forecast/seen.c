@@ -121,7 +121,7 @@ struct seen_jobs seen_jobs_read(const struct facts *facts, struct arena *arena)
 	const struct job_list *waits = facts->waits, *all = facts->all_jobs, *mine = facts->my_jobs;
 	struct seen_jobs seen = {.has_everyone =
 					 all && !(facts->settings && facts->settings->hides_jobs)};
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map unended = {0}, my_listed = {0};
 
 	make_room(&seen, facts, arena);
@@ -160,6 +160,5 @@ struct seen_jobs seen_jobs_read(const struct facts *facts, struct arena *arena)
 			add_ended(&seen, waits->items[i], facts->now_s, arena);
 		}
 	}
-	arena_fini(&scratch);
 	return seen;
 }

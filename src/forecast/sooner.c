@@ -141,27 +141,22 @@ static void add_short_queue(struct option_ranker *ranker, struct ranked_option e
 	}
 }
 
-static int compare_amounts(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int compare_options(const void *left, const void *right)
 {
 	const struct start_option *a = left, *b = right;
 	const struct cost *x = &a->run.result.cost, *y = &b->run.result.cost;
 	/* Of two that start together, the one that does all of the work comes first. */
 	const int orders[] = {
-		compare_amounts(a->start.likely_s, b->start.likely_s),
+		compare64(a->start.likely_s, b->start.likely_s),
 		a->is_shorter - b->is_shorter,
 		known(b->end_s) - known(a->end_s),
-		a->run.request.wall_s ? compare_amounts(a->end_s, b->end_s) : 0,
+		a->run.request.wall_s ? compare64(a->end_s, b->end_s) : 0,
 		y->known - x->known,
-		x->known ? compare_amounts(x->max_msu, y->max_msu) : 0,
+		x->known ? compare64(x->max_msu, y->max_msu) : 0,
 	};
 
 	if (a->standing != b->standing || a->start.known != b->start.known) {
-		return a->standing != b->standing ? compare_amounts(a->standing, b->standing)
+		return a->standing != b->standing ? compare64(a->standing, b->standing)
 						  : b->start.known - a->start.known;
 	}
 	for (size_t i = 0; a->start.known && i < COUNT_OF(orders); i++) {
@@ -169,7 +164,7 @@ static int compare_options(const void *left, const void *right)
 			return orders[i];
 		}
 	}
-	return compare_amounts((int64_t)a->order, (int64_t)b->order);
+	return compare64((int64_t)a->order, (int64_t)b->order);
 }
 
 struct start_options start_options_rank(struct forecaster *forecaster,
@@ -203,9 +198,7 @@ struct start_options start_options_rank(struct forecaster *forecaster,
 			add_short_queue(&ranker, ranking.entries[i]);
 		}
 	}
-	if (ranker.options.count > 1) {
-		qsort(ranker.options.items, ranker.options.count, sizeof *own, compare_options);
-	}
+	ARENA_SORT(ranker.options.items, ranker.options.count, compare_options);
 	return ranker.options;
 }
 

@@ -34,7 +34,8 @@ struct label start_brief(struct start_forecast start)
 			      : label_printf("now");
 }
 
-struct label start_range(struct start_forecast start)
+/* "in about 40 min (10 min to 3 h)", or "now". */
+static struct label start_range(struct start_forecast start)
 {
 	struct label high = format_wait(start.high_s);
 

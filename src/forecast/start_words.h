@@ -10,8 +10,6 @@ struct label format_wait(int64_t wait_s);
 struct label format_usual_wait(int64_t wait_s);
 /* For a column: "now", "~40 min", "?", or nothing for a job that will not start. */
 struct label start_brief(struct start_forecast start);
-/* "in about 40 min (10 min to 3 h)", or "now". START must be known. */
-struct label start_range(struct start_forecast start);
 /* "Forecast: it starts ..., from 23 jobs like it today.", or why there is none; or NULL. */
 const char *start_sentence(struct start_forecast start, struct arena *arena);
 

@@ -120,17 +120,14 @@ void node_group_add(struct node_group *group, const struct node *node, struct ar
 	add_availability(&group->cpus, node_free_cpus(node), kind->cpus);
 	add_availability(&group->mem_bytes, node_free_mem_bytes(node), kind->mem_bytes);
 	for (size_t i = 0; i < kind->gpu_count; i++) {
-		size_t at = 0;
+		const char *type = kind->gpus[i].type;
+		struct gpu_availability *gpus = FIND_BY(group->gpus, group->gpu_count, type, type);
 
-		while (at < group->gpu_count &&
-		       !text_equal(group->gpus[at].type, kind->gpus[i].type)) {
-			at++;
+		if (!gpus) {
+			gpus = ARENA_PUSH(arena, group->gpus, group->gpu_count);
+			gpus->type = type;
 		}
-		if (at == group->gpu_count) {
-			ARENA_PUSH(arena, group->gpus, group->gpu_count)->type = kind->gpus[i].type;
-		}
-		add_availability(&group->gpus[at].share, node_free_gpus(node, i),
-				 kind->gpus[i].count);
+		add_availability(&gpus->share, node_free_gpus(node, i), kind->gpus[i].count);
 	}
 }
 
@@ -167,10 +164,8 @@ struct words node_group_features(const struct node_group *group, struct arena *a
 	for (size_t i = 0; i < group->count; i++) {
 		const struct node_kind *kind = group->nodes[i]->kind;
 
-		for (size_t j = 0;
-		     (i == 0 || kind != group->nodes[i - 1]->kind) && j < kind->features.count;
-		     j++) {
-			words_add_unique(&features, arena, kind->features.items[j]);
+		if (i == 0 || kind != group->nodes[i - 1]->kind) {
+			words_merge(&features, arena, kind->features);
 		}
 	}
 	return features;
@@ -221,8 +216,7 @@ struct node_groups node_group_kinds(const struct node_group *group, struct arena
 
 			if (!entry->value) {
 				entry->value = arena_copy(arena, &kinds.count, sizeof kinds.count);
-				*ARENA_PUSH(arena, kinds.items, kinds.count) =
-					(struct node_group){0};
+				ARENA_PUSH(arena, kinds.items, kinds.count);
 			}
 			at = *(const size_t *)entry->value;
 		}

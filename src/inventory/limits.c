@@ -62,8 +62,8 @@ static struct words with_destinations(const struct queue_list *queues, const cha
 	for (size_t i = 0; i < names.count; i++) {
 		const struct queue *queue = queue_find(queues, names.items[i]);
 
-		for (size_t k = 0; queue && k < queue->moves_to.count; k++) {
-			words_add_unique(&names, arena, queue->moves_to.items[k]);
+		if (queue) {
+			words_merge(&names, arena, queue->moves_to);
 		}
 	}
 	return names;

@@ -70,7 +70,7 @@ struct words indexes_expand(const char *array, struct arena *arena)
 
 const char *indexes_cap(const char *array)
 {
-	return array + strcspn(array, "%");
+	return strchrnul(array, '%');
 }
 
 const char *indexes_cut(const char *array, int64_t tasks, int64_t end, struct arena *arena)
@@ -125,9 +125,7 @@ bool indexes_overlap(const char *a, const char *b)
 
 static int compare_indexes(const void *left, const void *right)
 {
-	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-
-	return (a > b) - (a < b);
+	return compare64(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 /* Where the first index that is not below INDEX stands. */

@@ -40,11 +40,9 @@ bool budget_pays(const struct budget *budget, const char *account, const char *q
 static int compare_members(const void *left, const void *right)
 {
 	const struct budget_member *a = left, *b = right;
+	int order = compare64(b->spent_msu, a->spent_msu);
 
-	if (a->spent_msu != b->spent_msu) {
-		return a->spent_msu > b->spent_msu ? -1 : 1;
-	}
-	return text_compare_natural(a->user, b->user);
+	return order ? order : text_compare_natural(a->user, b->user);
 }
 
 void budget_sort_members(struct budget *budget)

@@ -28,7 +28,7 @@ const char *lookup_indexes_of_id(const char *id, struct arena *arena)
 		return NULL;
 	}
 	rest += strspn(rest, "_[");
-	return text_or(arena_strndup(arena, rest, strcspn(rest, "%]")), NULL);
+	return text_or(arena_strcut(arena, rest, "%]"), NULL);
 }
 
 /* An unset shell variable gives "84_" or "84_[]", which must not mean the whole array. */
@@ -66,12 +66,9 @@ bool lookup_holds(const struct job *job, const char *id)
 	    strncmp(job->group, id, length) != 0) {
 		return false;
 	}
-	struct arena scratch = {0};
-	bool holds =
-		indexes_overlap(job_indexes(job, &scratch), lookup_indexes_of_id(id, &scratch));
+	SCOPED(arena_fini) struct arena scratch = {0};
 
-	arena_fini(&scratch);
-	return holds;
+	return indexes_overlap(job_indexes(job, &scratch), lookup_indexes_of_id(id, &scratch));
 }
 
 /* An id may lack what follows its number: a server's name, a component or a task. */
@@ -102,9 +99,7 @@ struct job_set lookup_in(const struct job_list *list, const char *id, struct are
 			job_set_add(&holding, arena, list->items[i]);
 		}
 	}
-	if (named.count) {
-		qsort((void *)named.items, named.count, sizeof *named.items, compare_ids);
-	}
+	ARENA_SORT(named.items, named.count, compare_ids);
 	return named.count ? named : holding;
 }
 
@@ -139,7 +134,7 @@ static struct job_list all_ended(const struct facts *facts, struct arena *arena)
 	size_t recent_count = facts->my_jobs ? facts->my_jobs->ended_count : 0,
 	       past_count = list.count;
 	struct job **items = arena_alloc(arena, (list.count + recent_count) * sizeof *items);
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct map recent = {0};
 
 	for (size_t i = 0; i < recent_count; i++) {
@@ -161,7 +156,6 @@ static struct job_list all_ended(const struct facts *facts, struct arena *arena)
 			items[list.count++] = facts->my_jobs->ended[i];
 		}
 	}
-	arena_fini(&scratch);
 	list.items = items;
 	return list;
 }
@@ -175,10 +169,8 @@ const struct job_list *lookup_history(const struct facts *facts, struct arena *a
 
 static int compare_submissions(const void *left, const void *right)
 {
-	int64_t a = (*(const struct job *const *)left)->submit_s,
-		b = (*(const struct job *const *)right)->submit_s;
-
-	return (a > b) - (a < b);
+	return compare64((*(const struct job *const *)left)->submit_s,
+			 (*(const struct job *const *)right)->submit_s);
 }
 
 /* Whether OLD, which had ended before NEXT was submitted, can be of the same job, requeued. */
@@ -240,12 +232,11 @@ struct job_set lookup_mine(const struct facts *facts, const char *id, struct are
 	struct job_list ended = all_ended(facts, arena), both = {0};
 	struct job_set last_runs = {0};
 
-	for (size_t i = 0; facts->my_jobs && i < facts->my_jobs->count; i++) {
-		*ARENA_PUSH(arena, both.items, both.count) = facts->my_jobs->items[i];
+	if (facts->my_jobs) {
+		ARENA_APPEND(arena, both.items, both.count, facts->my_jobs->items,
+			     facts->my_jobs->count);
 	}
-	for (size_t i = 0; i < ended.count; i++) {
-		*ARENA_PUSH(arena, both.items, both.count) = ended.items[i];
-	}
+	ARENA_APPEND(arena, both.items, both.count, ended.items, ended.count);
 	struct job_set runs = lookup_in(&both, id, arena);
 
 	if (runs.count > 1) {

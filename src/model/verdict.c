@@ -136,18 +136,10 @@ int64_t cost_max_msu(const struct cost *cost, struct currency currency)
 	return cost->known && currency_is_su(currency) ? cost->max_msu : UNKNOWN;
 }
 
-static struct label finish_label(struct buf *text)
-{
-	struct label label = label_printf("%s", buf_text(text));
-
-	buf_fini(text);
-	return label;
-}
-
 struct label cost_format(struct cost cost)
 {
 	struct prices prices = cost_prices(&cost);
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	if (!cost.known) {
 		return label_printf("cost unknown");
@@ -164,12 +156,12 @@ struct label cost_format(struct cost cost)
 		}
 		buf_add(&text, currency_format(price->currency, price->max_msu).text);
 	}
-	return finish_label(&text);
+	return label_printf("%s", buf_text(&text));
 }
 
 struct label cost_format_left(const struct cost *cost)
 {
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	for (size_t i = 0; i < cost->prices.count; i++) {
 		const struct price *price = &cost->prices.items[i];
@@ -179,5 +171,5 @@ struct label cost_format_left(const struct cost *cost)
 				     currency_format(price->currency, price->left_msu).text);
 		}
 	}
-	return finish_label(&text);
+	return label_printf("%s", buf_text(&text));
 }

@@ -344,9 +344,8 @@ void binding_publish(struct query *query)
 
 		list_add(query, misleads ? &others : &rows, quota);
 	}
-	for (size_t i = 0; i < state->others.count; i++) {
-		list_add(query, &others, &state->others.items[i]);
-	}
+	ARENA_APPEND(&query->scratch, others.items, others.count, state->others.items,
+		     state->others.count);
 	if (!rows.count || (!is_report && quota_usage_fraction(quota_headline(
 						  &state->filesystem)) >= FILESYSTEM_FULL)) {
 		list_add(query, &rows, &state->filesystem);

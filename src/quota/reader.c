@@ -63,8 +63,7 @@ static void choose_source(struct query *query)
 
 	state->source = query->place->source;
 	if (!quota_tools[state->source].own) {
-		state->source =
-			quota_source_for(&query->scratch, quota_fact(query, "type"), device);
+		state->source = quota_source_for(quota_fact(query, "type"), device);
 	}
 	if (state->source == FROM_GPFS && text_after(device, "/dev/")) {
 		quota_set_fact(query, "device", text_after(device, "/dev/"));

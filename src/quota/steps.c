@@ -27,7 +27,7 @@ bool step_record_line(struct query *query, char *text)
 	struct quota_state *state = query->state;
 
 	words_add(&state->lines, &query->scratch,
-		  arena_strdup(&query->scratch, text_or(text_after(text, "\xef\xbb\xbf"), text)));
+		  arena_strdup(&query->scratch, text_or(text_after(text, BYTE_ORDER_MARK), text)));
 	return true;
 }
 

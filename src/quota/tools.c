@@ -36,11 +36,10 @@ const struct quota_tool quota_tools[FROM_COUNT] = {
 	[FROM_STATVFS] = {.format = format_df},
 };
 
-enum quota_source quota_source_for(struct arena *arena, const char *type, const char *device)
+enum quota_source quota_source_for(const char *type, const char *device)
 {
 	for (enum quota_source source = 0; source < FROM_COUNT; source++) {
-		if (words_contain(words_split(arena, quota_tools[source].filesystem_types, " "),
-				  type)) {
+		if (text_listed(text_or(quota_tools[source].filesystem_types, ""), type)) {
 			return source;
 		}
 	}

@@ -18,7 +18,7 @@ struct quota_tool {
 extern const struct quota_tool quota_tools[FROM_COUNT];
 
 /* The source that suits a filesystem, as the table of mounts describes it. */
-enum quota_source quota_source_for(struct arena *arena, const char *type, const char *device);
+enum quota_source quota_source_for(const char *type, const char *device);
 
 /*
  * Reads LINES in SOURCE's format; for FROM_ANY, in the first that finds a quota. A line that holds

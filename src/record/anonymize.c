@@ -38,11 +38,9 @@ static struct words rename_all(struct name_map *name_map, struct words words, st
 	struct words renamed = {0};
 
 	for (size_t i = 0; i < words.count; i++) {
-		words_add(
-			&renamed, arena,
-			arena_strdup(arena, name_map_rename(name_map, words.items[i], ROLE_GROUP)));
+		words_add(&renamed, arena, name_map_rename(name_map, words.items[i], ROLE_GROUP));
 	}
-	return renamed;
+	return words_copy(arena, renamed);
 }
 
 /* What the index and the recorded profile say. */

@@ -32,10 +32,7 @@ void visitor_add(struct visitor *visitor, uint64_t figure);
 /* TEXT may be NULL. */
 void visit_text(struct visitor *visitor, enum role role, const char *text);
 void visit_words(struct visitor *visitor, enum role role, struct words words);
-#define TEXTS(visitor, role, ...) \
-	visit_words(visitor, role, \
-		    (struct words){(const char *[]){__VA_ARGS__}, \
-				   COUNT_OF(((const char *[]){__VA_ARGS__}))})
+#define TEXTS(visitor, role, ...) visit_words(visitor, role, WORDS(__VA_ARGS__))
 /* A member that this does not visit is not preserved by anonymizing. */
 void visit_snapshot(struct visitor *visitor, enum source source, const struct snapshot *snapshot);
 

@@ -1,6 +1,7 @@
 #include "record/name_map.h"
 
 #include "base/buf.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -8,8 +9,7 @@
 enum { MIN_TELLING_DIGITS = 4, MAX_UNIT_LETTERS = 2, FIRST_NUMBER = 7000000 };
 
 /* Schedulers write these in place of a name, and rules look for them. */
-static const char *const placeholders[] = {"all",  "false", "generic", "no",   "nobody", "none",
-					   "null", "pbs",   "root",    "true", "yes"};
+#define PLACEHOLDERS "all false generic no nobody none null pbs root true yes"
 
 static const char *const stems[ROLE_COUNT] = {
 	[ROLE_PROSE] = "word",	[ROLE_JOB] = "name",	    [ROLE_HOST] = "host",
@@ -58,16 +58,6 @@ size_t word_find(const char **cursor, const char *end)
 	return (size_t)(at - *cursor);
 }
 
-static bool is_placeholder(const char *word)
-{
-	for (size_t i = 0; i < COUNT_OF(placeholders); i++) {
-		if (*word == *placeholders[i] && strcmp(word, placeholders[i]) == 0) {
-			return true;
-		}
-	}
-	return false;
-}
-
 static struct term *enter(struct name_map *name_map, const char *word)
 {
 	struct map_entry *entry = map_enter(&name_map->terms, &name_map->arena, word);
@@ -98,7 +88,8 @@ struct term *name_map_enter(struct name_map *name_map, const char *word, size_t 
 	for (char *c = lower.data; *c; c++) {
 		*c = (char)(*c >= 'A' && *c <= 'Z' ? *c - 'A' + 'a' : *c);
 	}
-	struct term *term = is_placeholder(lower.data) ? NULL : enter(name_map, lower.data);
+	struct term *term =
+		text_listed(PLACEHOLDERS, lower.data) ? NULL : enter(name_map, lower.data);
 
 	if (term) {
 		term->is_number = is_number;

@@ -7,7 +7,7 @@
 
 enum { LONGEST_LINE = 1024 };
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.-"
+#define NAME_CHARACTERS ASCII_ALNUM "_.-"
 
 /* Where a scan stands. */
 struct position {

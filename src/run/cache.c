@@ -91,10 +91,8 @@ void cache_share_across_logins(struct cache *cache, struct arena *arena)
 
 void cache_close(struct cache *cache)
 {
-	if (cache->directory_fd >= 0) {
-		close(cache->directory_fd);
-		cache->directory_fd = -1;
-	}
+	file_close(&cache->directory_fd);
+	cache->directory_fd = -1;
 }
 
 static struct label file_name(const struct cache *cache, const char *name)
@@ -127,23 +125,28 @@ bool cache_seal_draft(const struct cache_lock *lock, const struct snapshot *snap
 	       file_write_fd(lock->draft_fd, seal((size_t)length, snapshot).text, SEAL_BYTES);
 }
 
+char *cache_map(const struct cache *cache, const char *file, size_t *length)
+{
+	SCOPED(file_close)
+	int fd = openat(cache->directory_fd, file, O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK);
+	struct stat status;
+
+	*length = fd >= 0 && fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
+	char *bytes = *length ? mmap(NULL, *length, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+
+	return bytes == MAP_FAILED ? NULL : bytes;
+}
+
 struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t since_ms,
 			    const struct fetch_params *params)
 {
-	int fd = open_file(cache, name, O_RDONLY);
+	size_t length;
+	char *bytes = cache_map(cache, file_name(cache, name).text, &length);
 	struct snapshot *snapshot = NULL;
-	struct stat status = {0};
 	struct transcript transcript;
 	struct error ignored;
 
-	if (fd < 0) {
-		return NULL;
-	}
-	size_t length = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
-	char *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	close(fd);
-	if (bytes == MAP_FAILED) {
+	if (!bytes) {
 		return NULL;
 	}
 	/* One from the future was taken before the clock was set back: its age is unknown. */
@@ -163,15 +166,9 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 
 size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room)
 {
-	int fd = open_file(cache, name, O_RDONLY);
+	SCOPED(file_close) int fd = open_file(cache, name, O_RDONLY);
 
-	if (fd < 0) {
-		return 0;
-	}
-	ssize_t got = read(fd, bytes, room);
-
-	close(fd);
-	return got > 0 ? (size_t)got : 0;
+	return fd < 0 ? 0 : (size_t)max64(read(fd, bytes, room), 0);
 }
 
 bool cache_lock(const struct cache *cache, const char *name, struct cache_lock *lock)
@@ -209,13 +206,11 @@ void cache_unlock(const struct cache *cache, const char *name, struct cache_lock
 			unlinkat(at, draft.text, 0);
 		}
 	}
-	if (lock->lock_fd >= 0) {
-		close(lock->lock_fd);
-	}
+	file_close(&lock->lock_fd);
 	*lock = (struct cache_lock){-1, -1};
 }
 
-static void note(const struct cache *cache, const char *name, const char *text)
+void cache_note(const struct cache *cache, const char *name, const char *text)
 {
 	int fd = open_file(cache, name, O_WRONLY | O_CREAT | O_TRUNC);
 	struct timespec now[2];
@@ -241,14 +236,9 @@ int64_t cache_written_ms(const struct cache *cache, const char *name)
 		     clock_wall_ms());
 }
 
-void cache_stamp(const struct cache *cache, const char *name)
-{
-	note(cache, name, "");
-}
-
 void cache_note_failure(const struct cache *cache, const char *name, const char *why)
 {
-	note(cache, label_printf("%s.failed", name).text, why);
+	cache_note(cache, label_printf("%s.failed", name).text, why);
 }
 
 int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why)
@@ -262,7 +252,7 @@ int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struc
 /* The note is for all clusters, since a script can send its job to another. */
 void cache_note_action(const struct cache *cache)
 {
-	note(&(struct cache){.directory_fd = cache->directory_fd}, "action", "");
+	cache_note(&(struct cache){.directory_fd = cache->directory_fd}, "action", "");
 }
 
 int64_t cache_last_action_ms(const struct cache *cache)

@@ -37,6 +37,9 @@ struct snapshot *cache_load(const struct cache *cache, const char *name, int64_t
 /* Reads up to ROOM of the bytes kept under NAME; 0 if there are none. */
 size_t cache_read(const struct cache *cache, const char *name, void *bytes, size_t room);
 
+/* Maps the whole of FILE, a name in the cache's directory; NULL if that fails. */
+char *cache_map(const struct cache *cache, const char *file, size_t *length);
+
 /* A lock on one source, so that a user's instances share a poll. */
 struct cache_lock {
 	int lock_fd, draft_fd; /* -1 where there is none */
@@ -53,8 +56,8 @@ void cache_unlock(const struct cache *cache, const char *name, struct cache_lock
 
 /* When NAME was last written, by any instance; 0 if never. */
 int64_t cache_written_ms(const struct cache *cache, const char *name);
-/* Writes NAME, for its time alone. */
-void cache_stamp(const struct cache *cache, const char *name);
+/* Writes a short TEXT as NAME. */
+void cache_note(const struct cache *cache, const char *name, const char *text);
 /* Notes that asking for NAME has just failed; and tells when it last did (0 if never), and why. */
 void cache_note_failure(const struct cache *cache, const char *name, const char *why);
 int64_t cache_last_failure_ms(const struct cache *cache, const char *name, struct error *why);

@@ -1,6 +1,7 @@
 #include "run/child.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "run/signals.h"
 #include "run/spawn.h"
 
@@ -50,10 +51,8 @@ static int fork_apart(struct child *child, const int fds[3])
 
 static void close_fd(int *fd)
 {
-	if (*fd >= 0) {
-		close(*fd);
-		*fd = -1;
-	}
+	file_close(fd);
+	*fd = -1;
 }
 
 static void abandon(pid_t pid)
@@ -375,8 +374,8 @@ bool child_run_in_front(struct words argv, struct error *err)
 /* Its standard error goes to a file: a pipe would be held open by what it leaves running. */
 bool child_run_prompting(struct words argv, struct error *err)
 {
-	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-	int kept = isatty(STDERR_FILENO) ? -1 : spawn_open_input("");
+	SCOPED(file_close) int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+	SCOPED(file_close) int kept = isatty(STDERR_FILENO) ? -1 : spawn_open_input("");
 	bool ok =
 		run_attended(argv, (int[]){nothing, nothing, kept < 0 ? STDERR_FILENO : kept}, err);
 	char tail[1024] = "";
@@ -384,13 +383,10 @@ bool child_run_prompting(struct words argv, struct error *err)
 	if (!ok && kept >= 0 &&
 	    pread(kept, tail, sizeof tail - 1,
 		  max64(lseek(kept, 0, SEEK_END) - (off_t)sizeof tail + 1, 0)) > 0) {
-		struct arena arena = {0};
+		SCOPED(arena_fini) struct arena arena = {0};
 
 		error_format(err, "%s",
 			     command_error_line(&arena, &(struct command_end){.error_text = tail}));
-		arena_fini(&arena);
 	}
-	close_fd(&nothing);
-	close_fd(&kept);
 	return ok;
 }

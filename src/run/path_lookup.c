@@ -166,7 +166,8 @@ static bool check_syntax(const struct path_query *query, struct buf *out)
 					       [SHELL_ZSH] = "/bin/zsh -f -n"};
 	SCOPED(arena_fini) struct arena arena = {0};
 	struct command_spec command = {.unset_prefixes = (const char *const[]){"", NULL}};
-	int input = spawn_open_input(query->path), output = memfd_create("syntax", MFD_CLOEXEC);
+	SCOPED(file_close) int input = spawn_open_input(query->path);
+	SCOPED(file_close) int output = memfd_create("syntax", MFD_CLOEXEC);
 	char said[1024];
 	pid_t pid;
 
@@ -178,8 +179,6 @@ static bool check_syntax(const struct path_query *query, struct buf *out)
 	ssize_t length = has_run ? pread(output, said, sizeof said, 0) : -1;
 
 	buf_append(out, said, length > 0 ? (size_t)length : 0);
-	close(input);
-	close(output);
 	return length >= 0;
 }
 

@@ -141,11 +141,7 @@ bool path_probe_glob(const char *pattern, size_t *seen, struct words *paths, str
 	if (!answer || *seen > FILES_MAX_NAMES) {
 		return false;
 	}
-	const char *names = arena_copy(arena, buf_text(&answer->bytes), answer->bytes.length + 1);
-
-	for (size_t at = 0; at < answer->bytes.length; at += strlen(names + at) + 1) {
-		words_add(paths, arena, names + at);
-	}
+	*paths = words_split_nul(arena, answer->bytes.data, answer->bytes.length);
 	return true;
 }
 

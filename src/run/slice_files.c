@@ -77,18 +77,10 @@ struct slice_name *slice_files_list(const struct cache *cache, uint64_t scope, s
 
 struct snapshot *slice_files_load(const struct cache *cache, struct slice_name name)
 {
-	int fd = openat(cache->directory_fd, file_name(name).text,
-			O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK);
-	struct stat status;
+	size_t length;
+	char *bytes = cache_map(cache, file_name(name).text, &length);
 
-	if (fd < 0) {
-		return NULL;
-	}
-	size_t length = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
-	char *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, fd, 0);
-
-	close(fd);
-	if (bytes == MAP_FAILED) {
+	if (!bytes) {
 		return NULL;
 	}
 	struct snapshot *snapshot = snapshot_new();

@@ -83,8 +83,7 @@ static void add_preparation(struct buf *script, const struct ssh *ssh,
 	if (command->shell_fallback) {
 		argv = words_split(arena, "/bin/sh -c", " ");
 		words_add(&argv, arena, command->shell_fallback);
-		words_add_all(&argv, arena,
-			      (struct words){command->argv.items + 1, command->argv.count - 1});
+		words_add_all(&argv, arena, words_from(command->argv, 1));
 	}
 	add_command(script, "set --", argv, arena);
 }
@@ -147,20 +146,15 @@ static bool take(void *context, const char *bytes, size_t length)
 /* Without the first mark nothing ran, unless the connection broke before that came back. */
 static void explain_connection_error(struct ssh_command *command, struct child *child)
 {
-	static const char *const refusals[] = {"Permission denied", "Host key verification",
-					       "Too many authentication"};
-	static const char *const obstacles[] = {"connect to host", "Could not resolve",
-						"kex_exchange_identification", "banner exchange"};
+	static const char refusals[] =
+		"Permission denied|Host key verification|Too many authentication";
+	static const char obstacles[] =
+		"connect to host|Could not resolve|kex_exchange_identification|banner exchange";
 	struct ssh *ssh = command->ssh;
 	const char *said = command_error_line(&command->arena, &child->end);
-	bool not_begun = command->place == BEFORE_OUTPUT, refused = false, unsent = false;
-
-	for (size_t i = 0; i < COUNT_OF(refusals); i++) {
-		refused = refused || (not_begun && strstr(said, refusals[i]));
-	}
-	for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
-		unsent = unsent || (not_begun && strstr(child->end.error_text, obstacles[i]));
-	}
+	bool not_begun = command->place == BEFORE_OUTPUT;
+	bool refused = not_begun && text_matches(said, refusals, 0);
+	bool unsent = not_begun && text_matches(child->end.error_text, obstacles, 0);
 	if (refused) { /* to go on trying could get the user's address banned */
 		ssh->failure = arena_printf(
 			ssh->arena,

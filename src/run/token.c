@@ -69,7 +69,7 @@ static bool read_private(struct arena *arena, const char *path, char **text, str
 /* It may have been saved as a shell assignment, or by an editor that adds a byte order mark. */
 static const char *bare(char *text, const char *assignment)
 {
-	const char *const prefixes[] = {"\xef\xbb\xbf", "export ", assignment};
+	const char *const prefixes[] = {BYTE_ORDER_MARK, "export ", assignment};
 	const char *rest = text_trim(text);
 
 	for (size_t i = 0; i < COUNT_OF(prefixes); i++) {

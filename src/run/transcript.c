@@ -21,41 +21,38 @@ void transcript_add_output(struct transcript_writer *writer, const char *bytes, 
 	}
 }
 
-static void write_and_free(struct transcript_writer *writer, struct buf *text)
+static PRINTF_LIKE(2, 3) void add_text(struct transcript_writer *writer, const char *format, ...)
 {
-	transcript_add_output(writer, text->data, text->length);
-	buf_fini(text);
+	SCOPED(buf_fini) struct buf text = {0};
+	va_list args;
+
+	va_start(args, format);
+	buf_vprintf(&text, format, args);
+	va_end(args);
+	transcript_add_output(writer, text.data, text.length);
 }
 
 void transcript_begin(struct transcript_writer *writer, int64_t taken_ms)
 {
-	struct buf text = {0};
-
-	buf_printf(&text, "berth transcript %d\ntoken %s\ntaken %" PRId64 "\n", TRANSCRIPT_FORMAT,
-		   writer->token, taken_ms);
-	write_and_free(writer, &text);
+	add_text(writer, "berth transcript %d\ntoken %s\ntaken %" PRId64 "\n", TRANSCRIPT_FORMAT,
+		 writer->token, taken_ms);
 }
 
 void transcript_begin_stage(struct transcript_writer *writer, const char *name, struct words argv)
 {
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf line = {0};
 
-	buf_printf(&text, "\n--%s step %s\n$", writer->token, name);
 	for (size_t i = 0; i < argv.count; i++) {
-		buf_add_char(&text, ' ');
-		text_clean(&text, argv.items[i]);
+		buf_add_char(&line, ' ');
+		text_clean(&line, argv.items[i]);
 	}
-	buf_add_char(&text, '\n');
-	write_and_free(writer, &text);
+	add_text(writer, "\n--%s step %s\n$%s\n", writer->token, name, buf_text(&line));
 }
 
 void transcript_end_stage(struct transcript_writer *writer, const struct command_end *end)
 {
-	struct buf text = {0};
-
-	buf_printf(&text, "\n--%s %s%d\n%s\n--%s end\n", writer->token, ending_names[end->how],
-		   end->status, end->error_text, writer->token);
-	write_and_free(writer, &text);
+	add_text(writer, "\n--%s %s%d\n%s\n--%s end\n", writer->token, ending_names[end->how],
+		 end->status, end->error_text, writer->token);
 }
 
 bool transcript_open(struct transcript *transcript, const char *bytes, size_t length,

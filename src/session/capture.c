@@ -20,11 +20,9 @@ bool capture_has_ended(const struct capture *capture)
 
 bool capture_succeeded(const struct capture *capture, struct error *err)
 {
-	struct arena scratch = {0};
-	bool ok = command_outcome(&scratch, &capture->child->end, err) == OUTCOME_COMPLETE;
+	SCOPED(arena_fini) struct arena scratch = {0};
 
-	arena_fini(&scratch);
-	return ok;
+	return command_outcome(&scratch, &capture->child->end, err) == OUTCOME_COMPLETE;
 }
 
 void capture_fini(struct capture *capture)
@@ -44,9 +42,7 @@ bool capture_wait_any(void)
 
 void capture_plan_shell(struct command_spec *command, struct arena *arena, const char *script)
 {
-	command_add_words(command, arena, "sh -c");
-	words_add(&command->argv, arena, script);
-	words_add(&command->argv, arena, "sh");
+	words_add_all(&command->argv, arena, WORDS("sh", "-c", script, "sh"));
 	if (!command->deadline_ms) {
 		command->deadline_ms = SHELL_DEADLINE_MS;
 	}

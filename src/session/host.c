@@ -30,20 +30,31 @@ struct user host_user(struct arena *arena)
 	};
 }
 
+const char *group_name(gid_t gid, struct arena *arena)
+{
+	const struct group *group = getgrgid(gid);
+
+	return group ? arena_strdup(arena, group->gr_name) : arena_printf(arena, "%u", gid);
+}
+
+gid_t *host_group_ids(gid_t first, size_t *count, struct arena *arena)
+{
+	int room = (int)max64(getgroups(0, NULL), 0);
+	gid_t *ids = arena_alloc(arena, ((size_t)room + 1) * sizeof *ids);
+
+	ids[0] = first;
+	*count = 1 + (size_t)max64(room ? getgroups(room, ids + 1) : 0, 0);
+	return ids;
+}
+
 struct words host_groups(struct arena *arena)
 {
-	int room = getgroups(0, NULL);
-	gid_t *ids = arena_alloc(arena, ((size_t)(room > 0 ? room : 0) + 1) * sizeof *ids);
-	int count = room > 0 ? getgroups(room, ids + 1) : 0;
+	size_t count;
+	const gid_t *ids = host_group_ids(getgid(), &count, arena);
 	struct words names = {0};
 
-	ids[0] = getgid();
-	for (int i = 0; i <= count; i++) {
-		const struct group *entry = getgrgid(ids[i]);
-
-		words_add_unique(&names, arena,
-				 entry ? arena_strdup(arena, entry->gr_name)
-				       : arena_printf(arena, "%u", ids[i]));
+	for (size_t i = 0; i < count; i++) {
+		words_add_unique(&names, arena, group_name(ids[i], arena));
 	}
 	return names;
 }
@@ -62,11 +73,10 @@ static const char *configuration_path(const struct adapter *adapter)
 /* All that PROGRAM prints of its version, which needs no server. NULL if it never answers. */
 static const char *ask_version(struct arena *arena, const char *program, struct error *err)
 {
-	struct command_spec command = {.deadline_ms = VERSION_DEADLINE_MS};
-	struct buf said = {0};
+	struct command_spec command = {.argv = WORDS(program, "--version"),
+				       .deadline_ms = VERSION_DEADLINE_MS};
+	SCOPED(buf_fini) struct buf said = {0};
 
-	words_add(&command.argv, arena, program);
-	words_add(&command.argv, arena, "--version");
 	signals_catch();
 
 	struct child *child = child_start(&command, NULL, child_collect, &said);
@@ -81,9 +91,7 @@ static const char *ask_version(struct arena *arena, const char *program, struct 
 	child_free(child);
 	signals_release();
 
-	const char *text = buf_finish(&said, arena);
-
-	return answered ? text : NULL;
+	return answered ? buf_finish(&said, arena) : NULL;
 }
 
 static const struct adapter *detect_here(bool may_run, struct arena *arena, struct error *err)
@@ -124,15 +132,10 @@ const struct adapter *host_scheduler(bool may_run, struct arena *arena, struct e
 const char *host_cluster_name(struct arena *arena, const struct adapter *adapter)
 {
 	const char *path = adapter->configured_name ? configuration_path(adapter) : NULL;
-	const char *name = NULL;
-	struct buf text = {0};
-	struct error ignored;
+	SCOPED(arena_fini) struct arena scratch = {0};
+	char *text = path ? file_text(&scratch, path, MAX_CONFIGURATION_BYTES) : NULL;
 
-	if (path && file_read(path, MAX_CONFIGURATION_BYTES, &text, &ignored)) {
-		name = arena_strdup(arena, adapter->configured_name(text.data));
-	}
-	buf_fini(&text);
-	return text_or(name, NULL);
+	return text ? text_or(arena_strdup(arena, adapter->configured_name(text)), NULL) : NULL;
 }
 
 const char *host_name(struct arena *arena)

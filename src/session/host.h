@@ -4,7 +4,13 @@
 
 #include "adapter/adapter.h"
 
+#include <sys/types.h>
+
 struct user host_user(struct arena *arena);
+/* Its name, or else its number. */
+const char *group_name(gid_t gid, struct arena *arena);
+/* FIRST, and then the process's supplementary groups, among which it may be again. */
+gid_t *host_group_ids(gid_t first, size_t *count, struct arena *arena);
 /* Asks the name service, which can be slow: call it only where groups matter. */
 struct words host_groups(struct arena *arena);
 /* NULL, with the reason in ERR, if none here could work. Unless MAY_RUN, it is a guess. */

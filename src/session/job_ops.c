@@ -28,14 +28,13 @@ bool cluster_can_drop_needs(const struct cluster *cluster, const struct job *job
 	struct facts facts = cluster_facts(cluster);
 	struct action action = {.facts = &facts,
 				.kind = ACTION_CHANGE,
-				.jobs = {(const char *[]){job->id}, 1},
+				.jobs = WORDS(job->id),
 				.change = &(struct request){0},
 				.drops_needs = true};
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct command_spec command = {0};
 
 	cluster_adapter(cluster)->plan_action(&action, &scratch, &command);
-	arena_fini(&scratch);
 	return command.argv.count > 0;
 }
 

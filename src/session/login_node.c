@@ -24,23 +24,17 @@ enum { PROGRAM_PATH, VERSION, CONFIGURED, ANSWERS_EACH };
 static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t min_count,
 		struct words *items, struct error *err)
 {
-	struct command_spec command = {.deadline_ms = DEADLINE_MS, .as_login = as_login};
-	struct buf said = {0};
-
-	command_add_words(&command, ssh->arena, "/bin/sh -c");
-	words_add(&command.argv, ssh->arena, script);
-
+	struct command_spec command = {.argv = WORDS("/bin/sh", "-c", script),
+				       .deadline_ms = DEADLINE_MS,
+				       .as_login = as_login};
+	SCOPED(buf_fini) struct buf said = {0};
 	struct child *child = ssh_start(ssh, &command, NULL, child_collect, &said);
 	bool ok = child_await(child) || error_set(err, "interrupted");
 
 	child->end.program = ssh->host;
 	ok = ok && command_outcome(ssh->arena, &child->end, err) == OUTCOME_COMPLETE;
-	*items = (struct words){0};
-	for (size_t at = 0; at < said.length; at += strlen(said.data + at) + 1) {
-		words_add(items, ssh->arena, arena_strdup(ssh->arena, said.data + at));
-	}
+	*items = words_split_nul(ssh->arena, said.data, said.length);
 	child_free(child);
-	buf_fini(&said);
 	return ok &&
 	       (items->count >= min_count ||
 		error_set(err, "%s did not run a shell command; is it a login node?", ssh->host));
@@ -49,14 +43,10 @@ static bool ask(struct ssh *ssh, const char *script, bool as_login, size_t min_c
 /* What a login adds comes first. The rest is kept, since Debian's /etc/profile resets PATH. */
 static const char *merged_path(char *const *plain, char *const *login, struct arena *arena)
 {
-	struct words kept = words_split(arena, text_variable(plain, "PATH"), ":"), merged = {0};
+	struct words kept = words_split(arena, text_variable(plain, "PATH"), ":");
 	struct words added = words_split(arena, text_variable(login, "PATH"), ":");
+	struct words merged = words_except(arena, added, kept);
 
-	for (size_t i = 0; i < added.count; i++) {
-		if (!words_contain(kept, added.items[i])) {
-			words_add(&merged, arena, added.items[i]);
-		}
-	}
 	words_add_all(&merged, arena, kept);
 	return words_join(arena, merged, ":");
 }
@@ -76,15 +66,12 @@ static void export(struct ssh *ssh, const char *name, const char *value)
  */
 static const char *learn_environment(struct ssh *ssh, char *const *plain)
 {
-	const char *shell =
-		text_or(strrchr(text_or(text_variable(plain, "SHELL"), ""), '/'), "/") + 1;
+	const char *shell = strrchr(text_or(text_variable(plain, "SHELL"), ""), '/');
 	struct words login = {0};
 	struct error ignored;
 
-	ssh->has_login_shell =
-		words_contain(words_split(ssh->arena, "bash zsh ksh dash sh", " "), shell);
-	ssh->has_login_shell =
-		ssh->has_login_shell && ask(ssh, "env -0", true, 1, &login, &ignored);
+	ssh->has_login_shell = text_listed("/bash /zsh /ksh /dash /sh", shell) &&
+			       ask(ssh, "env -0", true, 1, &login, &ignored);
 	ssh->environment = ssh->has_login_shell ? words_null_ended(ssh->arena, login) : plain;
 
 	const char *path = merged_path(plain, ssh->environment, ssh->arena);

@@ -189,13 +189,12 @@ const char *job_id_cluster(const char *id)
 
 const char *job_id_alone(const char *id, struct arena *arena)
 {
-	return arena_strndup(arena, id, strcspn(id, ";"));
+	return arena_strcut(arena, id, ";");
 }
 
 const char *job_id_to_type(const struct cluster *cluster, const char *id, struct arena *arena)
 {
 	const char *name = cluster->multi.chosen;
-	const char *whole = name ? arena_printf(arena, "%s;%s", id, name) : id;
 
-	return words_quote_shell(arena, (struct words){&whole, 1});
+	return words_quote_shell(arena, WORDS(name ? arena_printf(arena, "%s;%s", id, name) : id));
 }

@@ -8,7 +8,6 @@
 #include "session/host.h"
 #include "session/memo.h"
 #include "session/places.h"
-#include "session/pollers.h"
 #include "session/state.h"
 #include "site/catalog.h"
 
@@ -265,12 +264,8 @@ bool cluster_learn_site(struct cluster *cluster)
 	    text_equal(profile.name, cluster->profile.name)) {
 		return false;
 	}
-	while (cluster->poller_count > SOURCE_TEAM_JOBS) {
-		poller_fini(&cluster->pollers[--cluster->poller_count], &cluster->origin);
-	}
+	cluster_drop_pollers(cluster, SOURCE_TEAM_JOBS);
 	cluster->profile = profile;
-	cluster->places = (struct words){0};
-	cluster->generation++;
 	add_site_pollers(cluster);
 	return true;
 }
@@ -294,7 +289,7 @@ struct cluster *cluster_open(const struct cluster_options *options, struct error
 
 const struct adapter *cluster_guess_adapter(const struct cluster_options *options)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct error ignored;
 	const struct adapter *adapter = NULL;
 
@@ -307,7 +302,6 @@ const struct adapter *cluster_guess_adapter(const struct cluster_options *option
 		   !options->address.rest && !options->address.other_cluster) {
 		adapter = host_scheduler(false, &arena, &ignored);
 	}
-	arena_fini(&arena);
 	return adapter;
 }
 
@@ -318,9 +312,7 @@ void cluster_close(struct cluster *cluster)
 	}
 	dry_runs_forget(cluster);
 	arena_fini(&cluster->memo->arena);
-	for (size_t i = 0; i < cluster->poller_count; i++) {
-		poller_fini(&cluster->pollers[i], &cluster->origin);
-	}
+	cluster_drop_pollers(cluster, 0);
 	fetch_free(cluster->other_clusters_fetch);
 	snapshot_free(cluster->other_clusters);
 	cache_close(&cluster->origin.cache);

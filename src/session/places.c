@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "quota/reader.h"
-#include "session/pollers.h"
+#include "session/state.h"
 
 /* FILE_NAME stands for the place's own name in the cache, and must be safe there. */
 static struct poller *add_place(struct cluster *cluster, struct site_place place,
@@ -45,11 +45,7 @@ void cluster_add_places(struct cluster *cluster)
 
 void cluster_ask_paths(struct cluster *cluster, struct words paths)
 {
-	while (cluster->poller_count > SOURCE_STORAGE) {
-		poller_fini(&cluster->pollers[--cluster->poller_count], &cluster->origin);
-	}
-	cluster->places = (struct words){0};
-	cluster->generation++;
+	cluster_drop_pollers(cluster, SOURCE_STORAGE);
 	for (size_t i = 0; i < paths.count; i++) {
 		struct site_place place = {.name = paths.items[i],
 					   .described = true,

@@ -1,6 +1,6 @@
-#include "session/pollers.h"
-
+/* Adds a cluster's pollers, and drops them. */
 #include "base/map.h"
+#include "session/state.h"
 
 #include <inttypes.h>
 
@@ -25,4 +25,13 @@ struct poller *cluster_add_poller(struct cluster *cluster, const char *name, enu
 		poller->expired_ms = cache_last_action_ms(&cluster->origin.cache);
 	}
 	return poller;
+}
+
+void cluster_drop_pollers(struct cluster *cluster, enum source first)
+{
+	while (cluster->poller_count > first) {
+		poller_fini(&cluster->pollers[--cluster->poller_count], &cluster->origin);
+	}
+	cluster->places = (struct words){0};
+	cluster->generation++;
 }

@@ -108,7 +108,7 @@ bool cluster_claim_sample(struct cluster *cluster, bool asked)
 	    (!asked && !has_room_for_sample(cluster, last_ms))) {
 		return false;
 	}
-	cache_stamp(&cluster->origin.cache, sample_stamps[second_ms < first_ms]);
+	cache_note(&cluster->origin.cache, sample_stamps[second_ms < first_ms], "");
 	return true;
 }
 

@@ -54,6 +54,11 @@ bool cluster_choose_listed(struct cluster *cluster, const char *list, struct err
 int64_t polling_floor_max_age_ms(const struct cluster *cluster, const struct poller *poller,
 				 unsigned sources);
 
+/* SUBJECT is the part of the profile that its query depends on, or NULL. The others may move. */
+struct poller *cluster_add_poller(struct cluster *cluster, const char *name, enum source source,
+				  const struct reader *reader, const char *subject);
+/* Those from FIRST on, which include every place's. */
+void cluster_drop_pollers(struct cluster *cluster, enum source first);
 /* Has SOURCE_TEAM_JOBS read in slices, where it can be. */
 void cluster_follow_teams(struct cluster *cluster);
 /* Loads the site's profile once the scheduler has named the cluster. True if it did. */

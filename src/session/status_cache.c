@@ -35,12 +35,12 @@ static uint64_t hash_context(const char *question, struct arena *arena)
 void status_cache_store(const struct cluster *cluster, unsigned sources, const char *question,
 			const char *answer, int code)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct heading heading = {hash_context(question, &arena), cluster->origin.cache.identity,
 				  INT64_MAX, INT64_MAX, code};
 	struct cache shared = cluster->origin.cache;
 	struct cache_lock lock;
-	struct buf bytes = {0};
+	SCOPED(buf_fini) struct buf bytes = {0};
 
 	for (size_t i = 0; i < cluster->poller_count; i++) {
 		const struct poller *poller = &cluster->pollers[i];
@@ -66,8 +66,6 @@ void status_cache_store(const struct cluster *cluster, unsigned sources, const c
 	cache_open_draft(&shared, CACHE_NAME, &lock);
 	cache_unlock(&shared, CACHE_NAME, &lock,
 		     lock.draft_fd >= 0 && file_write_fd(lock.draft_fd, bytes.data, bytes.length));
-	buf_fini(&bytes);
-	arena_fini(&arena);
 }
 
 int status_cache_load(const char *question, struct buf *answer)
@@ -76,7 +74,7 @@ int status_cache_load(const char *question, struct buf *answer)
 		struct heading heading;
 		char text[2048];
 	} kept = {0};
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct cache cache;
 	int64_t now_ms = clock_wall_ms();
 
@@ -94,6 +92,5 @@ int status_cache_load(const char *question, struct buf *answer)
 
 	buf_add(answer, holds ? kept.text : "");
 	cache_close(&cache);
-	arena_fini(&arena);
 	return holds ? (int)heading->code : -1;
 }

@@ -63,12 +63,10 @@ const char *cluster_plan_action(struct cluster *cluster, const struct action *ac
 
 bool cluster_run_in_front(struct cluster *cluster, struct words argv, struct error *err)
 {
-	struct arena scratch = {0};
-	bool ok = remote_run_in_front(&cluster->remote,
-				      cluster_add_cluster_flag(cluster, argv, &scratch), err);
+	SCOPED(arena_fini) struct arena scratch = {0};
 
-	arena_fini(&scratch);
-	return ok;
+	return remote_run_in_front(&cluster->remote,
+				   cluster_add_cluster_flag(cluster, argv, &scratch), err);
 }
 
 bool cluster_find_other_clusters(struct cluster *cluster)

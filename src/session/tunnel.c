@@ -25,7 +25,7 @@ static const char *control_path(const struct ssh *ssh, struct arena *arena)
 	const char *line = strstr(ssh->identity, "\ncontrolpath ");
 	const char *path = line ? strchr(line, ' ') + 1 : "none";
 
-	return arena_strndup(arena, path, strcspn(path, "\n"));
+	return arena_strcut(arena, path, "\n");
 }
 
 void tunnel_open(struct capture *capture, const struct cluster *cluster, const char *forward,
@@ -36,10 +36,9 @@ void tunnel_open(struct capture *capture, const struct cluster *cluster, const c
 
 	/* With the user's configuration, ssh would open the ports that it lists, too. */
 	command_add_words(&command, arena, "ssh -F /dev/null -O forward -S");
-	words_add(&command.argv, arena, control_path(ssh, arena));
-	words_printf(&command.argv, arena, "-L127.0.0.1:%s", forward);
-	words_add(&command.argv, arena, "--");
-	words_add(&command.argv, arena, ssh->host);
+	words_add_all(&command.argv, arena,
+		      WORDS(control_path(ssh, arena),
+			    arena_printf(arena, "-L127.0.0.1:%s", forward), "--", ssh->host));
 	capture_fini(capture);
 	capture->child = child_start(&command, NULL, child_collect, &capture->output);
 }

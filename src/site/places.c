@@ -3,6 +3,7 @@
 #include "base/amount.h"
 #include "base/buf.h"
 #include "base/document.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -41,7 +42,7 @@ static bool starts_in_home(const char *path)
 /* PATH with ~ and variables filled in; NULL if one of them is not set. */
 static const char *expand(struct arena *arena, const char *path, struct path_owner owner)
 {
-	struct buf out = {0};
+	SCOPED(buf_fini) struct buf out = {0};
 
 	if (starts_in_home(path)) {
 		path = arena_printf(arena, "${HOME}%s", path + 1);
@@ -52,12 +53,8 @@ static const char *expand(struct arena *arena, const char *path, struct path_own
 			continue;
 		}
 		bool braced = *++path == '{';
-		const char *start = path += braced;
-
-		while (isalnum((unsigned char)*path) || *path == '_') {
-			path++;
-		}
-		const char *name = arena_strndup(arena, start, (size_t)(path - start));
+		const char *name =
+			arena_strndup(arena, path + braced, strspn(path + braced, ASCII_ALNUM "_"));
 		const char *value = text_equal(name, "USER")
 					    ? owner.user
 					    : text_variable(owner.environment, name);
@@ -69,10 +66,10 @@ static const char *expand(struct arena *arena, const char *path, struct path_own
 			value = word;
 		}
 		if (!value || !*value) {
-			buf_fini(&out);
 			return NULL;
 		}
 		buf_add(&out, value);
+		path += braced + strlen(name);
 		path += braced && *path == '}';
 	}
 	return buf_finish(&out, arena);
@@ -237,7 +234,7 @@ void site_storage_read(struct site_storage *storage, struct document *doc, const
 	const struct entry *list = document_get(doc, doc->root, "storage", ENTRY_LIST);
 	struct path_owner owner = {
 		.user = user, .environment = storage->environment ? storage->environment : environ};
-	struct words names = {0};
+	struct map names = {0};
 
 	for (size_t i = 0; list && i < list->count; i++) {
 		const struct entry *name =
@@ -249,7 +246,7 @@ void site_storage_read(struct site_storage *storage, struct document *doc, const
 		if (!text_is_safe_name(name->text)) {
 			document_fail(doc, name,
 				      "a name has only letters, digits, '.', '_' and '-'");
-		} else if (words_contain(names, name->text)) {
+		} else if (!map_add(&names, doc->arena, name->text)) {
 			document_fail(doc, name, "'%s' is listed twice", name->text);
 		}
 		const struct site_place *earlier = site_storage_find(storage, name->text);
@@ -260,7 +257,6 @@ void site_storage_read(struct site_storage *storage, struct document *doc, const
 		read_place(doc, &list->items[i], owner, place);
 		place->name = name->text;
 		place->described = true;
-		words_add(&names, doc->arena, name->text);
 	}
 	storage->caches =
 		text_or(read_path(doc, document_find(doc->root, "caches"), owner), storage->caches);

@@ -49,9 +49,8 @@ static void read_identity(struct profile *profile, struct document *doc)
 static void read_lists(struct profile *profile, struct document *doc)
 {
 	const struct entry *sources = document_get(doc, doc->root, "sources", ENTRY_MAP);
-	struct words advice = document_words(doc, doc->root, "advice");
 
-	words_merge(&profile->advice, doc->arena, advice);
+	words_merge(&profile->advice, doc->arena, document_words(doc, doc->root, "advice"));
 	for (size_t i = 0; sources && i < sources->count; i++) {
 		words_add_unique(&profile->sources, doc->arena,
 				 text_or(document_text(doc, sources, sources->items[i].key), ""));
@@ -115,10 +114,8 @@ bool profile_add_layer(struct profile *profile, struct document *doc, const char
 	}
 	profile_read_credits(profile, doc);
 	/* As with "poll", no later layer may ask more of the controller. */
-	profile->forbids_dry_runs =
-		!document_flag(doc, root, "dry_runs", true) || profile->forbids_dry_runs;
-	profile->forbids_recent_waits =
-		!document_flag(doc, root, "recent_waits", true) || profile->forbids_recent_waits;
+	profile->forbids_dry_runs |= !document_flag(doc, root, "dry_runs", true);
+	profile->forbids_recent_waits |= !document_flag(doc, root, "recent_waits", true);
 	profile_read_filter(profile, doc);
 	published_read(&profile->published, doc);
 	site_storage_read(&profile->storage, doc, user);

@@ -161,10 +161,8 @@ static struct inventory read_inventory(struct document *doc, const struct entry 
 		kind->index = inventory.kind_count;
 		*ARENA_PUSH(doc->arena, inventory.kinds, inventory.kind_count) = kind;
 		for (size_t j = 0; j < names.count; j++) {
-			if (names.items[j] && map_find(&seen, names.items[j])) {
+			if (names.items[j] && !map_add(&seen, doc->arena, names.items[j])) {
 				document_fail(doc, map, "node %s is listed twice", names.items[j]);
-			} else if (names.items[j]) {
-				map_enter(&seen, doc->arena, names.items[j])->value = kind;
 			}
 			add_node(&inventory, kind, names.items[j], doc->arena);
 		}
@@ -198,11 +196,10 @@ static enum preemption read_preemption(struct document *doc, const struct entry 
 /* The model's name for what ITEM counts. */
 static const char *read_resource(struct document *doc, const struct entry *item, const char *names)
 {
-	struct words allowed = words_split(doc->arena, names, " ");
-
-	if (!words_contain(allowed, item->key) && !text_after(item->key, RESOURCE_GPU ":")) {
+	if (!text_listed(names, item->key) && !text_after(item->key, RESOURCE_GPU ":")) {
 		document_fail(doc, item, "unknown key '%s'; the keys here are %s and gpu:TYPE",
-			      item->key, words_join(doc->arena, allowed, ", "));
+			      item->key,
+			      words_join(doc->arena, words_split(doc->arena, names, " "), ", "));
 	}
 	return text_equal(item->key, "memory") ? RESOURCE_MEMORY : item->key;
 }

@@ -75,7 +75,11 @@ void teams_put(struct team_list *teams, struct team team, struct arena *arena)
 {
 	struct team *old = teams_find(teams, team.name);
 
-	*(old ? old : ARENA_PUSH(arena, teams->items, teams->count)) = team;
+	if (old) {
+		*old = team;
+	} else {
+		*ARENA_PUSH(arena, teams->items, teams->count) = team;
+	}
 }
 
 struct words teams_names(const struct team_list *teams, struct arena *arena)
@@ -110,23 +114,9 @@ bool teams_count_jobs(const struct team_list *teams)
 	return false;
 }
 
-/* Adds those of NAMES that SEEN lacks. */
-static void add_names(struct words *list, struct map *seen, struct words names, struct arena *arena)
-{
-	for (size_t i = 0; i < names.count; i++) {
-		struct map_entry *entry = map_enter(seen, arena, names.items[i]);
-
-		if (!entry->value) {
-			entry->value = list;
-			words_add(list, arena, names.items[i]);
-		}
-	}
-}
-
 struct team_scope teams_scope(const struct team_list *teams, bool only_counted, struct arena *arena)
 {
 	struct team_scope scope = {.since_s = UNKNOWN};
-	struct map users = {0};
 
 	for (size_t i = 0; i < teams->count; i++) {
 		const struct team *team = &teams->items[i];
@@ -134,7 +124,7 @@ struct team_scope teams_scope(const struct team_list *teams, bool only_counted, 
 		if (only_counted && !team_counts_jobs(team)) {
 			continue;
 		}
-		add_names(&scope.users, &users, team->members, arena);
+		words_add_all(&scope.users, arena, team->members);
 		if (team->account) {
 			words_add_unique(&scope.accounts, arena, team->account);
 		}
@@ -145,6 +135,7 @@ struct team_scope teams_scope(const struct team_list *teams, bool only_counted, 
 			scope.since_s = team->since_s;
 		}
 	}
+	scope.users = words_unique(arena, scope.users);
 	/* Linux takes 128 KiB in one argument. */
 	scope.any_user =
 		scope.any_user || (scope.users.count > TEAM_MAX_MEMBERS && !scope.any_account);
@@ -240,7 +231,7 @@ static void read_team(struct team_list *teams, struct document *doc, const struc
 		check_name(doc, map, "members", members.items[i]);
 	}
 	check_name(doc, map, "account", team.account);
-	add_names(&team.members, &(struct map){0}, members, doc->arena);
+	team.members = words_unique(doc->arena, members);
 	if (!team_is_set(&team)) {
 		amend_teams(teams, doc, map);
 		return;
@@ -262,7 +253,7 @@ static void read_team(struct team_list *teams, struct document *doc, const struc
 	if (team.until_s && team.until_s <= team.since_s) {
 		document_fail(doc, document_find(map, "until"), "'until' must be after 'since'");
 	}
-	*(earlier ? earlier : ARENA_PUSH(doc->arena, teams->items, teams->count)) = team;
+	teams_put(teams, team, doc->arena);
 }
 
 void teams_read(struct team_list *teams, struct document *doc)

@@ -10,15 +10,17 @@
 #include <unistd.h>
 
 /* NULL for one that was named with --site. */
-static const struct catalog_file *find_file(const struct catalog *catalog, const char *path)
+static const struct catalog_file *find_file(const struct catalog *catalog, const struct team *team)
 {
-	return FIND_BY(catalog->files, catalog->count, path, path);
+	return FIND_BY(catalog->files, catalog->count, path, team->file);
 }
 
-/* The teams that TEAM's FILE holds, if berth can rewrite it without losing anything. */
-static bool read_own_file(const struct catalog_file *file, const struct team *team,
+/* The teams that TEAM's file holds, if berth can rewrite it without losing anything. */
+static bool read_own_file(const struct catalog *catalog, const struct team *team,
 			  struct team_list *held, struct error *err)
 {
+	const struct catalog_file *file = find_file(catalog, team);
+
 	if (!file || file->error_text || file->layer != LAYER_TEAM ||
 	    !profile_holds_only_teams(file->doc)) {
 		return error_set(
@@ -53,7 +55,7 @@ static bool write_file(const char *path, const char *text, enum file_mode mode, 
 /* The user's file is laid over the machine's. */
 static bool needs_new_file(const struct catalog *catalog, const struct team *team)
 {
-	const struct catalog_file *file = find_file(catalog, team->file);
+	const struct catalog_file *file = find_file(catalog, team);
 
 	return !team->file || (file && file->layer < LAYER_TEAM);
 }
@@ -64,7 +66,7 @@ static bool rewrite_file(const struct catalog *catalog, const struct team *team,
 {
 	struct team_list held;
 
-	if (!read_own_file(find_file(catalog, team->file), team, &held, err)) {
+	if (!read_own_file(catalog, team, &held, err)) {
 		return false;
 	}
 	for (size_t i = 0; i < changed->count; i++) {
@@ -88,7 +90,7 @@ bool team_file_save(struct team_list *teams, const struct team_list *changed, co
 
 		if (!needs_new_file(&catalog, team) && !words_contain(rewritten, team->file)) {
 			words_add(&rewritten, arena, team->file);
-			if (!read_own_file(find_file(&catalog, team->file), team, &held, err)) {
+			if (!read_own_file(&catalog, team, &held, err)) {
 				return false;
 			}
 		}
@@ -121,10 +123,10 @@ bool team_file_remove(struct team_list *teams, const char *name, struct arena *a
 {
 	struct catalog catalog = catalog_open(arena, false);
 	const struct team *team = teams_find(teams, name);
-	const struct catalog_file *file = find_file(&catalog, team->file);
+	const struct catalog_file *file = find_file(&catalog, team);
 	struct team_list held;
 
-	if (!read_own_file(file, team, &held, err)) {
+	if (!read_own_file(&catalog, team, &held, err)) {
 		return false;
 	}
 	drop_team(&held, name);

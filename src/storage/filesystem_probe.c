@@ -1,6 +1,7 @@
 /* What a probe finds of a directory: its mount, its figures, and who a new file is charged to. */
 #include "base/file.h"
 #include "base/text.h"
+#include "session/host.h"
 #include "storage/patterns.h"
 #include "storage/probe.h"
 #include "storage/search.h"
@@ -40,12 +41,11 @@ static void print_figures(const char *prefix, const struct statvfs *figures)
 /* 0 if it has none. */
 static uint32_t project_of(const char *directory)
 {
-	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	SCOPED(file_close) int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct fsxattr attributes = {0};
 
 	if (fd >= 0) {
 		ioctl(fd, FS_IOC_FSGETXATTR, &attributes);
-		close(fd);
 	}
 	return attributes.fsx_projid;
 }

@@ -91,7 +91,7 @@ static const char *redirected_home(struct arena *arena, const char *body)
 	for (const char *at = body; (at = strchr(at, '>'));) {
 		at += strspn(at, "> \t\"");
 
-		const char *word = arena_strndup(arena, at, strcspn(at, " \t\r\n;&|)\""));
+		const char *word = arena_strcut(arena, at, " \t\r\n;&|)\"");
 
 		if (*word && is_in_home(arena, full_path(arena, NULL, word))) {
 			return word;

@@ -43,21 +43,18 @@ static struct tally load(const struct cluster *cluster, const char *path, const 
 {
 	struct tally tally = {{UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, 0}};
 	SCOPED(arena_fini) struct arena arena = {0};
-	SCOPED(buf_fini) struct buf text = {0};
-	struct error ignored;
 	const char *file = tally_path(cluster, path, kind, &arena);
+	const char *text = file ? file_text(&arena, file, MAX_BYTES) : NULL;
+	struct words words = words_split(&arena, text_after(text, HEADING), " \n");
 
-	if (file && file_read(file, MAX_BYTES, &text, &ignored)) {
-		struct words words =
-			words_split(&arena, text_after(buf_text(&text), HEADING), " \n");
-		bool is_whole = words.count == NUMBER_COUNT;
-		int64_t age_s = is_whole ? amount_subtract(cluster_facts(cluster).now_s,
-							   amount_parse(words.items[TAKEN]))
-					 : UNKNOWN;
+	if (words.count != NUMBER_COUNT) {
+		return tally;
+	}
+	int64_t age_s =
+		amount_subtract(cluster_facts(cluster).now_s, amount_parse(words.items[TAKEN]));
 
-		for (size_t i = 0; is_whole && i < NUMBER_COUNT &&
-				   (i == TRIED || (age_s >= 0 && age_s < max_age_s));
-		     i++) {
+	for (size_t i = 0; i < NUMBER_COUNT; i++) {
+		if (i == TRIED || (age_s >= 0 && age_s < max_age_s)) {
 			tally.numbers[i] = amount_parse(words.items[i]);
 		}
 	}
@@ -121,9 +118,8 @@ void kept_scan_forget(const struct cluster *cluster, const char *path)
 int64_t kept_caches_load(const struct cluster *cluster)
 {
 	SCOPED(arena_fini) struct arena arena = {0};
-	struct tally tally = load(cluster, cache_home(&arena), "caches", DAY_S);
 
-	return tally.numbers[BYTES];
+	return load(cluster, cache_home(&arena), "caches", DAY_S).numbers[BYTES];
 }
 
 void kept_caches_save(const struct cluster *cluster, int64_t bytes)

@@ -23,13 +23,6 @@ static const struct {
 	[PRJQUOTA] = {"project", FS_QUOTA_PDQ_ACCT, FS_QUOTA_PDQ_ENFD},
 };
 
-const char *group_name(gid_t gid, struct arena *arena)
-{
-	const struct group *group = getgrgid(gid);
-
-	return group ? arena_strdup(arena, group->gr_name) : arena_printf(arena, "%u", gid);
-}
-
 /* Only root may see a project's. False if it is hidden, or the id has no record. */
 static bool read_quota(const char *device, unsigned kind, uint32_t id, struct dqblk *quota)
 {
@@ -48,13 +41,11 @@ static void print_quota(unsigned kind, const char *owner, unsigned flags, const 
 
 static void print_groups(const char *device, gid_t charged, unsigned flags, struct arena *arena)
 {
-	int room = (int)max64(getgroups(0, NULL), 0);
-	gid_t *ids = arena_alloc(arena, ((size_t)room + 1) * sizeof *ids);
-	int count = room ? getgroups(room, ids + 1) : 0;
+	size_t count;
+	const gid_t *ids = host_group_ids(charged, &count, arena);
 	struct dqblk quota;
 
-	ids[0] = charged;
-	for (int i = 0; i == 0 || i <= count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		if ((i == 0 || ids[i] != charged) && read_quota(device, GRPQUOTA, ids[i], &quota)) {
 			print_quota(GRPQUOTA, group_name(ids[i], arena), flags, &quota);
 		} else if (i == 0 && errno == EPERM) {

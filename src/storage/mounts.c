@@ -43,24 +43,17 @@ const struct mntent *mounts_find(struct mount_list mounts, const char *real_path
 	return found;
 }
 
-bool mount_is_shared(const struct mntent *mount, struct arena *arena)
+bool mount_is_shared(const struct mntent *mount)
 {
-	static const char types[] = "lustre gpfs beegfs ceph wekafs panfs nfs nfs4";
-
-	return words_contain(words_split(arena, types, " "), mount->mnt_type) &&
+	return text_listed("lustre gpfs beegfs ceph wekafs panfs nfs nfs4", mount->mnt_type) &&
 	       !hasmntopt(mount, "ro");
 }
 
 /* The last "KEY = VALUE" of the file at PATH, or NULL. */
 static const char *setting(const char *path, const char *key, struct arena *arena)
 {
-	struct buf text = {0};
-	struct error ignored;
+	struct words lines = words_split(arena, file_text(arena, path, MAX_CONFIG_BYTES), "\n");
 	const char *value = NULL;
-
-	file_read(path, MAX_CONFIG_BYTES, &text, &ignored);
-
-	struct words lines = words_split(arena, buf_finish(&text, arena), "\n");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		struct words words = words_split(arena, lines.items[i], " \t\r=");

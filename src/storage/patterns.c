@@ -165,7 +165,7 @@ static struct words list_mounts(struct matcher *matcher)
 	for (size_t i = 0; i < matcher->mounts.count && paths.count < MAX_MOUNTS; i++) {
 		const struct mntent *mount = &matcher->mounts.items[i];
 
-		if (mount_is_shared(mount, matcher->arena) && !is_a_home(matcher, mount->mnt_dir) &&
+		if (mount_is_shared(mount) && !is_a_home(matcher, mount->mnt_dir) &&
 		    !text_equal(mount->mnt_dir, "/")) {
 			words_add_unique(&paths, matcher->arena, mount->mnt_dir);
 		}

@@ -259,7 +259,6 @@ struct place_list places_without_disks(struct place_list places, struct arena *a
 {
 	struct place_list kept = places;
 
-	kept.items = NULL;
 	kept.count = 0;
 	for (size_t i = 0; i < places.count; i++) {
 		const struct quota *quota = places.items[i].quota,
@@ -276,7 +275,6 @@ struct place_list places_fullest(struct place_list places, struct arena *arena)
 {
 	struct place_list tightest = places;
 
-	tightest.items = NULL;
 	tightest.count = 0;
 	for (size_t i = 0; i < places.count; i++) {
 		struct place place = places.items[i];

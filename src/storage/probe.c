@@ -54,15 +54,12 @@ static int describe_ceph(const char *path)
 int probe_main(int count, char *const *arguments)
 {
 	SCOPED(arena_fini) struct arena arena = {0};
-	struct words operands = {0};
 	const char *what = count ? arguments[0] : NULL;
 	int status = 2;
 
-	for (int i = 1; i < count; i++) {
-		words_add(&operands, &arena, arguments[i]);
-	}
 	if (text_equal(what, PROBE_FILESYSTEM)) {
-		status = filesystem_main(operands, &arena);
+		status = filesystem_main(
+			(struct words){(const char **)arguments + 1, (size_t)count - 1}, &arena);
 	} else if (text_equal(what, PROBE_WRITE) && count == 2) {
 		status = write_main(arguments[1], &arena);
 	} else if (text_equal(what, PROBE_CEPH) && count == 2) {

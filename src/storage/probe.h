@@ -35,7 +35,4 @@ int processes_main(void);
 void kernel_quotas_print(const struct mntent *mount, gid_t charged, uint32_t project,
 			 struct arena *arena);
 
-/* Its name, or else its number. */
-const char *group_name(gid_t gid, struct arena *arena);
-
 #endif

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "base/words.h"
+#include "storage/caches/links.h"
 #include "storage/probe.h"
 
 #include <ctype.h>
@@ -30,23 +31,20 @@ struct sample {
 	int64_t wanted_ms; /* on a core or, as on a busy node, waiting for one */
 };
 
-static struct buf read_part(const char *pid, const char *name)
+/* The strings, each ended by NUL, in the process's file NAME. None if it has ended. */
+static struct words read_strings(struct arena *arena, const char *pid, const char *name)
 {
-	struct buf text = {0};
-	struct error ignored; /* it may have ended */
+	SCOPED(buf_fini) struct buf text = {0};
+	struct error ignored;
+	bool ok = file_read(label_printf("/proc/%s/%s", pid, name).text, MAX_FILE_BYTES, &text,
+			    &ignored);
 
-	if (!file_read(label_printf("/proc/%s/%s", pid, name).text, MAX_FILE_BYTES, &text,
-		       &ignored)) {
-		buf_clear(&text);
-	}
-	return text;
+	return words_split_nul(arena, text.data, ok ? text.length : 0);
 }
 
-static char *read_text(struct arena *arena, const char *pid, const char *name)
+static const char *read_text(struct arena *arena, const char *pid, const char *name)
 {
-	struct buf text = read_part(pid, name);
-
-	return buf_finish(&text, arena);
+	return words_join(arena, read_strings(arena, pid, name), "");
 }
 
 static bool take_sample(struct arena *arena, const char *pid, struct sample *sample)
@@ -78,19 +76,15 @@ static bool take_sample(struct arena *arena, const char *pid, struct sample *sam
 static bool is_suspect(struct arena *arena, const struct sample *sample)
 {
 	if ((sample->wanted_ms < MIN_CPU_MS && sample->bytes < heavy_bytes) ||
-	    words_contain(words_split(arena, transfers, " "), sample->name)) {
+	    text_listed(transfers, sample->name)) {
 		return false;
 	}
 	/* One that runs as part of a job is where it should be. Not every Slurm uses cgroups. */
-	static const char of_slurmd[] = "\0SLURMD_NODENAME=";
 	const char *group = read_text(arena, sample->pid, "cgroup");
-	struct buf variables = read_part(sample->pid, "environ");
-	bool is_in_job =
-		memmem(buf_text(&variables), variables.length, of_slurmd, sizeof of_slurmd - 1) ||
-		strstr(group, "/job_") || strstr(group, "pbs_jobs") || strstr(group, "condor");
+	struct words variables = read_strings(arena, sample->pid, "environ");
 
-	buf_fini(&variables);
-	return !is_in_job;
+	return !text_variable(words_null_ended(arena, variables), "SLURMD_NODENAME") &&
+	       !strstr(group, "/job_") && !strstr(group, "pbs_jobs") && !strstr(group, "condor");
 }
 
 static const char *if_plain(const char *text)
@@ -98,24 +92,14 @@ static const char *if_plain(const char *text)
 	return text_has_control(text, "") ? "" : text;
 }
 
-static void describe(const struct sample *sample, int64_t percent)
+static void describe(struct arena *arena, const struct sample *sample, int64_t percent)
 {
-	struct buf arguments = read_part(sample->pid, "cmdline"), command = {0}, directory = {0};
-	char path[PATH_MAX] = "";
+	const char *command = words_quote_shell(arena, read_strings(arena, sample->pid, "cmdline"));
+	const char *path = link_read(arena, label_printf("/proc/%s/cwd", sample->pid).text);
 
-	for (size_t at = 0; at < arguments.length; at += strlen(arguments.data + at) + 1) {
-		buf_separate(&command, " ");
-		text_quote_shell(&command, arguments.data + at);
-	}
-	if (readlink(label_printf("/proc/%s/cwd", sample->pid).text, path, sizeof path - 1) > 0) {
-		text_quote_shell(&directory, path);
-	}
 	printf("%s %" PRId64 " %" PRId64 "\t%s\t%s\t%s\n", sample->pid, percent, sample->bytes,
-	       if_plain(sample->name), if_plain(buf_text(&directory)),
-	       if_plain(buf_text(&command)));
-	buf_fini(&arguments);
-	buf_fini(&command);
-	buf_fini(&directory);
+	       if_plain(sample->name), path ? if_plain(words_quote_shell(arena, WORDS(path))) : "",
+	       if_plain(command));
 }
 
 int processes_main(void)
@@ -152,7 +136,7 @@ int processes_main(void)
 		int64_t percent = max64(now.wanted_ms - suspects[i].wanted_ms, 0) * 100 / span_ms;
 
 		if (percent >= HEAVY_PERCENT || now.bytes >= heavy_bytes) {
-			describe(&now, percent);
+			describe(&arena, &now, percent);
 		}
 	}
 	return 0;

@@ -171,11 +171,9 @@ static int compare(const void *left, const void *right, void *rows)
 {
 	const struct scan_entry *a = *(struct scan_entry *const *)left;
 	const struct scan_entry *b = *(struct scan_entry *const *)right;
+	int order = compare64(weight(rows, b), weight(rows, a));
 
-	if (weight(rows, a) != weight(rows, b)) {
-		return weight(rows, a) > weight(rows, b) ? -1 : 1;
-	}
-	return text_compare_natural(a->name, b->name);
+	return order ? order : text_compare_natural(a->name, b->name);
 }
 
 void scan_sort(const struct scan_rows *rows)

@@ -248,13 +248,10 @@ static _Noreturn void search_in_child(struct words places, struct matcher matche
 /* On a busy machine, silence may only mean that it waits for a CPU. */
 static bool is_runnable(pid_t pid)
 {
-	struct buf text = {0};
-	struct error ignored;
-	bool runs = file_read(label_printf("/proc/%d/stat", pid).text, 4096, &text, &ignored) &&
-		    strstr(buf_text(&text), ") R ");
+	SCOPED(arena_fini) struct arena arena = {0};
+	const char *status = file_text(&arena, label_printf("/proc/%d/stat", pid).text, 4096);
 
-	buf_fini(&text);
-	return runs;
+	return status && strstr(status, ") R ");
 }
 
 /* False if the child stalls. */
@@ -282,7 +279,7 @@ static bool read_to_end(int fd, pid_t pid, struct buf *text)
 /* The last record of the child's; *STALLED if that is a path which hangs. NULL if it failed. */
 static const char *ask_child(struct words places, struct matcher matcher, bool *stalled)
 {
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 	int ends[2], status = 0;
 	pid_t pid = pipe(ends) == 0 ? fork() : -1;
 
@@ -304,7 +301,6 @@ static const char *ask_child(struct words places, struct matcher matcher, bool *
 	const char *end = text.length ? memrchr(text.data, '\0', text.length - 1) : NULL;
 	const char *last = arena_strdup(matcher.arena, end ? end + 1 : buf_text(&text));
 
-	buf_fini(&text);
 	return status == 0 && *last ? last : NULL;
 }
 
@@ -334,7 +330,7 @@ struct search_result search_places_warily(struct words places, struct arena *are
 		if (!stalled) {
 			struct words lines = words_split(arena, last, "\n");
 
-			return (struct search_result){{lines.items + 1, lines.count - 1},
+			return (struct search_result){words_from(lines, 1),
 						      amount_parse(lines.items[0])};
 		}
 		add_dead(&matcher, last);

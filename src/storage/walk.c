@@ -78,15 +78,9 @@ static void put_directory(struct tree_walk *walk, FTSENT *entry, int64_t bytes)
 
 static bool was_counted(struct tree_walk *walk, const struct stat *status)
 {
-	if (S_ISDIR(status->st_mode) || status->st_nlink < 2) {
-		return false;
-	}
-	struct map_entry *entry = map_enter(&walk->linked, &walk->arena,
-					    label_printf("%jx", (uintmax_t)status->st_ino).text);
-	bool counted = entry->value != NULL;
-
-	entry->value = walk;
-	return counted;
+	return !S_ISDIR(status->st_mode) && status->st_nlink > 1 &&
+	       !map_add(&walk->linked, &walk->arena,
+			label_printf("%jx", (uintmax_t)status->st_ino).text);
 }
 
 /* A quota counts blocks, not lengths. */

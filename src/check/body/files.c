@@ -118,12 +118,12 @@ static bool may_be_made(const struct walk *walk, const char *path, enum file_use
 /* The name in PATH's directory that was most likely meant, or NULL. */
 static const char *nearest_name(struct walk *walk, const char *path)
 {
-	const char *name = strrchr(path, '/') + 1;
+	const char *name = basename(path);
 	struct words found;
 
 	walk_find(walk, arena_strndup(walk->arena, path, (size_t)(name - path)), "*", &found);
 	for (size_t i = 0; i < found.count; i++) {
-		found.items[i] = strrchr(path_trim(walk->arena, found.items[i]), '/') + 1;
+		found.items[i] = basename(path_trim(walk->arena, found.items[i]));
 	}
 	return words_nearest(found, name);
 }
@@ -190,7 +190,7 @@ bool check_file(struct walk *walk, const struct run_command *command, const char
 		finding->field = FIELD_COMMAND;
 		finding->brief = "not executable";
 		report_advise(walk->report, finding, "Run: chmod +x %s",
-			      words_quote_shell(walk->arena, (struct words){&typed, 1}));
+			      words_quote_shell(walk->arena, WORDS(typed)));
 		return false;
 	}
 	return true;

@@ -33,13 +33,12 @@ static void read_modulefile(struct walk *walk, const char *path)
 	}
 }
 
-/* The paths in every directory of modules that are NAME followed by PATTERN. */
+/* Adds to ALL the paths in every directory of modules that are NAME followed by PATTERN. */
 static bool find_modules(struct walk *walk, const char *name, const char *pattern,
 			 struct words *all)
 {
 	bool is_known = true;
 
-	*all = (struct words){0};
 	for (size_t i = 0; i < walk->module_path.count; i++) {
 		struct words paths;
 
@@ -56,17 +55,15 @@ static bool find_modules(struct walk *walk, const char *name, const char *patter
 /* An alias or a symbolic version is a line in one of these files, and no file of its own. */
 static bool may_be_alias(struct walk *walk, const char *family, const char *name)
 {
-	struct words files, more;
+	static const char *const variables[] = {"MODULERCFILE", "LMOD_MODULERCFILE",
+						"LMOD_MODULERC"};
+	struct words files = {0};
 	bool is_known = find_modules(walk, "", ".modulerc*", &files);
 
-	is_known &= find_modules(walk, family, "/.modulerc*", &more);
-	words_add_all(&files, walk->arena, more);
-	for (const char *const *variable =
-		     (const char *const[]){"MODULERCFILE", "LMOD_MODULERCFILE", "LMOD_MODULERC",
-					   NULL};
-	     *variable; variable++) {
+	is_known &= find_modules(walk, family, "/.modulerc*", &files);
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
 		words_add_all(&files, walk->arena,
-			      words_split(walk->arena, walk_inherited(walk, *variable), ":"));
+			      words_split(walk->arena, walk_inherited(walk, variables[i]), ":"));
 	}
 	for (size_t i = 0; is_known && i < files.count; i++) {
 		const char *text = walk_read(walk, files.items[i]);
@@ -79,7 +76,7 @@ static bool may_be_alias(struct walk *walk, const char *family, const char *name
 static void report_module(struct walk *walk, const struct run_command *command, const char *name,
 			  const char *family)
 {
-	struct words versions, others;
+	struct words versions = {0}, others = {0};
 
 	find_modules(walk, family, "/*", &versions);
 	find_modules(walk, "", "*", &others);
@@ -112,19 +109,14 @@ static void load_module(struct walk *walk, const struct run_command *command, co
 	const char *slash = strrchr(name, '/');
 	const char *family =
 		slash ? arena_strndup(walk->arena, name, (size_t)(slash - name)) : name;
-	struct words found, files = {0}, more;
-
+	struct words found = {0}, files = {0};
 	/* A version may be cut short, as gcc/12 for gcc/12.2.0; a name may not. */
 	bool is_known = find_modules(walk, name, "", &found);
 
-	is_known &= find_modules(walk, name, slash ? "[-._+]*" : ".lua", &more);
-	words_add_all(&found, walk->arena, more);
-	is_known &= find_modules(walk, name, "/*", &more);
-	words_add_all(&found, walk->arena, more);
+	is_known &= find_modules(walk, name, slash ? "[-._+]*" : ".lua", &found);
+	is_known &= find_modules(walk, name, "/*", &found);
 	for (size_t i = 0; i < found.count; i++) {
-		bool is_directory = !*basename(found.items[i]);
-
-		if (!is_directory) {
+		if (*basename(found.items[i])) { /* a directory's path ends in a slash */
 			words_add(&files, walk->arena, found.items[i]);
 		}
 	}

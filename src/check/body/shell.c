@@ -22,18 +22,16 @@ struct interpreter {
 static struct interpreter read_interpreter(const struct walk *walk)
 {
 	const char *line = text_after(walk->input->text, "#!");
-	char *rest = text_trim(line ? arena_strndup(walk->arena, line, strcspn(line, "\n"))
+	char *rest = text_trim(line ? arena_strcut(walk->arena, line, "\n")
 				    : arena_strdup(walk->arena, text_or(walk->job->shell, "")));
 	struct interpreter found = {.program = strsep(&rest, BLANKS)};
-	const char *slash = strrchr(found.program, '/');
 
 	found.argument = rest ? text_trim(rest) : "";
-	found.name = slash ? slash + 1 : found.program;
+	found.name = basename(found.program);
 	found.is_searched =
 		text_equal(found.name, "env") && *found.argument && *found.argument != '-';
 	if (found.is_searched) {
-		slash = strrchr(found.argument, '/');
-		found.name = slash ? slash + 1 : found.argument;
+		found.name = basename(found.argument);
 	}
 	return found;
 }
@@ -50,7 +48,7 @@ static bool check_interpreter_exists(struct walk *walk, struct interpreter inter
 	} else if (rights.kind != PATH_MISSING && rights.kind != PATH_DIRECTORY) {
 		return true;
 	}
-	const char *name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+	const char *name = basename(program);
 	const char *meant =
 		words_nearest(words_split(walk->arena, INTERPRETERS " python3", " "), name);
 	bool is_common = text_listed(INTERPRETERS, without_version(name, walk->arena));

@@ -9,8 +9,7 @@
 
 const char *last_name(const struct walk *walk, const char *path)
 {
-	const char *trimmed = path_trim(walk->arena, path), *slash = strrchr(trimmed, '/');
-	const char *name = slash ? slash + 1 : trimmed;
+	const char *name = basename(path_trim(walk->arena, path));
 
 	return has_suffix(name, ".lua")
 		       ? arena_strndup(walk->arena, name, strlen(name) - strlen(".lua"))

@@ -16,12 +16,9 @@ const char *walk_inherited(const struct walk *walk, const char *name)
 
 static const struct unset_variable *find_unset(const struct walk *walk, const char *name)
 {
-	for (size_t i = 0; !walk->is_lost && i < walk->job->unset_count; i++) {
-		if (text_equal(walk->job->unset[i].name, name)) {
-			return map_find(&walk->variables, name) ? NULL : &walk->job->unset[i];
-		}
-	}
-	return NULL;
+	return walk->is_lost || map_find(&walk->variables, name)
+		       ? NULL
+		       : FIND_BY(walk->job->unset, walk->job->unset_count, name, name);
 }
 
 static const char *value_of(struct walk *walk, const char *name)
@@ -144,8 +141,8 @@ void walk_assign(struct walk *walk, const char *written, bool is_sure)
 		walk->path_has_changed = true;
 	} else if (text_equal(name, "MODULEPATH")) {
 		walk->module_path = (struct words){0};
-	} else if (text_listed("HOME CDPATH", name) || text_after(name, "CONDA_ENVS") ||
-		   text_listed("CONDARC MAMBA_ROOT_PREFIX", name)) {
+	} else if (text_listed("HOME CDPATH CONDARC MAMBA_ROOT_PREFIX", name) ||
+		   text_after(name, "CONDA_ENVS")) {
 		walk->hides_environments = walk->is_unsure = true;
 	}
 }
@@ -166,8 +163,7 @@ void follow_expansion(struct walk *walk, const char *text)
 		if (text_after(name + length, ":=") || name[length] == '=') {
 			walk_assign(walk, arena_strndup(walk->arena, name, length), false);
 		}
-	} else if (sum && mentions(arena_strndup(walk->arena, sum, strcspn(sum, "$)")), "= ++ --",
-				   walk->arena)) {
+	} else if (sum && mentions(arena_strcut(walk->arena, sum, "$)"), "= ++ --", walk->arena)) {
 		forget_variables(walk);
 	}
 }

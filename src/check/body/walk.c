@@ -308,12 +308,9 @@ static struct run_command read_command(struct walk *walk, const struct shell_com
 	struct run_command command = {written, walk_expand_all(walk, written->words), .name = ""};
 	const char *program = command.words.count ? command.words.items[0] : NULL;
 
-	if (program) {
-		command.name = strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
-	}
 	/* A file of the user's may have the name of a common command. */
-	if (program && program != command.name && *program != '/') {
-		command.name = program;
+	if (program) {
+		command.name = *program == '/' ? basename(program) : program;
 	}
 	if (text_listed("[ [[", written_word(written, 0))) {
 		command.name = "test";
@@ -395,8 +392,7 @@ void body_check(const struct body_input *input, struct report *report)
 void body_check_text(const char *text, struct report *report)
 {
 	if ((strstr(text, "\\ ") || strstr(text, "\\\t")) && strlen(text) <= MAX_READ_BYTES &&
-	    mentions(arena_strndup(report->arena, text, strcspn(text, "\n")), "sh",
-		     report->arena)) {
+	    mentions(arena_strcut(report->arena, text, "\n"), "sh", report->arena)) {
 		struct body_input input = {.text = text};
 		struct walk walk = start_walk(&input, report);
 

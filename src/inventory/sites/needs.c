@@ -71,7 +71,7 @@ bool sites_parse_request(const struct site_rows *rows, const char *text, struct 
 			 struct arena *arena, struct error *err)
 {
 	struct words words = words_split(arena, text, " ,\t");
-	struct words filler = words_split(arena, "x of for and with on memory mem ram each", " ");
+	const char *filler = "x of for and with on memory mem ram each";
 
 	*request = (struct request){0};
 	for (size_t i = 0; i < words.count; i++) {
@@ -81,7 +81,7 @@ bool sites_parse_request(const struct site_rows *rows, const char *text, struct 
 		const char *unit = next < words.count ? words.items[next] : "";
 
 		rest += known(count) && *rest == 'x';
-		if (words_contain_nocase(filler, word) || take_amount(word, request) ||
+		if (text_listed(filler, arena_lower(arena, word)) || take_amount(word, request) ||
 		    take_count(rows, count, rest, request)) {
 			continue;
 		}

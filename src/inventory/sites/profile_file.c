@@ -49,10 +49,7 @@ bool profile_file_read(struct profile_file *file, const char *user, struct arena
 	if (!profile_add_layer(&profile, &doc, choice.user) || !adapter_of_profile(&profile, err)) {
 		return false;
 	}
-	file->commands = profile_commands(&profile, arena);
-	for (size_t i = 0; i < before.count; i++) {
-		file->commands = words_without(arena, file->commands, before.items[i]);
-	}
+	file->commands = words_except(arena, profile_commands(&profile, arena), before);
 	if (profile_holds_only_teams(&doc) && profile_read_teams(&teams, &doc) && teams.count) {
 		file->team = teams.items[0].name;
 	}

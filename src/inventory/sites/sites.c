@@ -112,9 +112,7 @@ void sites_add_transports(struct site_rows *rows, const struct cluster *cluster,
 			      remote, *origin, arena);
 	}
 	all.items[0].error_text = transports.error_text;
-	for (size_t i = 0; i < rows->count; i++) {
-		*ARENA_PUSH(arena, all.items, all.count) = rows->items[i];
-	}
+	ARENA_APPEND(arena, all.items, all.count, rows->items, rows->count);
 	*rows = all;
 }
 

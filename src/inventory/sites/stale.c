@@ -59,8 +59,7 @@ static int64_t largest(const struct node_group *group, bool of_memory)
 
 	for (size_t i = 0; i < group->count && known(max); i++) {
 		const struct node_kind *kind = group->nodes[i]->kind;
-		int64_t own = of_memory ? amount_subtract(kind->mem_bytes, kind->reserved_mem_bytes)
-					: kind->cores;
+		int64_t own = of_memory ? kind_usable_bytes(kind) : kind->cores;
 
 		max = known(own) ? max64(max, own) : UNKNOWN;
 	}
@@ -168,12 +167,9 @@ static void compare_named_nodes(struct profile_diff *both)
 
 static int64_t gpus_of_type(const struct node_group *group, const char *type)
 {
-	for (size_t i = 0; i < group->gpu_count; i++) {
-		if (text_equal(group->gpus[i].type, type)) {
-			return group->gpus[i].share.total;
-		}
-	}
-	return 0;
+	const struct gpu_availability *gpus = FIND_BY(group->gpus, group->gpu_count, type, type);
+
+	return gpus ? gpus->share.total : 0;
 }
 
 static void compare_totals(struct profile_diff *both)

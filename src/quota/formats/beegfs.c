@@ -34,11 +34,11 @@ static bool read_version_7(struct quota_reading *reading, const char *line)
 }
 
 /* "USED/LIMIT". */
-static struct quota_usage read_pair(struct arena *arena, const char *text, struct scale scale)
+static struct quota_usage read_pair(struct arena *arena, const char *text)
 {
 	struct words pair = words_split(arena, text, "/");
 
-	return pair.count == 2 ? quota_parse_usage(pair.items[0], NULL, pair.items[1], scale)
+	return pair.count == 2 ? quota_parse_usage(pair.items[0], NULL, pair.items[1], DECIMAL)
 			       : QUOTA_USAGE_UNKNOWN;
 }
 
@@ -58,8 +58,8 @@ static bool read_version_8(struct quota_reading *reading, const char *line)
 	struct quota *quota = quota_reading_add(reading, quota_basis_named(words.items[2]),
 						words.items[0], words.items[3]);
 
-	quota->bytes = read_pair(reading->arena, pairs.items[0], DECIMAL);
-	quota->files = read_pair(reading->arena, pairs.items[1], DECIMAL);
+	quota->bytes = read_pair(reading->arena, pairs.items[0]);
+	quota->files = read_pair(reading->arena, pairs.items[1]);
 	return true;
 }
 

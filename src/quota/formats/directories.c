@@ -78,7 +78,7 @@ bool format_moosefs(struct quota_reading *reading, const char *line)
 	}
 	/* In the newer layout, a row that is cut short can have five cells too. */
 	if ((cells.count != 5 && cells.count != 7) || (cells.count == 5 && reading->titles.count) ||
-	    !words_contain(words_split(reading->arena, "inodes length size realsize", " "), what)) {
+	    !text_listed("inodes length size realsize", what)) {
 		return false;
 	}
 	struct quota_usage usage =
@@ -129,7 +129,7 @@ bool format_df(struct quota_reading *reading, const char *line)
 	struct quota_usage usage =
 		quota_parse_usage(words.items[percent - 2], NULL, words.items[percent - 3],
 				  df_scale(reading->titles));
-	struct words mount = {words.items + percent + 1, words.count - percent - 1};
+	struct words mount = words_from(words, percent + 1);
 
 	if (!known(usage.used) || usage.hard.kind != LIMIT_SET) {
 		return false;
@@ -138,7 +138,11 @@ bool format_df(struct quota_reading *reading, const char *line)
 		struct quota *quota = quota_reading_enter(reading, QUOTA_DIRECTORY, NULL,
 							  words_join(reading->arena, mount, " "));
 
-		*(words_contain(reading->titles, "Inodes") ? &quota->files : &quota->bytes) = usage;
+		if (words_contain(reading->titles, "Inodes")) {
+			quota->files = usage;
+		} else {
+			quota->bytes = usage;
+		}
 	}
 	return true;
 }

@@ -103,8 +103,7 @@ static bool read_table(struct quota_reading *reading, const char *line)
 		return strstr(line, "no limits") != NULL;
 	}
 	struct quota_usage bytes =
-		read_columns(reading, (struct words){left.items + type + 1, left.count - type - 1},
-			     block_scale(reading->titles));
+		read_columns(reading, words_from(left, type + 1), block_scale(reading->titles));
 	struct quota_usage files =
 		read_columns(reading, words_split(reading->arena, halves.items[1], " \t"), DECIMAL);
 

@@ -35,22 +35,15 @@ const char *caches_left_behind(const struct move_totals *totals, struct arena *a
 			    : NULL;
 }
 
-static void put_records(struct buf *output, char kind, struct words texts)
+static bool plan_and_move(const void *context, struct buf *output, struct error *err)
 {
-	for (size_t i = 0; i < texts.count; i++) {
-		buf_add_char(output, kind);
-		buf_append(output, texts.items[i], strlen(texts.items[i]) + 1);
-	}
-}
-
-static bool plan_and_move(const struct move_order *order, struct arena *arena, struct buf *output,
-			  struct error *err)
-{
+	const struct move_order *order = context;
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct cache_setup setup;
 	struct cache_plan plan;
 	struct move_totals totals = {0};
 
-	if (!setup_read(&setup, arena, err)) {
+	if (!setup_read(&setup, &arena, err)) {
 		return false;
 	}
 	const char *root = cache_root_choose(&setup, &cluster_profile(order->cluster)->storage,
@@ -62,46 +55,41 @@ static bool plan_and_move(const struct move_order *order, struct arena *arena, s
 	if (!plan_apply(&plan, &setup, root, err)) {
 		return false;
 	}
-	put_records(output, RECORD_ROOT, WORDS(root));
+	records_add(output, RECORD_ROOT, WORDS(root));
 	if (!order->really) {
 		plan_note_consequences(&plan);
-		put_records(output, RECORD_NOTE, plan.notes);
-		put_records(output, RECORD_STEP, plan_describe(&plan));
+		records_add(output, RECORD_NOTE, plan.notes);
+		records_add(output, RECORD_STEP, plan_describe(&plan));
 		return true;
 	}
 	if (!caches_change(order->cluster, &plan, &totals, err)) {
 		return error_set(err, "%s; nothing is lost, and a second try does the rest",
 				 err->text);
 	}
-	const char *left = caches_left_behind(&totals, arena);
+	const char *left = caches_left_behind(&totals, &arena);
 
-	put_records(output, RECORD_NOTE, (struct words){&left, left != NULL});
+	records_add(output, RECORD_NOTE, (struct words){&left, left != NULL});
 	return true;
-}
-
-static bool work(const void *order, struct buf *output, struct error *err)
-{
-	SCOPED(arena_fini) struct arena arena = {0};
-
-	return plan_and_move(order, &arena, output, err);
 }
 
 void caches_move_start(struct caches_move *move, const struct cluster *cluster, const char *root,
 		       bool really)
 {
 	move->is_moving = really;
-	task_start(&move->task, work, &(struct move_order){cluster, root, really}, DAY_S * 1000);
+	task_start(&move->task, plan_and_move, &(struct move_order){cluster, root, really},
+		   DAY_S * 1000);
 }
 
 bool caches_move_report(const struct caches_move *move, struct caches_report *report,
 			struct arena *arena, struct error *err)
 {
-	const struct buf *output = &move->task.output;
+	struct words records =
+		words_split_nul(arena, move->task.output.data, move->task.output.length);
 
 	*report = (struct caches_report){0};
-	for (size_t at = 0; at < output->length; at += strlen(output->data + at) + 1) {
-		char kind = output->data[at];
-		const char *text = arena_strdup(arena, output->data + at + (kind != '\0'));
+	for (size_t i = 0; i < records.count; i++) {
+		char kind = *records.items[i];
+		const char *text = records.items[i] + (kind != '\0');
 
 		if (kind == RECORD_ROOT) {
 			report->root = text;

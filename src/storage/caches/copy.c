@@ -94,7 +94,7 @@ static int copy_file(const struct copier *copier, const struct copy_item *item, 
 	return cause;
 }
 
-/* Each of these sets the item's result, and returns 0 or the errno that ends the move. */
+/* Each of these takes a refused item, and returns 0 or the errno that ends the move. */
 
 static int place_file(struct copier *copier, struct copy_item *item)
 {
@@ -117,17 +117,15 @@ static int place_file(struct copier *copier, struct copy_item *item)
 	} else if (earlier && earlier->value) {
 		source = earlier->value;
 	}
-	if (link(source, item->to) == 0) {
-		item->result = COPY_MADE;
-		if (earlier) {
-			earlier->value = (void *)item->to;
-		}
-		return 0;
-	}
-	SCOPED(file_close) int in = open(item->from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-	int cause = in < 0 ? 0 : copy_file(copier, item, in);
+	int cause = 0;
 
-	item->result = in < 0 || cause ? COPY_REFUSED : COPY_MADE;
+	item->result = COPY_MADE;
+	if (link(source, item->to) != 0) {
+		SCOPED(file_close) int in = open(item->from, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+
+		cause = in < 0 ? 0 : copy_file(copier, item, in);
+		item->result = in < 0 || cause ? COPY_REFUSED : COPY_MADE;
+	}
 	if (earlier && item->result == COPY_MADE) {
 		earlier->value = (void *)item->to;
 	}
@@ -164,7 +162,6 @@ static int place_link(struct copier *copier, struct copy_item *item)
 {
 	const char *target = new_target(copier, item);
 
-	item->result = COPY_REFUSED;
 	if (!target) {
 		return 0;
 	}
@@ -183,7 +180,6 @@ static int place_directory(struct copy_item *item)
 {
 	struct stat there;
 
-	item->result = COPY_REFUSED;
 	if (mkdir(item->to, (item->status.st_mode & 0777) | 0700) == 0) {
 		item->result = COPY_MADE;
 	} else if (errno != EEXIST) {

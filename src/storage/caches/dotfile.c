@@ -48,8 +48,7 @@ static const char *unmarked(struct arena *arena, const char *line)
 
 static const char *join(const struct dotfile *file, struct arena *arena, struct words lines)
 {
-	return arena_printf(arena, "%s%s%s",
-			    file->has_byte_order_mark ? DOTFILE_BYTE_ORDER_MARK : "",
+	return arena_printf(arena, "%s%s%s", file->has_byte_order_mark ? BYTE_ORDER_MARK : "",
 			    words_join(arena, lines, "\n"),
 			    lines.count && !file->lacks_last_newline ? "\n" : "");
 }
@@ -103,7 +102,7 @@ bool dotfile_read(struct dotfile *file, struct arena *arena, const char *path, s
 
 	file->text = buf_finish(&content, arena);
 
-	const char *after_mark = text_after(file->text, DOTFILE_BYTE_ORDER_MARK);
+	const char *after_mark = text_after(file->text, BYTE_ORDER_MARK);
 
 	file->has_byte_order_mark = after_mark != NULL;
 	sort_lines(file, arena, arena_strdup(arena, after_mark ? after_mark : file->text));

@@ -9,7 +9,6 @@
 #include "base/words.h"
 
 #define DOTFILE_MARK " # berth caches"
-#define DOTFILE_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct dotfile {
 	const char *path;

@@ -8,11 +8,6 @@
 
 static const struct cache_kind *const kind = &cache_kinds[CACHE_HUGGING_FACE];
 
-static bool is_among(struct arena *arena, const char *names, const char *name)
-{
-	return words_contain(words_split(arena, names, " "), name);
-}
-
 static void link_what_stays(struct cache_plan *plan, const char *old_home, const char *target)
 {
 	struct arena *arena = plan->setup->arena;
@@ -23,10 +18,10 @@ static void link_what_stays(struct cache_plan *plan, const char *old_home, const
 		const char *path = arena_printf(arena, "%s/%s", old_home, name);
 		const char *link = arena_printf(arena, "%s/%s", target, name);
 		/* The user may have sent a part elsewhere with a link of their own. */
-		bool stays = !is_among(arena, kind->parts, name) ||
+		bool stays = !text_listed(kind->parts, name) ||
 			     (path_is_directory(path) && !setup_in_home(plan->setup, path));
 
-		if (stays && !is_among(arena, TOKEN_FILES, name) && !strstr(name, MOVE_SET_ASIDE)) {
+		if (stays && !text_listed(TOKEN_FILES, name) && !strstr(name, MOVE_SET_ASIDE)) {
 			plan_add_link(plan, link, path);
 		}
 	}
@@ -63,13 +58,13 @@ static void join_split_cache(struct cache_plan *plan, const char *target)
 		const char *path = arena_printf(arena, "%s/%s", target, name);
 
 		if (link_read(arena, path) || !path_is_directory(path) ||
-		    is_among(arena, kind->parts, name) || strstr(name, MOVE_SET_ASIDE)) {
+		    text_listed(kind->parts, name) || strstr(name, MOVE_SET_ASIDE)) {
 			continue;
 		}
 		if (text_after(name, "models--") || text_after(name, "datasets--") ||
 		    text_after(name, "spaces--")) {
 			plan_merge(plan, target, name);
-		} else if (is_among(arena, "accelerate lerobot", name)) {
+		} else if (text_listed("accelerate lerobot", name)) {
 			plan_add_note(
 				plan,
 				"%s is not a cache, and cannot be downloaded again: keep a copy.",

@@ -90,16 +90,11 @@ bool journal_read(struct journal *journal, struct arena *arena, const char *root
 			 path);
 }
 
-static void add_record(struct buf *out, char letter, const char *path)
+void records_add(struct buf *out, char letter, struct words texts)
 {
-	buf_add_char(out, letter);
-	buf_append(out, path, strlen(path) + 1);
-}
-
-static void add_records(struct buf *out, char letter, struct words paths)
-{
-	for (size_t i = 0; i < paths.count; i++) {
-		add_record(out, letter, paths.items[i]);
+	for (size_t i = 0; i < texts.count; i++) {
+		buf_add_char(out, letter);
+		buf_append(out, texts.items[i], strlen(texts.items[i]) + 1);
 	}
 }
 
@@ -109,18 +104,18 @@ bool journal_write(const struct journal *journal, struct arena *arena, const cha
 	SCOPED(buf_fini) struct buf out = {0};
 
 	buf_append(&out, HEADING, sizeof HEADING);
-	add_records(&out, MADE, journal->directories);
+	records_add(&out, MADE, journal->directories);
 	for (size_t i = 0; i < journal->move_count; i++) {
 		const struct move *move = &journal->moves[i];
 
-		add_record(&out, FROM, move->from);
-		add_record(&out, TO, move->to);
-		add_record(&out, MODE, label_printf("%o", move->mode).text);
+		records_add(&out, FROM, WORDS(move->from));
+		records_add(&out, TO, WORDS(move->to));
+		records_add(&out, MODE, WORDS(arena_printf(arena, "%o", move->mode)));
 		if (move->shared_unknown) {
-			add_record(&out, SHARED_UNKNOWN, "");
+			records_add(&out, SHARED_UNKNOWN, WORDS(""));
 		}
-		add_records(&out, NAME, move->names);
-		add_records(&out, SHARED, move->shared);
+		records_add(&out, NAME, move->names);
+		records_add(&out, SHARED, move->shared);
 	}
 	mode_t mask = umask(077);
 	bool ok = file_write(journal_path(arena, root), out.data, out.length, FILE_REPLACE, err);
@@ -129,29 +124,16 @@ bool journal_write(const struct journal *journal, struct arena *arena, const cha
 	return ok;
 }
 
-/* Adds those of MORE that LIST lacks. */
-static void add_missing(struct words *list, struct words more, struct arena *arena)
-{
-	struct map listed = {0};
-
-	for (size_t i = 0; i < list->count; i++) {
-		map_enter(&listed, arena, list->items[i])->value = list;
-	}
-	for (size_t i = 0; i < more.count; i++) {
-		if (!map_find(&listed, more.items[i])) {
-			words_add(list, arena, more.items[i]);
-		}
-	}
-}
-
 void journal_add(struct journal *journal, struct arena *arena, const struct move *move)
 {
 	for (size_t i = 0; i < journal->move_count; i++) {
 		struct move *old = &journal->moves[i];
 
 		if (text_equal(old->from, move->from) && text_equal(old->to, move->to)) {
-			add_missing(&old->names, move->names, arena);
-			add_missing(&old->shared, move->shared, arena);
+			words_add_all(&old->names, arena, move->names);
+			words_add_all(&old->shared, arena, move->shared);
+			old->names = words_unique(arena, old->names);
+			old->shared = words_unique(arena, old->shared);
 			if (!old->mode) {
 				old->mode = move->mode;
 			}

@@ -78,7 +78,7 @@ bool cache_override(const struct cache_kind *kind, size_t index, struct arena *a
 
 const char *cache_variable(const struct cache_kind *kind, struct arena *arena)
 {
-	return kind->variables ? words_split(arena, kind->variables, " ").items[0] : NULL;
+	return kind->variables ? arena_strcut(arena, kind->variables, " ") : NULL;
 }
 
 bool cache_path_is_same(struct arena *arena, const char *a, const char *b)

@@ -21,16 +21,16 @@ struct mover {
 	bool has_removed;
 };
 
-static FTS *open_tree(struct arena *arena, const char *path)
+FTS *tree_open(struct arena *arena, const char *path)
 {
 	return fts_open((char *[]){arena_strdup(arena, path), NULL},
 			FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
 }
 
-static void close_tree(FTS *tree)
+void tree_close(FTS *const *tree)
 {
-	if (tree) {
-		fts_close(tree);
+	if (*tree) {
+		fts_close(*tree);
 	}
 }
 
@@ -55,7 +55,7 @@ static bool was_moved(const struct move *move, const FTSENT *entry, const char *
 
 void move_list(struct move *move, struct arena *arena)
 {
-	FTS *tree = open_tree(arena, move->from);
+	SCOPED(tree_close) FTS *tree = tree_open(arena, move->from);
 	struct stat status;
 
 	move->names = (struct words){0};
@@ -69,7 +69,6 @@ void move_list(struct move *move, struct arena *arena)
 			words_add(&move->names, arena, arena_strdup(arena, name));
 		}
 	}
-	close_tree(tree);
 	move_measure(move, arena);
 }
 
@@ -141,8 +140,8 @@ static void mark_staying(struct mover *mover, const char *name)
 {
 	struct arena *arena = &mover->copy.arena;
 
-	for (; !map_find(&mover->staying, name); name = parent_of(arena, name)) {
-		map_enter(&mover->staying, arena, name)->value = mover;
+	while (map_add(&mover->staying, arena, name)) {
+		name = parent_of(arena, name);
 	}
 }
 
@@ -159,7 +158,7 @@ static bool has_copy(const struct copy_item *item, const FTSENT *entry)
 static void find_staying(struct mover *mover)
 {
 	struct arena *arena = &mover->copy.arena;
-	FTS *tree = open_tree(arena, mover->move->from);
+	SCOPED(tree_close) FTS *tree = tree_open(arena, mover->move->from);
 
 	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
 		const char *name = name_under(entry, mover->move->from);
@@ -175,14 +174,13 @@ static void find_staying(struct mover *mover)
 		mover->totals->left += entry->fts_info != FTS_D;
 		mark_staying(mover, name);
 	}
-	close_tree(tree);
 }
 
 /* Removes the tree at ASIDE, which was at NAME, but for what has changed at the last moment. */
 static void remove_tree(struct mover *mover, const char *aside, const char *name)
 {
 	struct arena *arena = &mover->copy.arena;
-	FTS *tree = open_tree(arena, aside);
+	SCOPED(tree_close) FTS *tree = tree_open(arena, aside);
 
 	for (const FTSENT *entry; tree && (entry = fts_read(tree));) {
 		const char *full = join(arena, name, name_under(entry, aside));
@@ -201,7 +199,6 @@ static void remove_tree(struct mover *mover, const char *aside, const char *name
 			mover->totals->left++;
 		}
 	}
-	close_tree(tree);
 }
 
 /*

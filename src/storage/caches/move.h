@@ -2,10 +2,18 @@
 #ifndef BERTH_STORAGE_CACHES_MOVE_H
 #define BERTH_STORAGE_CACHES_MOVE_H
 
+#include "base/buf.h"
 #include "storage/caches/copy.h"
+
+#include <fts.h>
 
 /* Ends the name of what is in home while a link stands for it: leaving, or coming back. */
 #define MOVE_SET_ASIDE ".berth-old"
+
+/* A walk of PATH that follows no link and stays on its filesystem; or NULL. */
+FTS *tree_open(struct arena *arena, const char *path);
+/* For SCOPED. */
+void tree_close(FTS *const *tree);
 
 /* Sets the names to all that is under FROM and has not been moved yet, and measures them. */
 void move_list(struct move *move, struct arena *arena);
@@ -26,6 +34,8 @@ struct journal {
 	size_t move_count;
 };
 
+/* Adds a record for each of TEXTS: LETTER, the text, and a NUL. */
+void records_add(struct buf *out, char letter, struct words texts);
 const char *journal_path(struct arena *arena, const char *root);
 /* An empty one if ROOT holds none. */
 bool journal_read(struct journal *journal, struct arena *arena, const char *root,

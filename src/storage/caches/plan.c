@@ -48,7 +48,7 @@ static struct words lines_only_in(struct arena *arena, const char *text, const c
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i], *mark = strstr(line, DOTFILE_MARK);
-		bool is_comment = *text_or(text_after(line, DOTFILE_BYTE_ORDER_MARK), line) == '#';
+		bool is_comment = *text_or(text_after(line, BYTE_ORDER_MARK), line) == '#';
 
 		if (mark && !is_comment && !words_contain(others, line)) {
 			words_add_unique(&only, arena,
@@ -111,9 +111,8 @@ static void describe_moves(struct words *steps, const struct cache_plan *plan)
 		words_add(steps, arena, describe_move(&plan->merges[i], false, arena));
 	}
 	for (size_t i = 0; i < plan->move_count; i++) {
-		const char *step = describe_move(&plan->moves[i], plan->undoing, arena);
-
-		words_add_if_set(steps, arena, step);
+		words_add_if_set(steps, arena,
+				 describe_move(&plan->moves[i], plan->undoing, arena));
 	}
 	for (size_t i = 0; i < plan->link_count; i++) {
 		words_printf(steps, arena, "Leave %s where it is, with a link to it at %s.",

@@ -121,8 +121,7 @@ static struct map hard_links_find(const struct journal *journal, const char *hom
 	if (!search.missing) {
 		return search.hard_links;
 	}
-	FTS *tree = fts_open((char *[]){arena_strdup(arena, home), NULL},
-			     FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+	SCOPED(tree_close) FTS *tree = tree_open(arena, home);
 
 	for (const FTSENT *entry; search.missing && tree && (entry = fts_read(tree));) {
 		if (entry->fts_info == FTS_F) {
@@ -130,9 +129,6 @@ static struct map hard_links_find(const struct journal *journal, const char *hom
 			      label_printf("%ju", (uintmax_t)entry->fts_statp->st_ino).text);
 			offer(&search, entry, strrchr(entry->fts_path, '/'));
 		}
-	}
-	if (tree) {
-		fts_close(tree);
 	}
 	buf_fini(&search.key);
 	return search.hard_links;
@@ -159,15 +155,13 @@ static int64_t bytes_at_home(const struct move *back, const struct map *hard_lin
 			continue;
 		}
 		/* Through a link that was left in home, TO is on scratch. */
-		if (map_find(hard_links, from) ||
-		    (lstat(to, &there) == 0 && S_ISREG(there.st_mode) &&
-		     there.st_dev != moved.st_dev)) {
-			struct map_entry *entry =
-				map_enter(&counted, &arena,
-					  label_printf("%ju", (uintmax_t)moved.st_ino).text);
+		bool is_home = map_find(hard_links, from) ||
+			       (lstat(to, &there) == 0 && S_ISREG(there.st_mode) &&
+				there.st_dev != moved.st_dev);
 
-			bytes += entry->value ? 0 : (int64_t)moved.st_blocks * 512;
-			entry->value = entry;
+		if (is_home &&
+		    map_add(&counted, &arena, label_printf("%ju", (uintmax_t)moved.st_ino).text)) {
+			bytes += (int64_t)moved.st_blocks * 512;
 		}
 	}
 	return bytes;
