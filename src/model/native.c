@@ -10,9 +10,7 @@ void native_add(struct native *native, struct arena *arena, const char *key, con
 
 void native_add_all(struct native *native, struct arena *arena, struct native more)
 {
-	for (size_t i = 0; i < more.count; i++) {
-		native_add(native, arena, more.items[i].key, more.items[i].value);
-	}
+	ARENA_APPEND(arena, native->items, native->count, more.items, more.count);
 }
 
 const char *native_get(struct native native, const char *key)

@@ -15,6 +15,7 @@ struct native {
 
 /* Copies KEY and VALUE. */
 void native_add(struct native *native, struct arena *arena, const char *key, const char *value);
+/* The strings of MORE are borrowed. */
 void native_add_all(struct native *native, struct arena *arena, struct native more);
 /* The first value under KEY, or NULL. */
 const char *native_get(struct native native, const char *key);
