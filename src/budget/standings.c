@@ -124,7 +124,7 @@ struct standings standings_read(const struct cluster *cluster, const struct team
 
 		standing->rate_msu = forecast.rate_msu;
 		standing->runs_out_s = forecast.runs_out_s;
-		standing->storage = team_storage(cluster, places, standing->team, arena).bytes;
+		standing->storage = team_storage(places, standing->team, NULL, arena).bytes;
 		add_up_waste(standing);
 		add_notes(&standings, standing, &forecast.ledger, arena);
 	}
@@ -140,7 +140,7 @@ struct words standings_due_scans(const struct cluster *cluster, const struct tea
 
 	places.scans = (struct words){0};
 	for (size_t i = 0; i < teams->count && disks_are_here(cluster); i++) {
-		team_storage_with_scans(cluster, places, &teams->items[i], &places.scans, arena);
+		team_storage(places, &teams->items[i], &places.scans, arena);
 	}
 	return places_due_scans(places, arena);
 }

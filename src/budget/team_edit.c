@@ -1,7 +1,6 @@
 #include "budget/team_edit.h"
 
 #include "base/date.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "site/team.h"
 

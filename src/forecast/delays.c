@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A longer chain of dependencies is followed only if the jobs before it have been asked about. */
 enum { MAX_DEPTH = 100, MAX_NEEDS = 1000 };

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* More running jobs than this are played in groups that end together. */
 enum { PLAYED_RUNS = 200 };

@@ -6,8 +6,6 @@
 #include "forecast/forecaster.h"
 #include "forecast/start_words.h"
 
-#include <stdlib.h>
-
 /* A shorter time leaves this much for the user to act and the scheduler to notice. */
 #define MARGIN_S (5 * MINUTE_S)
 #define WORTH_MOVING_S (10 * MINUTE_S)

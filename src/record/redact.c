@@ -275,7 +275,8 @@ bool redact(struct name_map *name_map, enum source source, const struct fetch_pa
 	    struct error *err)
 {
 	struct redaction redaction = {.source = source, .params = params};
-	struct buf text = {0}, result = {0};
+	SCOPED(buf_fini) struct buf text = {0};
+	SCOPED(buf_fini) struct buf result = {0};
 
 	if (strchr(params->user->name, '\n')) {
 		return error_set(err, "the user's name holds a line end");
@@ -298,8 +299,6 @@ bool redact(struct name_map *name_map, enum source source, const struct fetch_pa
 	const char *start = strchr(strchr(result.data, '\n') + 1, '\n') + 1;
 
 	buf_append(out, start, result.length - (size_t)(start - result.data));
-	buf_fini(&result);
-	buf_fini(&text);
 	arena_fini(&redaction.arena);
 	return ok;
 }

@@ -66,11 +66,10 @@ static bool take(void *context, const char *bytes, size_t length)
 bool download(const char *url, size_t max_bytes, struct buf *out, struct error *err)
 {
 	SCOPED(arena_fini) struct arena arena = {0};
-	struct command_spec command = {.deadline_ms = DEADLINE_MS};
+	struct command_spec command = {.argv = WORDS(OWN_PROGRAM, DOWNLOAD_ARGUMENT, url),
+				       .deadline_ms = DEADLINE_MS};
 	struct sink sink = {out, max_bytes};
 
-	command_add_words(&command, &arena, DOWNLOAD_COMMAND);
-	words_add(&command.argv, &arena, url);
 	signals_catch();
 
 	struct child *child = child_start(&command, NULL, take, &sink);

@@ -115,7 +115,11 @@ static void split_text(struct fetch *fetch, const char *bytes, size_t length)
 /* False once it is too much. */
 static bool parse(struct fetch *fetch, const char *bytes, size_t length)
 {
-	(fetch->command.json_list ? split_json : split_text)(fetch, bytes, length);
+	if (fetch->command.json_list) {
+		split_json(fetch, bytes, length);
+	} else {
+		split_text(fetch, bytes, length);
+	}
 	fetch->output_bytes += length;
 	return fetch->pending.length + fetch->json.envelope.length <= MAX_RECORD_BYTES &&
 	       fetch->output_bytes <= MAX_OUTPUT_BYTES && fetch->bad_records <= MAX_BAD_RECORDS &&

@@ -47,8 +47,7 @@ static const char *ask(const struct ssh *ssh, const char *flags)
 
 static void add_option(struct ssh *ssh, const char *option)
 {
-	words_add(&ssh->options, ssh->arena, "-o");
-	words_add(&ssh->options, ssh->arena, option);
+	words_add_all(&ssh->options, ssh->arena, WORDS("-o", option));
 }
 
 /* Only the user can reach it, since its socket is as good as a login. NULL if there is none. */

@@ -36,15 +36,12 @@ const char *place_cache_root(const struct cluster *cluster, const struct quota *
 			     struct arena *arena);
 /* Whether SCRATCH is no more than a directory of HOME. Either may be NULL. */
 bool place_is_in_home(const struct quota *scratch, const struct quota *home);
-/* What any TEAM keeps outside home, as far as PLACES show it: a lower bound or UNKNOWN if not all.
+/*
+ * What any TEAM keeps outside home, as far as PLACES show it: a lower bound or UNKNOWN if not all.
+ * It adds to *SCANS, unless that is NULL, the directories that only a scan can measure.
  */
-struct quota team_storage(const struct cluster *cluster, struct place_list places,
-			  const struct team *team, struct arena *arena);
-/* The same. It adds to *SCANS, unless that is NULL, the directories that only a scan can measure.
- */
-struct quota team_storage_with_scans(const struct cluster *cluster, struct place_list places,
-				     const struct team *team, struct words *scans,
-				     struct arena *arena);
+struct quota team_storage(struct place_list places, const struct team *team, struct words *scans,
+			  struct arena *arena);
 /* For a user with no team at a site that sets teams a limit, a sentence on their own share; else
  * NULL. */
 const char *places_team_remark(struct place_list places, struct arena *arena);

@@ -84,8 +84,8 @@ static bool is_limited(const struct quota *first)
 }
 
 /* FIRST, where no tool reports a limit, becomes the one that SITE publishes. */
-static void take_published(struct place_list *places, const struct cluster *cluster,
-			   const struct site_place *site, struct quota *first, struct arena *arena)
+static void take_published(struct place_list *places, const struct site_place *site,
+			   struct quota *first, struct arena *arena)
 {
 	struct quota published = *first;
 
@@ -95,7 +95,7 @@ static void take_published(struct place_list *places, const struct cluster *clus
 	}
 	if (first->basis == QUOTA_FILESYSTEM) {
 		published.real_path = text_or(first->within_path, first->real_path);
-		take_scan(cluster, &published);
+		take_scan(places->cluster, &published);
 		if (published.real_path) {
 			words_add_unique(&places->scans, arena, published.real_path);
 		}
@@ -124,12 +124,11 @@ static bool repeats_a_place(struct place_list places, const struct quota *quota)
 	return false;
 }
 
-static void add_place(struct place_list *places, const struct cluster *cluster, struct place place,
-		      struct arena *arena)
+static void add_place(struct place_list *places, struct place place, struct arena *arena)
 {
 	const char *name = text_or(place.quota ? place.quota->within : NULL, place.name);
 	const struct site_place *site =
-		site_storage_origin(&cluster_profile(cluster)->storage, name);
+		site_storage_origin(&cluster_profile(places->cluster)->storage, name);
 	bool was_found = site && site->search.count && name == place.name &&
 			 !text_equal(place.name, PLACE_SCRATCH);
 
@@ -151,7 +150,7 @@ static void add_place(struct place_list *places, const struct cluster *cluster, 
 		take_df_as_quota(first);
 	}
 	if (site && !is_limited(first) && first->basis != QUOTA_UNREPORTED) {
-		take_published(places, cluster, site, first, arena);
+		take_published(places, site, first, arena);
 	}
 	if (place_is_scratch(&place) && !first->note &&
 	    place_is_in_home(first, places_find(*places, PLACE_HOME))) {
@@ -188,7 +187,7 @@ static struct place_list read_disks(const struct cluster *cluster, struct arena 
 	for (size_t i = 0; i < count; i++) {
 		for (size_t j = i; j < count; j++) {
 			if (finders[j] == i) {
-				add_place(&places, cluster, cluster_place(cluster, j), arena);
+				add_place(&places, cluster_place(cluster, j), arena);
 			}
 		}
 	}
@@ -211,8 +210,8 @@ struct place_list places_read(const struct cluster *cluster, struct arena *arena
 		bool is_mine = team_includes(team, cluster_facts(cluster).user->name);
 
 		if (known(team->storage_bytes)) {
-			struct quota quota = team_storage_with_scans(
-				cluster, places, team, is_mine ? &places.scans : NULL, arena);
+			struct quota quota =
+				team_storage(places, team, is_mine ? &places.scans : NULL, arena);
 
 			*ARENA_PUSH(arena, places.items, places.count) = (struct place){
 				.name = "team", .quota = arena_copy(arena, &quota, sizeof quota)};
@@ -290,7 +289,7 @@ struct place_list places_fullest(struct place_list places, struct arena *arena)
 const char *places_team_remark(struct place_list places, struct arena *arena)
 {
 	const struct team_list *teams = &cluster_profile(places.cluster)->teams;
-	struct quota mine = team_storage(places.cluster, places, &teams->usual, arena);
+	struct quota mine = team_storage(places, &teams->usual, NULL, arena);
 
 	if (teams->count || !known(teams->usual.storage_bytes) || !known(mine.bytes.used)) {
 		return NULL;

@@ -9,7 +9,6 @@
 enum { MAX_SCANNED_MEMBERS = 12 };
 
 struct team_sum {
-	const struct cluster *cluster;
 	struct place_list places;
 	struct arena *arena;
 	struct quota quota;
@@ -27,7 +26,7 @@ static bool names_team(const char *group, const struct team *team)
 
 static const char *user_name(const struct team_sum *sum)
 {
-	return cluster_facts(sum->cluster).user->name;
+	return cluster_facts(sum->places.cluster).user->name;
 }
 
 static bool is_outside_home(const struct place *place)
@@ -95,7 +94,7 @@ static int64_t bytes_scanned(struct team_sum *sum, const char *member)
 		if (!path || words_contain(counted, path)) {
 			continue;
 		}
-		struct kept_scan scan = kept_scan_load(sum->cluster, path);
+		struct kept_scan scan = kept_scan_load(sum->places.cluster, path);
 
 		words_add(&counted, sum->arena, path);
 		if (sum->scans) {
@@ -146,12 +145,10 @@ static void add_up_members(struct team_sum *sum, const struct team *team)
 	}
 }
 
-struct quota team_storage_with_scans(const struct cluster *cluster, struct place_list places,
-				     const struct team *team, struct words *scans,
-				     struct arena *arena)
+struct quota team_storage(struct place_list places, const struct team *team, struct words *scans,
+			  struct arena *arena)
 {
-	struct team_sum sum = {cluster,
-			       places,
+	struct team_sum sum = {places,
 			       arena,
 			       {.basis = QUOTA_TEAM,
 				.owner = team->name,
@@ -166,10 +163,4 @@ struct quota team_storage_with_scans(const struct cluster *cluster, struct place
 		add_up_members(&sum, team);
 	}
 	return sum.quota;
-}
-
-struct quota team_storage(const struct cluster *cluster, struct place_list places,
-			  const struct team *team, struct arena *arena)
-{
-	return team_storage_with_scans(cluster, places, team, NULL, arena);
 }

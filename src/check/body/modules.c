@@ -11,23 +11,21 @@ static void read_modulefile(struct walk *walk, const char *path)
 {
 	const char *text = walk_read(walk, path);
 
-	if (!text ||
-	    mentions(text, "MODULEPATH load depends source include inherit", walk->arena) ||
+	if (!text || mentions(text, "MODULEPATH load depends source include inherit") ||
 	    strstr(text, "module use")) {
 		walk->module_path = (struct words){0};
 	}
 	/* One that only sets variables leaves conda without its shell function. */
-	if (!walk->module_path.count ||
-	    mentions(text, "execute function alias puts", walk->arena)) {
+	if (!walk->module_path.count || mentions(text, "execute function alias puts")) {
 		walk->may_have_conda = true;
 	}
-	if (text && mentions(text, "CONDA_ENVS CONDARC", walk->arena)) {
+	if (text && mentions(text, "CONDA_ENVS CONDARC")) {
 		walk->hides_environments = true;
 	}
 	struct words parts = words_split(walk->arena, text, " \t\n\"'(),:;{}");
 
 	for (size_t i = 0; i < parts.count; i++) {
-		if (mentions(parts.items[i], CONDA_NAMES, walk->arena)) {
+		if (mentions(parts.items[i], CONDA_NAMES)) {
 			add_conda_root(walk, parts.items[i]);
 		}
 	}
@@ -173,7 +171,6 @@ void follow_module(struct walk *walk, const struct run_command *command)
 		const char *text = words_join(walk->arena, command->written->words, " ");
 
 		walk->may_have_conda = true;
-		walk->may_have_other_conda |=
-			mentions(text, CONDA_NAMES " Conda Mamba ython $", walk->arena);
+		walk->may_have_other_conda |= mentions(text, CONDA_NAMES " Conda Mamba ython $");
 	}
 }

@@ -218,7 +218,7 @@ static void check_workers(struct walk *walk, const struct run_command *command)
 	const char *text = words_join(walk->arena, written->words, " ");
 
 	if (!job->gpus_per_node || !command->is_checked ||
-	    !mentions(text, "torchrun torch.distributed deepspeed accelerate", walk->arena)) {
+	    !mentions(text, "torchrun torch.distributed deepspeed accelerate")) {
 		return;
 	}
 	for (size_t i = 0; i < COUNT_OF(worker_options); i++) {
@@ -255,9 +255,8 @@ static void look_inside(struct walk *walk, const char *path, bool may_be_binary)
 	const char *whole = walk_path(walk, path), *text = walk_read(walk, whole);
 
 	if (text) {
-		walk->hides_index |=
-			mentions(text, INDEX_SIGNS " SLURM_ PBS_ optuna wandb", walk->arena);
-		walk->hides_launcher |= mentions(text, LAUNCH_SIGNS, walk->arena);
+		walk->hides_index |= mentions(text, INDEX_SIGNS " SLURM_ PBS_ optuna wandb");
+		walk->hides_launcher |= mentions(text, LAUNCH_SIGNS);
 	} else if (!may_be_binary || walk_rights(walk, whole).kind != PATH_FILE) {
 		walk->hides_index = walk->hides_launcher = true;
 	}
@@ -338,7 +337,7 @@ void check_use_of_job(struct walk *walk)
 	struct finding *finding;
 
 	if (job->nodes > 1 && walk->work_line && !walk->hides_launcher &&
-	    !mentions(walk->code, LAUNCH_SIGNS, walk->arena)) {
+	    !mentions(walk->code, LAUNCH_SIGNS)) {
 		finding =
 			body_report(walk, RULE_SEVERAL_NODES, request->lines[FIELD_NODES], false,
 				    "The job has %s, but its commands run only on the first: none "
@@ -354,7 +353,7 @@ void check_use_of_job(struct walk *walk)
 	if (job->index_variable && request_amount(request, FIELD_ARRAY) > 1 &&
 	    !text_equal(strchr(request->array, '%'), "%1") &&
 	    (walk->work_line || walk->has_output) && !walk->hides_index &&
-	    !mentions(walk->code, INDEX_SIGNS, walk->arena)) {
+	    !mentions(walk->code, INDEX_SIGNS)) {
 		finding = body_report(
 			walk, RULE_UNUSED_INDEX, request->lines[FIELD_ARRAY], false,
 			"No command uses the array index, so all %s do the same work.",

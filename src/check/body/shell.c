@@ -140,7 +140,7 @@ static struct complaint ask_shell(const struct walk *walk, enum shell_dialect di
 		const char *at = strchr(lines.items[i], ':');
 
 		if (!at || strstr(at, "warning: ") ||
-		    !mentions(at, "yntax unexpected parse unmatched", walk->arena)) {
+		    !mentions(at, "yntax unexpected parse unmatched")) {
 			continue;
 		}
 		at += strspn(at, ": ");
@@ -177,7 +177,7 @@ static enum early_exit exit_before(const struct walk *walk, size_t line)
 static bool check_syntax(struct walk *walk, struct interpreter interpreter)
 {
 	/* A file that the script reads in may switch extended patterns on. */
-	enum shell_dialect bash = mentions(walk->code, "extglob source", walk->arena) ||
+	enum shell_dialect bash = mentions(walk->code, "extglob source") ||
 						  strstr(walk->code, "\n. ") || walk->is_unsure
 					  ? SHELL_BASH_EXTGLOB
 					  : SHELL_BASH;
@@ -231,7 +231,7 @@ static void take_options(struct walk *walk, const char *options)
 	walk->exits_on_unset = is_short && strchr(options, 'u');
 	/* Lmod and Environment Modules use BASH_ENV only to define their own command. */
 	if ((is_short && strpbrk(options, "li")) || text_equal(options, "--login") ||
-	    (start_up && !mentions(start_up, "lmod Lmod odules", walk->arena))) {
+	    (start_up && !mentions(start_up, "lmod Lmod odules"))) {
 		walk->is_unsure = walk->path_has_changed = walk->may_have_conda = true;
 	}
 }

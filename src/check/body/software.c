@@ -20,8 +20,7 @@ bool may_install(const struct walk *walk)
 {
 	return walk->job->follows_jobs ||
 	       (walk->may_have_made_files &&
-		(mentions(walk->code, "create install clone build setup .eb tar modulefiles",
-			  walk->arena) ||
+		(mentions(walk->code, "create install clone build setup .eb tar modulefiles") ||
 		 strstr(walk->code, "module use")));
 }
 
@@ -62,7 +61,7 @@ static bool find_environments(struct walk *walk, struct words *names)
 		add_conda_root(walk, walk_inherited(walk, variables[i]));
 	}
 	for (size_t i = 0; i < searched.count; i++) {
-		if (mentions(searched.items[i], CONDA_NAMES, arena)) {
+		if (mentions(searched.items[i], CONDA_NAMES)) {
 			add_conda_root(walk, searched.items[i]);
 		}
 	}

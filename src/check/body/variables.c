@@ -163,7 +163,7 @@ void follow_expansion(struct walk *walk, const char *text)
 		if (text_after(name + length, ":=") || name[length] == '=') {
 			walk_assign(walk, arena_strndup(walk->arena, name, length), false);
 		}
-	} else if (sum && mentions(arena_strcut(walk->arena, sum, "$)"), "= ++ --", walk->arena)) {
+	} else if (sum && mentions(arena_strcut(walk->arena, sum, "$)"), "= ++ --")) {
 		forget_variables(walk);
 	}
 }
@@ -208,8 +208,7 @@ void forget_tested_variables(struct walk *walk)
 		const char *name = walk->job->unset[i].name;
 
 		if (is_tested(walk, name) ||
-		    mentions(walk->code, arena_printf(walk->arena, "{%s:= {%s=", name, name),
-			     walk->arena)) {
+		    mentions(walk->code, arena_printf(walk->arena, "{%s:= {%s=", name, name))) {
 			walk_assign(walk, name, false);
 		}
 	}
@@ -221,7 +220,7 @@ static bool expands_in_main_shell(const struct walk *walk, const struct shell_co
 	const char *text = written_text(walk, command);
 
 	return !command->nesting && command->before != JOIN_PIPE &&
-	       command->after == JOIN_SEQUENCE && !mentions(text, "$( ` :- :+", walk->arena);
+	       command->after == JOIN_SEQUENCE && !mentions(text, "$( ` :- :+");
 }
 
 static void report_unset(struct walk *walk, const struct run_command *command,

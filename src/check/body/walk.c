@@ -15,12 +15,13 @@ enum { MAX_COMMANDS = 2000, MAX_INNER_BYTES = 200 };
 #define READING "read mapfile readarray getopts let for unset"
 #define UNFOLLOWED "alias builtin enable coproc popd"
 
-bool mentions(const char *text, const char *list, struct arena *arena)
+bool mentions(const char *text, const char *list)
 {
-	struct words parts = words_split(arena, list, " ");
+	size_t text_length = strlen(text);
 
-	for (size_t i = 0; i < parts.count; i++) {
-		if (strstr(text, parts.items[i])) {
+	for (size_t length; *(list += strspn(list, " ")); list += length) {
+		length = strcspn(list, " ");
+		if (memmem(text, text_length, list, length)) {
 			return true;
 		}
 	}
@@ -64,11 +65,11 @@ struct finding *body_report(struct walk *walk, enum rule rule, size_t line, bool
 
 void walk_forget(struct walk *walk)
 {
-	walk->variables = (struct map){0};
+	forget_variables(walk);
 	walk->directory = NULL;
 	walk->module_path = (struct words){0};
 	walk->exits_on_error = walk->exits_on_unset = false;
-	walk->is_lost = walk->is_unsure = walk->may_have_made_files = true;
+	walk->is_unsure = walk->may_have_made_files = true;
 	walk->path_has_changed = walk->may_have_conda = walk->hides_environments = true;
 }
 
@@ -392,7 +393,7 @@ void body_check(const struct body_input *input, struct report *report)
 void body_check_text(const char *text, struct report *report)
 {
 	if ((strstr(text, "\\ ") || strstr(text, "\\\t")) && strlen(text) <= MAX_READ_BYTES &&
-	    mentions(arena_strcut(report->arena, text, "\n"), "sh", report->arena)) {
+	    mentions(arena_strcut(report->arena, text, "\n"), "sh")) {
 		struct body_input input = {.text = text};
 		struct walk walk = start_walk(&input, report);
 

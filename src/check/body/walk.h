@@ -61,7 +61,7 @@ struct walk {
 };
 
 /* Whether TEXT has any of the words of LIST as a part. */
-bool mentions(const char *text, const char *list, struct arena *arena);
+bool mentions(const char *text, const char *list);
 bool has_suffix(const char *word, const char *suffixes);
 /* "python" for "python3.12". */
 const char *without_version(const char *name, struct arena *arena);

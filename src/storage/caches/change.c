@@ -2,8 +2,6 @@
 
 #include "storage/kept_scans.h"
 
-#include <string.h>
-
 /* Each record of a task's output starts with one of these, and ends in a NUL. */
 enum { RECORD_ROOT = 'r', RECORD_NOTE = 'n', RECORD_STEP = 's' };
 

@@ -2,9 +2,7 @@
 #include "storage/caches/move.h"
 
 #include "base/file.h"
-#include "base/map.h"
 #include "base/text.h"
-#include "base/units.h"
 
 #include <stdlib.h>
 #include <string.h>
