@@ -10,6 +10,7 @@ struct effective_limit {
 	struct tres_limit limit;
 	int64_t used;		/* 0 where the scope is one job; UNKNOWN if hidden */
 	int64_t reserved;	/* of a budget, what running jobs may yet use */
+	bool is_leaked;		/* USED is counted for running jobs, though none runs */
 	bool at_submission;	/* the scheduler also tests it before it accepts a job */
 	const struct qos *qos;	/* that sets it, if one does */
 	int64_t minutes_per_su; /* of billing; 0 for an hour */
