@@ -18,7 +18,6 @@ struct memo *cluster_memo(const struct cluster *cluster)
 
 		has_changed = has_changed || memo->made_from[source] != serial;
 		memo->made_from[source] = serial;
-		memo->made_from[source] = cluster->pollers[source].serial;
 	}
 	if (has_changed) {
 		arena_fini(&memo->arena);

@@ -27,8 +27,7 @@ struct poller {
 	int64_t hold_ms;  /* how long a query may wait for the answers that would narrow it */
 
 	struct snapshot *snapshot;
-	uint64_t serial; /* another for each snapshot, since an address may be used again */
-	bool failed;	 /* the last attempt did; ERROR and OUTCOME say how */
+	bool failed; /* the last attempt did; ERROR and OUTCOME say how */
 	enum outcome outcome;
 	struct error error;
 	bool answered; /* an attempt has ended since the last poller_expire */
