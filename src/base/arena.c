@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/amount.h"
+
 #include <ctype.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -32,9 +34,9 @@ static void *take(struct arena *arena, size_t size, size_t alignment)
 	size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
 
 	if (!block || start > block->size || size > block->size - start) {
-		size_t room = FIRST_BLOCK_BYTES + 2 * arena_size(arena);
+		size_t room = (size_t)min64(FIRST_BLOCK_BYTES + 2 * (int64_t)arena_size(arena),
+					    BLOCK_BYTES);
 
-		room = room < BLOCK_BYTES ? room : BLOCK_BYTES;
 		room = room > size ? room : size;
 		block = xcalloc(1, sizeof *block + room);
 		block->size = room;
