@@ -4,6 +4,7 @@
 #include "forecast/fair_share.h"
 #include "forecast/start_words.h"
 #include "model/waits.h"
+#include "session/memo.h"
 #include "tests/support/reply.h"
 
 #include <inttypes.h>
@@ -394,6 +395,22 @@ static void fair_share_says_how_it_recovers(void **state)
 	assert_null(fair_share_find(&facts, "new", NULL));
 }
 
+static void the_forecaster_is_kept_until_a_snapshot_changes(void **state)
+{
+	struct error err;
+	struct cluster *cluster = cluster_open(&(struct cluster_options){.demo = true}, &err);
+
+	assert_non_null(cluster);
+	cluster_fetch(cluster, WANT(SOURCE_NODES), INT32_MAX);
+
+	const struct forecaster *made = cluster_forecaster(cluster);
+
+	assert_ptr_equal(cluster_memo(cluster)->value, made);
+	cluster_fetch(cluster, WANT(SOURCE_ALL_JOBS), INT32_MAX);
+	assert_null(cluster_memo(cluster)->value);
+	cluster_close(cluster);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -410,6 +427,7 @@ int main(void)
 		cmocka_unit_test(only_jobs_that_started_are_read_as_waits),
 		cmocka_unit_test(a_busy_day_keeps_the_jobs_that_ended_last),
 		cmocka_unit_test(fair_share_says_how_it_recovers),
+		cmocka_unit_test(the_forecaster_is_kept_until_a_snapshot_changes),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
