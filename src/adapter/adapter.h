@@ -102,7 +102,7 @@ struct adapter {
 
 	/* The user's budgets. False if not even their accounts are known. */
 	bool (*budgets)(const struct facts *facts, struct arena *arena, struct budget_list *out);
-	/* What a started job costs if it runs for SECONDS; UNKNOWN if that is not known. */
+	/* What a started job costs if it runs for SECONDS, or UNKNOWN. May be NULL. */
 	int64_t (*job_cost_msu)(const struct facts *facts, const struct job *job, int64_t seconds);
 
 	/* Leaves COMMAND without arguments if this scheduler has no such action. */

@@ -30,14 +30,12 @@ struct words balance_command(const struct balance_source *source, struct arena *
 static struct budget *enter_account(const struct balance_parser *parser, const char *name)
 {
 	struct budget_list *out = parser->out;
+	struct budget *budget = FIND_WITH(text_equal_nocase, out->items, out->count, account, name);
 
-	for (size_t i = 0; i < out->count; i++) {
-		if (text_equal_nocase(out->items[i].account, name)) {
-			return &out->items[i];
-		}
+	if (budget) {
+		return budget;
 	}
-	struct budget *budget = ARENA_PUSH(parser->arena, out->items, out->count);
-
+	budget = ARENA_PUSH(parser->arena, out->items, out->count);
 	*budget = (struct budget){.kind = BUDGET_SITE,
 				  .name = arena_strdup(parser->arena, name),
 				  .spent_msu = UNKNOWN,
@@ -78,31 +76,25 @@ static int64_t read_msu(const char *text)
 }
 
 /* What a tool may call each figure. */
-static void set_amount(struct budget *budget, const char *name, const char *text,
-		       struct arena *arena)
+static void set_amount(struct budget *budget, const char *name, const char *text)
 {
-	static const char *const names[] = {"limit,allocation,allocated,deposited,account limit",
-					    "used,usage,spent", "reserved",
-					    "unused,remaining,remaining balance,available,left"};
-	size_t which = 0;
 	int64_t msu = read_msu(text);
-
-	while (which < COUNT_OF(names) &&
-	       !words_contain_nocase(words_split(arena, names[which], ","), name)) {
-		which++;
-	}
 	struct limit limit =
 		text_contains_nocase(text, "unlimited") || text_contains_nocase(text, "infinity")
 			? NO_LIMIT
 			: limit_of(msu, "the site");
 
-	if (which == 0) {
+	if (words_contain_nocase(
+		    WORDS("limit", "allocation", "allocated", "deposited", "account limit"),
+		    name)) {
 		budget->limit_msu = limit;
-	} else if (which == 1) {
+	} else if (words_contain_nocase(WORDS("used", "usage", "spent"), name)) {
 		budget->spent_msu = msu;
-	} else if (which == 2) {
+	} else if (text_equal_nocase("reserved", name)) {
 		budget->reserved_msu = msu;
-	} else if (which == 3) {
+	} else if (words_contain_nocase(
+			   WORDS("unused", "remaining", "remaining balance", "available", "left"),
+			   name)) {
 		budget->left_msu = limit;
 	}
 }
@@ -128,7 +120,7 @@ static void read_paragraphs(const struct balance_parser *parser, struct words li
 			add_member(parser, budget, words.items[1],
 				   used ? read_msu(used + strlen(" used ")) : UNKNOWN);
 		} else if (budget && value) {
-			set_amount(budget, key, value, scratch);
+			set_amount(budget, key, value);
 		}
 	}
 }
@@ -145,9 +137,9 @@ static void read_statement(const struct balance_parser *parser, struct words lin
 			struct budget *budget = enter_account(parser, words.items[2]);
 
 			add_member(parser, budget, words.items[0], read_msu(words.items[1]));
-			set_amount(budget, "used", words.items[3], scratch);
-			set_amount(budget, "limit", words.items[4], scratch);
-			set_amount(budget, "available", words.items[5], scratch);
+			set_amount(budget, "used", words.items[3]);
+			set_amount(budget, "limit", words.items[4]);
+			set_amount(budget, "available", words.items[5]);
 		}
 	}
 }
@@ -194,7 +186,7 @@ static void read_table(const struct balance_parser *parser, struct words lines,
 					  text_equal_nocase(titles.items[j], "account"))) {
 				row.name = text_or(cells.items[j], NULL);
 			}
-			set_amount(&row, titles.items[j], cells.items[j], scratch);
+			set_amount(&row, titles.items[j], cells.items[j]);
 		}
 		if (!row.name) {
 			continue;
@@ -360,7 +352,7 @@ static enum outcome finish(struct query *query, const struct command_end *end, s
 	}
 	/* A site's wrapper may print a greeting first. */
 	for (size_t i = 0; i < lines.count && !parser.out->count; i++) {
-		struct words rest = {lines.items + i, lines.count - i};
+		struct words rest = words_from(lines, i);
 
 		if (strstr(lines.items[i], "| Account Limit")) {
 			read_statement(&parser, rest, &query->scratch);

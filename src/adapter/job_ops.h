@@ -106,8 +106,7 @@ enum sample_query { SAMPLE_RUNNING_STEPS, SAMPLE_ENDED_STEPS, SAMPLE_GPUS, SAMPL
 struct job_ops {
 	struct explanation (*explain)(const struct job *job);
 	struct job_dependencies (*needs)(const struct job *job, struct arena *arena);
-	/* JOB's dependencies, with the job that NEW_IDS has for the id of a failed one in its
-	 * place. */
+	/* JOB's dependencies, with each failed job replaced by its entry in NEW_IDS. */
 	const char *(*repoint)(const struct job *job, struct native new_ids, struct arena *arena);
 	/* Whether a waiting job can be given all of CHANGE. Without this, only its time can. */
 	bool (*can_change)(const struct request *change);
@@ -145,7 +144,6 @@ struct job_ops {
 	struct restated (*restate)(const struct facts *facts, const struct job *job,
 				   const struct job_origin *origin, char *const *environment,
 				   struct arena *arena);
-	/* SCRIPT with ARGUMENTS and DIRECTORY written into it; NULL if it cannot hold them. */
 	/* Without these, a running job's use is that in its detail. COMMAND may be left empty. */
 	void (*plan_sample)(const struct facts *facts, const struct job *job,
 			    enum sample_query query, struct arena *arena,
@@ -153,11 +151,11 @@ struct job_ops {
 	void (*read_sample)(const struct facts *facts, const struct job *job,
 			    enum sample_query query, const char *output, struct job_sample *sample,
 			    struct arena *arena);
+	/* SCRIPT with ARGUMENTS and DIRECTORY written into it; NULL if it cannot hold them. */
 	const char *(*embed)(const char *script, struct words arguments, const char *directory,
 			     struct arena *arena);
 
-	/* Where a request's array cannot choose tasks: INPUT, sent from DIRECTORY, for only JOBS.
-	 */
+	/* Where an array cannot choose tasks: INPUT, sent from DIRECTORY, for only JOBS. */
 	struct task_subset (*keep_tasks)(const struct check_input *input, const char *directory,
 					 const struct job_set *jobs, struct arena *arena);
 

@@ -1,5 +1,12 @@
 #include "adapter/rules.h"
 
+int64_t request_processes(const struct request *request)
+{
+	return request->tasks ? request->tasks
+			      : amount_multiply(max64(request->nodes, 1),
+						max64(request->tasks_per_node, 1));
+}
+
 struct field_words rules_field_words(const struct rules *rules, enum field field)
 {
 	return rules && rules->fields ? rules->fields[field] : (struct field_words){0};

@@ -2,7 +2,6 @@
 #ifndef BERTH_ADAPTER_RULES_H
 #define BERTH_ADAPTER_RULES_H
 
-#include "adapter/launch.h"
 #include "base/error.h"
 #include "check/report.h"
 #include "model/file_access.h"
@@ -55,6 +54,16 @@ struct field_words {
 	const char *help;   /* the same; giving it declares a field that is not FIELD_COMMON */
 };
 
+/* How the commands of a new script start a job's tasks. */
+struct launch {
+	const char *setup;	  /* a line of bash that any launcher needs first; or NULL */
+	const char *prefix;	  /* put before a program, it starts that once for each task */
+	const char *prefix_setup; /* a line that only PREFIX needs; or NULL */
+	/* In place of PREFIX and both lines, where it cannot start an MPI program; or NULL. */
+	const char *mpi_prefix, *mpi_setup;
+	const char *cpus; /* of each task, where the scheduler's variable is wrong; or NULL */
+};
+
 struct body_job;
 struct typed_command;
 
@@ -105,6 +114,9 @@ struct rules {
 	/* Whether it can be left to spread a total of GPUs over the nodes; NULL if it never can. */
 	bool (*takes_gpu_total)(const struct facts *facts);
 };
+
+/* How many processes the first part of REQUEST has. */
+int64_t request_processes(const struct request *request);
 
 /* In both, RULES may be NULL for a scheduler that has only the common fields. */
 struct field_words rules_field_words(const struct rules *rules, enum field field);

@@ -34,6 +34,16 @@ const char *commands_trimmed(const char *text, struct arena *arena)
 	return arena_strndup(arena, start, length);
 }
 
+bool names_bourne_shell(struct words words)
+{
+	for (size_t i = 0; i < words.count; i++) {
+		if (text_listed("sh bash dash ksh zsh", words.items[i])) {
+			return true;
+		}
+	}
+	return false;
+}
+
 const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
 			 struct arena *arena)
 {

@@ -10,6 +10,9 @@ const struct check_input *input_of_text(const struct facts *facts, const char *t
 					struct arena *arena);
 /* TEXT, which may be NULL, without the blank lines around it; NULL if nothing is left. */
 const char *commands_trimmed(const char *text, struct arena *arena);
+/* Whether one of WORDS, the pieces of a #! line, is a shell of the Bourne family. */
+bool names_bourne_shell(struct words words);
+
 /* TEXT, which may be NULL, with each PAIRS[i][0] replaced by PAIRS[i][1]; the first match wins. */
 const char *replace_each(const char *text, const char *const (*pairs)[2], size_t count,
 			 struct arena *arena);

@@ -29,19 +29,11 @@ static const char *const own_names[VARIABLE_COUNT] = {
 struct rewriting {
 	struct converted_job *converted;
 	const struct adapter *from, *to;
-	struct words old_names[VARIABLE_COUNT], commands;
 	const char *new_names[VARIABLE_COUNT]; /* once needed */
 	struct words definitions;
 	struct words missing; /* variables that the commands name, and the new job lacks */
 	struct buf out;
 };
-
-int64_t request_processes(const struct request *request)
-{
-	return request->tasks ? request->tasks
-			      : amount_multiply(max64(request->nodes, 1),
-						max64(request->tasks_per_node, 1));
-}
 
 /* What the request itself settles, as a word of the shell; or NULL. */
 static const char *constant(const struct request *request, enum job_variable variable,
@@ -122,7 +114,8 @@ static const char *rename_word(struct rewriting *rewriting, const char *word)
 	for (enum job_variable each = 0; each < VARIABLE_COUNT; each++) {
 		const char **name = &rewriting->new_names[each];
 
-		if (words_contain(rewriting->old_names[each], word)) {
+		if (text_listed(text_or(rewriting->from->convert_ops->variables[each].names, ""),
+				word)) {
 			if (!*name) {
 				*name = find_new_name(rewriting, each);
 			}
@@ -203,16 +196,9 @@ void convert_commands(struct converted_job *converted, const struct adapter *fro
 		      const struct adapter *to)
 {
 	struct rewriting rewriting = {converted, from, to, .out = {0}};
+	bool shares_commands = text_equal(from->convert_ops->commands, to->convert_ops->commands);
 	const char *at = text_or(converted->request.body, "");
 
-	if (!text_equal(from->convert_ops->commands, to->convert_ops->commands)) {
-		rewriting.commands =
-			words_split(converted->arena, from->convert_ops->commands, " ");
-	}
-	for (enum job_variable each = 0; each < VARIABLE_COUNT; each++) {
-		rewriting.old_names[each] = words_split(
-			converted->arena, from->convert_ops->variables[each].names, " ");
-	}
 	while (*at) {
 		size_t length = strspn(at, SHELL_NAME_CHARACTERS);
 		const char *word = length ? arena_strndup(converted->arena, at, length) : "";
@@ -222,7 +208,7 @@ void convert_commands(struct converted_job *converted, const struct adapter *fro
 			at += strcspn(at, "\n");
 		} else if (!length) {
 			buf_add_char(&rewriting.out, *at++);
-		} else if (words_contain(rewriting.commands, word) &&
+		} else if (!shares_commands && text_listed(from->convert_ops->commands, word) &&
 			   (!at[length] || isspace((unsigned char)at[length]))) {
 			at = add_command(&rewriting, word, at + length);
 		} else {

@@ -27,7 +27,5 @@ void convert_commands(struct converted_job *converted, const struct adapter *fro
  */
 const char *convert_guard_variables(struct converted_job *converted, struct words missing,
 				    const struct adapter *to, bool is_shell);
-/* How many processes the first part of REQUEST has. */
-int64_t request_processes(const struct request *request);
 
 #endif

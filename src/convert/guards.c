@@ -47,17 +47,12 @@ static void add_mention(struct mentions *mentions, const struct shell_scan *scan
 			struct shell_span name, bool in_sum, struct arena *arena)
 {
 	const char *text = scan->text, *after = text + name.end;
-	struct map_entry *entry =
-		map_enter(&mentions->variables, arena,
-			  arena_strndup(arena, text + name.start, name.end - name.start));
+	struct variable *variable = map_find_or_add(
+		&mentions->variables, arena,
+		arena_strndup(arena, text + name.start, name.end - name.start), sizeof *variable);
 	bool is_braced = ends_with(text, name.start, "${");
 	bool has_dollar = is_braced || ends_with(text, name.start, "$");
 	bool has_default = is_braced && *after && strchr("-=+?", after[*after == ':']);
-
-	if (!entry->value) {
-		entry->value = arena_alloc(arena, sizeof(struct variable));
-	}
-	struct variable *variable = entry->value;
 
 	variable->is_needed = variable->is_needed || ((has_dollar || in_sum) && !has_default);
 	variable->is_handled = variable->is_handled || is_tested(text, name.start) ||

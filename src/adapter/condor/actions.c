@@ -160,7 +160,7 @@ static const char *submitted_id(const char *output, struct arena *arena)
 /* From "Job 7.3 not found", "... in cluster 7", "... (ClusterId == 7 || ...)" and their like. */
 static void find_refusals(struct action_result *result, struct words lines, struct arena *arena)
 {
-	struct words before_ids = words_split(arena, "job cluster ==", " ");
+	struct words before_ids = WORDS("job", "cluster", "==");
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const char *line = lines.items[i];

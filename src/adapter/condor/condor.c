@@ -93,8 +93,7 @@ static struct words peek_log(const struct job *job, bool errors, struct arena *a
 		/* condor_tail asks again for ever if the file is not there (23.9.6). */
 		command = words_split(arena, "timeout 8 condor_tail -maxbytes 4194304", " ");
 		if (errors && detail->errors && !text_equal(detail->errors, detail->output)) {
-			words_add_all(&command, arena,
-				      words_split(arena, "-no-stdout -stderr", " "));
+			words_add_all(&command, arena, WORDS("-no-stdout", "-stderr"));
 		}
 		words_add(&command, arena, arena_strdup(arena, job->id));
 	}

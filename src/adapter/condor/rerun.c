@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "model/job_lookup.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* How far below the directory of a submission an initialdir is looked for. */

@@ -166,8 +166,7 @@ void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, stru
 	}
 }
 
-const char *pbs_obstacle(enum pbs_dialect dialect, const struct action *action,
-			 const struct job *job)
+const char *pbs_obstacle(const struct action *action, const struct job *job)
 {
 	/* qrls lifts only the owner's hold, and exits 0 anyway. */
 	if (action->kind == ACTION_RELEASE && !text_equal(job->reason_words, OWNERS_HOLD)) {
@@ -178,11 +177,15 @@ const char *pbs_obstacle(enum pbs_dialect dialect, const struct action *action,
 			       ? "it waits for another job, and is released when that allows"
 			       : "it waits for other tasks of its array";
 	}
-	if (dialect == DIALECT_PRO && action->kind == ACTION_CHANGE && job->group &&
-	    !job_is_waiting(job)) {
+	return NULL;
+}
+
+const char *pbs_pro_obstacle(const struct action *action, const struct job *job)
+{
+	if (action->kind == ACTION_CHANGE && job->group && !job_is_waiting(job)) {
 		return "PBS cannot change a task that has started";
 	}
-	return NULL;
+	return pbs_obstacle(action, job);
 }
 
 /* OpenPBS takes the id of a task only to delete or rerun it. */

@@ -79,9 +79,7 @@ bool pbs_read_command(enum pbs_dialect dialect, struct words argv, struct arena 
 		const char *word = argv.items[at];
 
 		if (text_equal(word, "--")) {
-			struct words program = {argv.items + at + 1, argv.count - at - 1};
-
-			command->commands = words_quote_shell(arena, program);
+			command->commands = words_quote_shell(arena, words_from(argv, at + 1));
 			command->script =
 				arena_printf(arena, "#!/bin/bash\n%s\n", command->commands);
 		} else if (text_after(word, "--")) {

@@ -117,22 +117,12 @@ static struct restated torque_restate(const struct facts *facts, const struct jo
 	return pbs_restate(DIALECT_TORQUE, job, origin, arena);
 }
 
-static const char *pro_obstacle(const struct action *action, const struct job *job)
-{
-	return pbs_obstacle(DIALECT_PRO, action, job);
-}
-
-static const char *torque_obstacle(const struct action *action, const struct job *job)
-{
-	return pbs_obstacle(DIALECT_TORQUE, action, job);
-}
-
 #define COMMON_MEMBERS .explain = explain, .needs = needs, .can_change = pbs_can_change
 
 const struct job_ops pbs_job_ops[DIALECT_COUNT] = {
 	/* OpenPBS (cd7ab5e) crashes on a qdel of a queued job together with an unknown one. */
 	[DIALECT_PRO] = {COMMON_MEMBERS, .restate = pro_restate, .keep_tasks = pbs_keep_tasks,
-			 .obstacle = pro_obstacle, .reach = pbs_reach, .needs_queued_ids = true,
+			 .obstacle = pbs_pro_obstacle, .reach = pbs_reach, .needs_queued_ids = true,
 			 .forgets_ended_jobs = true},
-	[DIALECT_TORQUE] = {COMMON_MEMBERS, .restate = torque_restate, .obstacle = torque_obstacle},
+	[DIALECT_TORQUE] = {COMMON_MEMBERS, .restate = torque_restate, .obstacle = pbs_obstacle},
 };

@@ -38,12 +38,6 @@ static bool budgets(const struct facts *facts, struct arena *arena, struct budge
 	return true;
 }
 
-static int64_t job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds)
-{
-	(void)facts, (void)job, (void)seconds;
-	return UNKNOWN;
-}
-
 static void plan_pro_action(const struct action *action, struct arena *arena,
 			    struct command_spec *command)
 {
@@ -176,7 +170,6 @@ static const struct rules rules[DIALECT_COUNT] = {
 	.convert_ops = &pbs_convert_ops[dialect], \
 	.job_ops = &pbs_job_ops[dialect], \
 	.budgets = budgets, \
-	.job_cost_msu = job_cost_msu, \
 	.finish_action = pbs_finish_action
 /* clang-format on */
 

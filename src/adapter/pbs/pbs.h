@@ -42,8 +42,8 @@ void pbs_describe_job(enum pbs_dialect dialect, const struct check_input *input,
 		      struct report *report, struct body_job *job);
 
 bool pbs_can_change(const struct request *change);
-const char *pbs_obstacle(enum pbs_dialect dialect, const struct action *action,
-			 const struct job *job);
+const char *pbs_obstacle(const struct action *action, const struct job *job);
+const char *pbs_pro_obstacle(const struct action *action, const struct job *job);
 enum reach pbs_reach(const struct action *action, const struct job *job);
 void pbs_plan_action(enum pbs_dialect dialect, const struct action *action, struct arena *arena,
 		     struct command_spec *command);

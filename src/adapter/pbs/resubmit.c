@@ -147,13 +147,6 @@ struct restated pbs_restate(enum pbs_dialect dialect, const struct job *job,
 	return restated;
 }
 
-static void change(struct qsub_changes *changes, struct arena *arena, char letter, const char *name,
-		   const char *value)
-{
-	*ARENA_PUSH(arena, changes->items, changes->count) =
-		(struct qsub_change){letter, name, value, .removes = !value};
-}
-
 /* OpenPBS has no array of one task, so it is a plain job that is told its index. */
 static const char *as_one_job(const struct qsub_script *script, const char *index)
 {
@@ -162,16 +155,16 @@ static const char *as_one_job(const struct qsub_script *script, const char *inde
 		   *mail = qsub_value(script, 'm', NULL);
 	struct qsub_changes changes = {0};
 
-	change(&changes, arena, 'J', NULL, NULL);
-	change(&changes, arena, 'W', "max_run_subjobs", NULL);
-	change(&changes, arena, 'm', NULL, replace_one(mail, "j", "", arena));
-	change(&changes, arena, 'o', NULL,
-	       replace_one(qsub_value(script, 'o', NULL), INDEX_PATTERN, index, arena));
-	change(&changes, arena, 'e', NULL,
-	       replace_one(qsub_value(script, 'e', NULL), INDEX_PATTERN, index, arena));
-	change(&changes, arena, 'v', NULL,
-	       arena_printf(arena, "%s%sPBS_ARRAY_INDEX=%s", text_or(variables, ""),
-			    variables ? "," : "", index));
+	qsub_set(&changes, arena, 'J', NULL, NULL);
+	qsub_set(&changes, arena, 'W', "max_run_subjobs", NULL);
+	qsub_set(&changes, arena, 'm', NULL, replace_one(mail, "j", "", arena));
+	qsub_set(&changes, arena, 'o', NULL,
+		 replace_one(qsub_value(script, 'o', NULL), INDEX_PATTERN, index, arena));
+	qsub_set(&changes, arena, 'e', NULL,
+		 replace_one(qsub_value(script, 'e', NULL), INDEX_PATTERN, index, arena));
+	qsub_set(&changes, arena, 'v', NULL,
+		 arena_printf(arena, "%s%sPBS_ARRAY_INDEX=%s", text_or(variables, ""),
+			      variables ? "," : "", index));
 	return edited(script, qsub_edits(script, changes));
 }
 
@@ -180,14 +173,8 @@ static bool is_for_sh(const struct qsub_script *script)
 	const char *first = text_after(script->text, "#!");
 	const char *program = first ? arena_strcut(script->arena, first, "\n")
 				    : text_or(qsub_value(script, 'S', NULL), "sh");
-	struct words words = words_split(script->arena, program, "/ \t\r");
 
-	for (size_t i = 0; i < words.count; i++) {
-		if (pbs_list_has("sh,bash,dash,ksh,zsh", words.items[i])) {
-			return true;
-		}
-	}
-	return false;
+	return names_bourne_shell(words_split(script->arena, program, "/ \t\r"));
 }
 
 /*
@@ -198,13 +185,9 @@ static const char *renumbered(const struct qsub_script *script, struct words tas
 			      const char *cap)
 {
 	struct arena *arena = script->arena;
-	struct qsub_changes changes = {0};
-
-	change(&changes, arena, 'J', NULL,
-	       arena_printf(arena, "%" PRId64 "-%" PRId64 "%s", amount_add(last, 1),
-			    amount_add(last, (int64_t)tasks.count), cap));
-
-	struct edits edits = qsub_edits(script, changes);
+	const char *range = arena_printf(arena, "%" PRId64 "-%" PRId64 "%s", amount_add(last, 1),
+					 amount_add(last, (int64_t)tasks.count), cap);
+	struct edits edits = qsub_edit(script, (struct qsub_change){'J', .value = range});
 
 	edits_add(&edits, arena,
 		  edit_add_lines(script->text, script->body_start,
@@ -244,11 +227,7 @@ struct task_subset pbs_keep_tasks(const struct check_input *input, const char *d
 
 	if (range) {
 		subset.script = edited(
-			&script,
-			qsub_edits(&script,
-				   (struct qsub_changes){&(struct qsub_change){'J', NULL, range,
-									       .removes = false},
-							 1}));
+			&script, qsub_edit(&script, (struct qsub_change){'J', .value = range}));
 	} else if (kept.count == 1) {
 		subset.script = as_one_job(&script, list);
 	} else if (is_for_sh(&script)) {

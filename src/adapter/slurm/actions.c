@@ -21,9 +21,7 @@ static void plan_submission(const struct action *action, struct arena *arena,
 			    struct command_spec *command)
 {
 	command_add_words(command, arena, "sbatch --parsable");
-	if (action->name) {
-		words_printf(&command->argv, arena, "--job-name=%s", action->name);
-	}
+	slurm_add_setting(command, arena, "--job-name", action->name);
 	if (action->path) { /* so that a name like "-x" or ":" is not read as an option */
 		words_add(&command->argv, arena,
 			  strchr("-:", action->path[0]) ? arena_printf(arena, "./%s", action->path)
@@ -40,35 +38,29 @@ bool slurm_can_change(const struct request *change)
 	       change->gpus.per == GPUS_PER_NODE;
 }
 
-static void add_setting(struct command_spec *command, struct arena *arena, const char *key,
-			const char *value)
-{
-	if (value) {
-		words_printf(&command->argv, arena, "%s=%s", key, value);
-	}
-}
-
 static void add_changes(const struct request *change, struct arena *arena,
 			struct command_spec *command)
 {
 	const char *type = text_or(change->gpus.type, "");
 
-	add_setting(command, arena, "Partition", change->queue);
-	add_setting(command, arena, "Account", change->account);
-	add_setting(command, arena, "QOS", change->qos);
-	add_setting(command, arena, "Features", change->features);
+	slurm_add_setting(command, arena, "Partition", change->queue);
+	slurm_add_setting(command, arena, "Account", change->account);
+	slurm_add_setting(command, arena, "QOS", change->qos);
+	slurm_add_setting(command, arena, "Features", change->features);
 	if (change->wall_s) {
-		add_setting(command, arena, "TimeLimit", sbatch_format_time(change->wall_s, arena));
+		slurm_add_setting(command, arena, "TimeLimit",
+				  sbatch_format_time(change->wall_s, arena));
 	}
 	if (change->memory.per) {
-		add_setting(command, arena,
-			    change->memory.per == MEMORY_PER_CPU ? "MinMemoryCPU" : "MinMemoryNode",
-			    label_printf("%" PRId64, change->memory.bytes / MIB).text);
+		slurm_add_setting(command, arena,
+				  change->memory.per == MEMORY_PER_CPU ? "MinMemoryCPU"
+								       : "MinMemoryNode",
+				  label_printf("%" PRId64, change->memory.bytes / MIB).text);
 	}
 	if (change->gpus.count) {
-		add_setting(command, arena, "Gres",
-			    arena_printf(arena, "gpu:%s%s%" PRId64, type, *type ? ":" : "",
-					 change->gpus.count));
+		slurm_add_setting(command, arena, "Gres",
+				  arena_printf(arena, "gpu:%s%s%" PRId64, type, *type ? ":" : "",
+					       change->gpus.count));
 	}
 }
 
@@ -116,8 +108,9 @@ void slurm_plan_action(const struct action *action, struct arena *arena,
 			  slurm_spell_job_id(action->jobs.items[i], arena));
 	}
 	if (action->kind == ACTION_CHANGE) {
-		add_setting(command, arena, "JobId", words_join(arena, ids, ","));
-		add_setting(command, arena, "Dependency", action->drops_needs ? "" : action->needs);
+		slurm_add_setting(command, arena, "JobId", words_join(arena, ids, ","));
+		slurm_add_setting(command, arena, "Dependency",
+				  action->drops_needs ? "" : action->needs);
 		add_changes(action->change, arena, command);
 		if (would_mix_gpu_types(action, arena)) {
 			command->refusal =

@@ -22,16 +22,16 @@ struct step_room {
 	bool hides_programs; /* a variable has srun look for them somewhere else */
 };
 
-static const struct queue *partition_of(const struct facts *facts, const struct report *report)
+/* Whether PART has an option that changes its CPUs in a way that the request does not show. */
+static bool is_reshaped(const struct part *part)
 {
-	return facts->queues && report->result.queue
-		       ? queue_find(facts->queues, report->result.queue)
-		       : NULL;
-}
+	static const enum option_id ids[] = {
+		OPT_CPUS_PER_GPU, OPT_NTASKS_PER_GPU,	OPT_NTASKS_PER_SOCKET, OPT_NTASKS_PER_CORE,
+		OPT_MINCPUS,	  OPT_CORES_PER_SOCKET, OPT_SOCKETS_PER_NODE,  OPT_EXTRA_NODE_INFO,
+		OPT_OVERCOMMIT,	  OPT_CORE_SPEC,	OPT_THREAD_SPEC,       OPT_NODELIST,
+		OPT_NODEFILE,	  OPT_EXCLUSIVE};
 
-static bool gives_any(const struct part *part, const enum option_id *ids, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < COUNT_OF(ids); i++) {
 		if (part->given[ids[i]]) {
 			return true;
 		}
@@ -42,11 +42,6 @@ static bool gives_any(const struct part *part, const enum option_id *ids, size_t
 static struct step_room room_of(const struct check_input *input, const struct part *part,
 				const struct queue *partition)
 {
-	static const enum option_id reshaping[] = {
-		OPT_CPUS_PER_GPU, OPT_NTASKS_PER_GPU,	OPT_NTASKS_PER_SOCKET, OPT_NTASKS_PER_CORE,
-		OPT_MINCPUS,	  OPT_CORES_PER_SOCKET, OPT_SOCKETS_PER_NODE,  OPT_EXTRA_NODE_INFO,
-		OPT_OVERCOMMIT,	  OPT_CORE_SPEC,	OPT_THREAD_SPEC,       OPT_NODELIST,
-		OPT_NODEFILE,	  OPT_EXCLUSIVE};
 	const struct facts *facts = input->facts;
 	const struct request *request = &part->request;
 	const char *select = partition ? slurm_select_parameters(facts, partition) : NULL;
@@ -56,18 +51,14 @@ static struct step_room room_of(const struct check_input *input, const struct pa
 				 .names_tasks = request->tasks || request->tasks_per_node};
 
 	room.tasks = request->tasks;
-	if (!room.tasks &&
+	if (!room.tasks && !is_reshaped(part) &&
 	    (room.nodes || !request->gpus.count || request->gpus.per == GPUS_PER_NODE)) {
 		room.tasks =
 			amount_multiply(max64(room.nodes, 1), max64(request->tasks_per_node, 1));
 	}
-	if (gives_any(part, reshaping, COUNT_OF(reshaping)) && !request->tasks) {
-		room.tasks = 0;
-	}
 	room.may_have_more =
 		!partition || facts_published(facts) || partition->whole_nodes ||
-		strchr(text_or(request->queue, ""), ',') ||
-		gives_any(part, reshaping, COUNT_OF(reshaping)) ||
+		strchr(text_or(request->queue, ""), ',') || is_reshaped(part) ||
 		!text_contains_nocase(slurm_setting(facts, "SelectType"), "cons_") ||
 		!(text_contains_nocase(select, "CR_CORE") ||
 		  text_contains_nocase(select, "CR_CPU")) ||
@@ -129,7 +120,7 @@ static void find_other_excess(const struct body_job *job, const struct slurm_arg
 	struct sbatch_gres item = {0};
 	int64_t nodes = step_count(arguments, "nodes"),
 		gpus = step_count(arguments, "gpus-per-node");
-	int64_t has_gpus = job->gpus_per_node, has_nodes = room->nodes;
+	int64_t has_gpus = job->gpus_per_node, has_nodes = max64(room->nodes, room->tasks == 1);
 
 	if (gres && sbatch_gres(gres, NULL, &item, arena) && text_equal(item.name, RESOURCE_GPU)) {
 		gpus = item.count;
@@ -137,7 +128,6 @@ static void find_other_excess(const struct body_job *job, const struct slurm_arg
 		gpus = step_count(arguments, "gpus");
 		has_gpus = amount_multiply(has_gpus, job->nodes);
 	}
-	has_nodes = has_nodes || room->tasks != 1 ? has_nodes : 1;
 	step->fix = "Ask for it in the #SBATCH lines; srun can use only what the job has.";
 	if (has_nodes && nodes > has_nodes) {
 		step->is_certain = room->is_exact && room->nodes;
@@ -330,7 +320,10 @@ void slurm_describe_job(const struct check_input *input, struct report *report,
 	const struct request *request = job->request;
 	struct script script = script_read(input, report_scratch(arena));
 	const struct part *part = script_parts(&script);
-	struct step_room room = room_of(input, part, partition_of(input->facts, report));
+	const char *queue = report->result.queue;
+	const struct queue *partition =
+		input->facts->queues && queue ? queue_find(input->facts->queues, queue) : NULL;
+	struct step_room room = room_of(input, part, partition);
 	const char *export = text_or(text_variable(input->environment, "SBATCH_EXPORT"),
 				     part_text(part, OPT_EXPORT));
 
@@ -364,15 +357,14 @@ void slurm_describe_job(const struct check_input *input, struct report *report,
 		job->unset_count = 0;
 	}
 	if (!request->max_nodes && !request->next) {
-		job->nodes = request->nodes || room.tasks != 1 ? request->nodes : 1;
-		/* With fewer tasks than nodes, Slurm gives fewer nodes. */
-		job->nodes = request->tasks ? min64(job->nodes, request->tasks) : job->nodes;
+		job->nodes = max64(request->nodes, room.tasks == 1);
+		if (request->tasks) { /* with fewer tasks than nodes, Slurm gives fewer nodes */
+			job->nodes = min64(job->nodes, request->tasks);
+		}
 		job->gpus_per_node =
 			lists_several_gpus(part) ? 0 : gpus_on_each_node(request, job->nodes);
 	}
-	job->may_have_more_gpus =
-		request->whole_nodes || (partition_of(input->facts, report) &&
-					 partition_of(input->facts, report)->whole_nodes);
+	job->may_have_more_gpus = request->whole_nodes || (partition && partition->whole_nodes);
 	job->launcher = "srun";
 	job->index_variable =
 		request->array && !script_find(&script, 0, sbatch_option_exactly("input"))

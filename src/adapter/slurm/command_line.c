@@ -285,8 +285,7 @@ bool slurm_read_command(const struct facts *facts, struct words argv, struct are
 		return false;
 	}
 	struct slurm_arguments arguments = slurm_read_arguments(facts, argv, arena);
-	struct words operands = {argv.items + arguments.first_operand,
-				 argv.count - arguments.first_operand};
+	struct words operands = words_from(argv, arguments.first_operand);
 	const char *wrapped = submit_line_value(&arguments.line, "wrap");
 
 	*command = (struct typed_command){

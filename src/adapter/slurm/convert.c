@@ -1,16 +1,15 @@
 /* Slurm's part in converting a job. */
 #include "adapter/convert_ops.h"
 
+#include "adapter/slurm/sbatch/script.h"
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 
 #include <string.h>
 
-#define MARK "#SBATCH"
-
 static size_t signs(const char *text)
 {
-	return 2 * count_marked_lines(text, MARK);
+	return 2 * count_marked_lines(text, SBATCH_MARK);
 }
 
 static void import_job(struct converted_job *converted)
@@ -66,7 +65,7 @@ static void export_job(struct converted_job *converted)
 
 const struct convert_ops slurm_convert_ops = {
 	.signs = signs,
-	.mark = MARK,
+	.mark = SBATCH_MARK,
 	.variables =
 		{
 			[VARIABLE_JOB_ID] = {"SLURM_JOB_ID SLURM_JOBID"},

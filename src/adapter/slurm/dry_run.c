@@ -1,5 +1,6 @@
 #include "adapter/slurm/dry_run.h"
 
+#include "adapter/slurm/common/command.h"
 #include "base/patience.h"
 #include "base/text.h"
 
@@ -50,9 +51,7 @@ void slurm_plan_dry_run(const struct action *action, struct arena *arena, struct
 
 	spec->deadline_ms = patience_scale(DEADLINE_MS);
 	command_add_words(spec, arena, command.count ? "srun --test-only" : "sbatch --test-only");
-	if (action->name) {
-		words_printf(&spec->argv, arena, "--job-name=%s", action->name);
-	}
+	slurm_add_setting(spec, arena, "--job-name", action->name);
 	/* It is tested after the filter, against the time that this leaves (_valid_job_part). */
 	if (action->within_s) {
 		words_printf(&spec->argv, arena, "--deadline=now+%" PRId64,
@@ -98,9 +97,7 @@ static const char *word_after(const char *line, const char *mark, struct arena *
 {
 	const char *found = strstr(line, mark);
 
-	return found ? arena_strndup(arena, found + strlen(mark),
-				     strcspn(found + strlen(mark), " "))
-		     : NULL;
+	return found ? arena_strcut(arena, found + strlen(mark), " ") : NULL;
 }
 
 /*

@@ -1,7 +1,6 @@
 /* What Slurm can tell of one job: its dependencies, priority, script and logs. */
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/common/conf.h"
-#include "adapter/slurm/read/sstat.h"
 #include "adapter/slurm/resubmit/job_record.h"
 #include "adapter/slurm/resubmit/restate.h"
 #include "adapter/slurm/resubmit/variables.h"
@@ -12,12 +11,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WIDEST_PADDING = 10, MAX_HOSTS = 100000 };
+enum { WIDEST_PADDING = 10 };
 
 /* "afterok:4(unfulfilled),afterany:5_*(failed)", with "?" for "," if one is enough. */
 static struct job_dependencies read_needs(const struct job *job, struct arena *arena)
 {
-	static const struct native_pair kinds[] = {
+	struct native_pair kinds[] = {
 		{"after", "to start"},
 		{"afterok", "to succeed"},
 		{"afternotok", "to fail"},
@@ -40,10 +39,9 @@ static struct job_dependencies read_needs(const struct job *job, struct arena *a
 		need.job =
 			all ? arena_strndup(arena, parts.items[1], (size_t)(all - parts.items[1]))
 			    : parts.items[1];
-		need.until = text_or(
-			native_get((struct native){(struct native_pair *)kinds, COUNT_OF(kinds)},
-				   parts.items[0]),
-			"to end");
+		need.until =
+			text_or(native_get((struct native){kinds, COUNT_OF(kinds)}, parts.items[0]),
+				"to end");
 		*ARENA_PUSH(arena, needs.items, needs.count) = need;
 	}
 	return needs;
@@ -95,13 +93,6 @@ static const char *read_priority(const char *output, struct arena *arena)
 	return factors.count ? words_phrase(arena, factors, "and") : NULL;
 }
 
-static const char *first_host(const struct job *job, struct arena *arena)
-{
-	int64_t count = job->nodes ? hostlist_count(job->nodes) : 0;
-
-	return count > 0 && count <= MAX_HOSTS ? hostlist_expand(arena, job->nodes).items[0] : NULL;
-}
-
 /* What %LETTER stands for in a batch script's log; NULL if it is left as it is. */
 static const char *symbol_value(const struct facts *facts, const struct job *job, char letter,
 				struct arena *arena)
@@ -129,7 +120,9 @@ static const char *symbol_value(const struct facts *facts, const struct job *job
 	case 't':
 		return "0";
 	case 'N':
-		return first_host(job, arena);
+		return job->nodes && hostlist_count(job->nodes) > 0
+			       ? hostlist_first(arena, job->nodes)
+			       : NULL;
 	case 's':
 		return "batch";
 	case 'u':

@@ -23,6 +23,10 @@ int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int
 
 struct explanation slurm_explain(const struct job *job);
 struct hold_cause slurm_hold_cause(const struct job *job);
+void slurm_plan_sample(const struct facts *facts, const struct job *job, enum sample_query query,
+		       struct arena *arena, struct command_spec *command);
+void slurm_read_sample(const struct facts *facts, const struct job *job, enum sample_query query,
+		       const char *output, struct job_sample *sample, struct arena *arena);
 bool slurm_can_change(const struct request *change);
 void slurm_plan_action(const struct action *action, struct arena *arena,
 		       struct command_spec *command);

@@ -156,7 +156,7 @@ static struct value operate_on_integers(enum expr_kind kind, int64_t a, int64_t 
 			       ? ERROR_VALUE
 			       : value_integer(kind == EXPR_DIVIDE ? a / b : a % b);
 	default:
-		return compare(kind, (a > b) - (a < b));
+		return compare(kind, compare64(a, b));
 	}
 }
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,17 +25,11 @@ static struct value made_string(const struct function_call *call, const char *te
 /* A real becomes 8.000000000000000E+00, which is why version functions misjudge numbers. */
 static const char *as_text(const struct function_call *call, struct value value)
 {
-	switch (value.type) {
-	case VALUE_BOOLEAN:
-		return value.integer ? "true" : "false";
-	case VALUE_INTEGER:
-		return arena_printf(call->run->arena, "%" PRId64, value.integer);
-	case VALUE_REAL:
+	if (value.type == VALUE_REAL) {
 		return value.real == 0 ? "0.0"
 				       : arena_printf(call->run->arena, "%.15E", value.real);
-	default:
-		return value.type == VALUE_STRING ? value.text : NULL;
 	}
+	return value.type == VALUE_STRING ? value.text : value_text(value, call->run->arena);
 }
 
 static struct value as_number(struct value value)
@@ -118,13 +111,12 @@ static struct value to_real(const struct function_call *call)
 /* VARIANT is 'a' for lower case, 'A' for upper, or 0. */
 static struct value concatenate(const struct function_call *call)
 {
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	for (size_t i = 0; i < call->count && text.length <= CLASSAD_MAX_BYTES; i++) {
 		const char *part = as_text(call, call->args[i]);
 
 		if (!part) {
-			buf_fini(&text);
 			return value_unknown("a list or an ad as text");
 		}
 		buf_add(&text, part);
@@ -371,13 +363,11 @@ static const struct function {
 struct value evaluate_call(struct evaluation *run, const struct expr *expr,
 			   const struct context *scope)
 {
-	const struct function *function = functions;
+	const struct function *function =
+		FIND_WITH(text_equal_nocase, functions, COUNT_OF(functions), name, expr->name);
 
-	while (!text_equal_nocase(function->name, expr->name)) {
-		if (++function == functions + COUNT_OF(functions)) {
-			return value_unknown(
-				arena_printf(run->arena, "the function %s()", expr->name));
-		}
+	if (!function) {
+		return value_unknown(arena_printf(run->arena, "the function %s()", expr->name));
 	}
 	if (expr->count < function->minimum || expr->count > function->maximum) {
 		return ERROR_VALUE;

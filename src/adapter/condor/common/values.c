@@ -18,7 +18,7 @@ int condor_compare_version(const struct facts *facts, const char *version)
 		int64_t a = amount_scan(&own), b = amount_scan(&version);
 
 		if (a != b) {
-			return a < b ? -1 : 1;
+			return compare64(a, b);
 		}
 		own = text_or(text_after(own, "."), "0");
 		version = text_after(version, ".");

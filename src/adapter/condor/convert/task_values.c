@@ -52,10 +52,7 @@ static void enter_job(const struct array_tasks *tasks, const char *process, cons
 
 	/* The variables of a list keep the first job's values. Of two pairs, the later holds. */
 	submit->job_macros = (struct native){0};
-	for (size_t i = 0; i < submit->first_job_macros.count; i++) {
-		*ARENA_PUSH(submit->arena, submit->job_macros.items, submit->job_macros.count) =
-			submit->first_job_macros.items[i];
-	}
+	native_add_all(&submit->job_macros, submit->arena, submit->first_job_macros);
 	for (size_t i = 0; i < COUNT_OF(macros); i++) {
 		native_add(&submit->job_macros, submit->arena, macros[i].key, macros[i].value);
 	}

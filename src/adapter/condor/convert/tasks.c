@@ -71,7 +71,7 @@ static const char *command_for(struct task_import *importer, const char *keys,
 			       const char *after)
 {
 	struct converted_job *converted = importer->converted;
-	const char *name = words_split(converted->arena, keys, " ").items[0];
+	const char *name = arena_strcut(converted->arena, keys, " ");
 	const char *command = task_values_command(&importer->tasks, values, before, after);
 
 	if (names_cluster(values)) {
@@ -233,8 +233,7 @@ static void list_unknown_values(struct task_import *importer)
 
 	for (size_t i = 0; i < submit->setting_count; i++) {
 		const struct statement *setting = submit->settings[i];
-		bool is_file = words_contain_nocase(
-			words_split(submit->arena, "output error log", " "), setting->key);
+		bool is_file = words_contain_nocase(WORDS("output", "error", "log"), setting->key);
 		const char *value = is_file ? submit_path_to_patterns(setting->value, submit->arena)
 					    : setting->value;
 

@@ -70,12 +70,10 @@ static void report_flocking(struct submit *submit, const struct job_class *job_c
 	for (size_t i = first; i < result->finding_count; i++) {
 		result->findings[i].severity = SEVERITY_WARNING;
 	}
-	submit_report_unknown(
-		submit, NULL,
-		arena_printf(submit->arena,
-			     "whether a pool that jobs flock to from here (%.200s) would "
-			     "run it",
-			     flocks_to(submit, job_class)));
+	submit_report_unknown(submit, NULL,
+			      "whether a pool that jobs flock to from here (%.200s) would "
+			      "run it",
+			      flocks_to(submit, job_class));
 }
 
 static void report_match(struct submit *submit, const struct job_class *job_class,
@@ -92,11 +90,9 @@ static void report_match(struct submit *submit, const struct job_class *job_clas
 	} else if (facts_published(submit->input->facts) || submit->input->skips_start) {
 		report_raise(report, match->if_idle ? VERDICT_RUNS : VERDICT_UNKNOWN);
 	} else if (!match->if_idle) {
-		submit_report_unknown(
-			submit, NULL,
-			arena_printf(submit->arena,
-				     "whether any machine matches %s: it cannot evaluate %s", name,
-				     matching->untold));
+		submit_report_unknown(submit, NULL,
+				      "whether any machine matches %s: it cannot evaluate %s", name,
+				      matching->untold);
 	} else {
 		suggest_less(submit, matching);
 		if (!match->now) {
@@ -145,10 +141,8 @@ static bool can_match(struct submit *submit, const struct job_class *job_class)
 	}
 	if (text_equal(universe, "grid") || text_equal(universe, "vm") ||
 	    text_equal(universe, "parallel")) {
-		submit_report_unknown(submit, NULL,
-				      arena_printf(submit->arena,
-						   "whether a job of the %s universe would start",
-						   universe));
+		submit_report_unknown(submit, NULL, "whether a job of the %s universe would start",
+				      universe);
 		return false;
 	}
 	if (!facts->inventory) {
@@ -168,11 +162,9 @@ static void check_fraction(struct submit *submit, const struct job_class *job_cl
 	struct value value = ad_value(&job_class->ad, attribute, submit->arena);
 
 	if (value.type == VALUE_REAL && (double)value_amount(value) != value.real) {
-		submit_report_unknown(
-			submit, submit_setting(submit, submit_keys(field)),
-			arena_printf(submit->arena,
-				     "whether a machine takes a %s of %g; ask for a whole number",
-				     attribute, value.real));
+		submit_report_unknown(submit, submit_setting(submit, submit_keys(field)),
+				      "whether a machine takes a %s of %g; ask for a whole number",
+				      attribute, value.real);
 	}
 }
 
@@ -200,28 +192,19 @@ static void check_delays(struct submit *submit, const struct job_class *job_clas
 	}
 }
 
-static bool is_first_of_kind(const struct submit *submit, const struct job_class *job_class)
-{
-	const struct submit_setup *setup = submit->setup;
-
-	if (!setup->matched || map_find(setup->matched, job_class->key)) {
-		return !setup->matched;
-	}
-	map_enter(setup->matched, setup->matched_arena, job_class->key)->value = setup->matched;
-	return true;
-}
-
 static void match_classes(struct submit *submit)
 {
 	struct check_result *result = &submit->report->result;
 	const struct facts *facts = submit->input->facts;
+	const struct submit_setup *setup = submit->setup;
 
 	for (size_t i = 0; i < submit->class_count; i++) {
 		struct job_class *job_class = submit->classes[i];
 		struct match match = {
 			.pool = UNKNOWN, .now = UNKNOWN, .if_idle = UNKNOWN, .undecided = UNKNOWN};
 
-		if (is_first_of_kind(submit, job_class) &&
+		if ((!setup->matched ||
+		     map_add(setup->matched, setup->matched_arena, job_class->key)) &&
 		    (condor_is_queued(submit) || submit->is_incomplete ||
 		     condor_apply_site_rules(submit, job_class)) &&
 		    can_match(submit, job_class)) {

@@ -1,5 +1,4 @@
 /* The verdict on a DAG: its own text, and then each node's submit file with that node's VARS. */
-#include "adapter/condor/condor.h"
 #include "adapter/condor/negotiator/matching.h"
 #include "adapter/condor/submit/dag.h"
 #include "base/text.h"
@@ -34,16 +33,14 @@ static void adopt(struct dag_check *check, const struct check_result *from, cons
 
 	for (size_t i = 0; i < from->finding_count; i++) {
 		const struct finding *found = &from->findings[i];
-		struct map_entry *told = map_enter(
-			&check->told, arena,
+		struct label key =
 			label_printf("%s %zu %zx", found->rule, found->line,
-				     (size_t)map_hash(found->line ? file : found->message))
-				.text);
+				     (size_t)map_hash(found->line ? file : found->message));
 
-		if (told->value || finding_is(found, RULE_ASK_LESS) || report_is_full(report)) {
+		if (finding_is(found, RULE_ASK_LESS) || report_is_full(report) ||
+		    !map_add(&check->told, arena, key.text)) {
 			continue;
 		}
-		told->value = check;
 		report_adopt(
 			report,
 			&(struct finding){
@@ -109,10 +106,8 @@ static void check_node(struct dag_check *check, const struct dag_place *place,
 		check->work += 10 * input.length;
 		check_node_text(check, place, node, &own, name);
 	} else if (file.doubt || (setup.follows_work && !node->is_splice)) {
-		submit_report_unknown(
-			&own, NULL,
-			arena_printf(&scratch, "what it asks for: %s",
-				     text_or(file.doubt, "the file does not exist yet")));
+		submit_report_unknown(&own, NULL, "what it asks for: %s",
+				      text_or(file.doubt, "the file does not exist yet"));
 	} else {
 		submit_refuse(
 			&own, RULE_MISSING_FILE, NULL,

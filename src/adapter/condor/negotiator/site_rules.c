@@ -33,10 +33,8 @@ static struct words rule_names(const struct submit *submit, const char *kind)
 static bool report_unreadable_rule(struct submit *submit, const char *kind, const char *name,
 				   const char *why)
 {
-	submit_report_unknown(submit, NULL,
-			      arena_printf(submit->arena,
-					   "what the access point's %s %s does with the job: %s",
-					   kind, name, why));
+	submit_report_unknown(submit, NULL, "what the access point's %s %s does with the job: %s",
+			      kind, name, why);
 	return false;
 }
 
@@ -44,9 +42,7 @@ static struct ad copy_of(const struct ad *ad, struct arena *arena)
 {
 	struct ad copy = {.base = ad->base, .is_partial = ad->is_partial};
 
-	for (size_t i = 0; i < ad->count; i++) {
-		*ARENA_PUSH(arena, copy.items, copy.count) = ad->items[i];
-	}
+	ARENA_APPEND(arena, copy.items, copy.count, ad->items, ad->count);
 	return copy;
 }
 
@@ -263,9 +259,10 @@ static void report_broken(struct submit *submit, const struct job_class *job_cla
 		return;
 	}
 	report_raise(submit->report, stalls ? VERDICT_NEVER_STARTS : VERDICT_REFUSED);
-	for (size_t i = 0;
-	     i < COUNT_OF(sizes) && !advise_less(submit, &job_class->ad, rule, &sizes[i], finding);
-	     i++) {
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		if (advise_less(submit, &job_class->ad, rule, &sizes[i], finding)) {
+			return;
+		}
 	}
 }
 

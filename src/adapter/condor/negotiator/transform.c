@@ -2,7 +2,6 @@
  * The language of job transforms (xform_utils.cpp). Where berth cannot tell whether a statement
  * applies, or what it sets, the attribute becomes unknown, which matters only if it is tested.
  */
-#include "adapter/condor/condor.h"
 #include "adapter/condor/negotiator/matching.h"
 #include "base/text.h"
 
@@ -236,19 +235,18 @@ static struct transform_line split_line(const char *text, struct arena *arena)
 				       text_trim(arena_strdup(arena, text + length))};
 }
 
-static bool is_one_of(const struct transform_line *line, const char *keywords, struct arena *arena)
+static bool is_one_of(const struct transform_line *line, struct words keywords)
 {
-	return *line->rest != '=' &&
-	       words_contain_nocase(words_split(arena, keywords, " "), line->keyword);
+	return *line->rest != '=' && words_contain_nocase(keywords, line->keyword);
 }
 
 static bool take_line(struct transform_run *run, struct transform_line line)
 {
-	if (is_one_of(&line, "if elif else endif", run->arena)) {
+	if (is_one_of(&line, WORDS("if", "elif", "else", "endif"))) {
 		return branch(run, line.keyword, line.rest);
 	}
 	if (run->open[run->depth].applies == NO ||
-	    is_one_of(&line, "NAME REQUIREMENTS", run->arena) ||
+	    is_one_of(&line, WORDS("NAME", "REQUIREMENTS")) ||
 	    text_equal_nocase(line.text, "TRANSFORM")) {
 		return true;
 	}
@@ -269,7 +267,7 @@ const char *condor_transform(const char *text, struct ad *job, struct arena *are
 	for (struct statement at = {0}; submit_next_line(&reader, &at, arena);) {
 		struct transform_line line = split_line(at.value, arena);
 
-		if (is_one_of(&line, "REQUIREMENTS", arena)) { /* wherever it stands */
+		if (is_one_of(&line, WORDS("REQUIREMENTS"))) { /* wherever it stands */
 			run.open->applies = truth_of(evaluate(&run, line.rest));
 		}
 		*ARENA_PUSH(arena, lines, count) = line;

@@ -121,13 +121,10 @@ static const char *gpu_type(const char *model, struct arena *arena)
 		if (strpbrk(words.items[i], "0123456789")) {
 			bool is_bare = i > 0 && isdigit((unsigned char)*words.items[i]) &&
 				       strlen(words.items[i - 1]) > 2;
-			char *type = arena_printf(arena, "%s%s", is_bare ? words.items[i - 1] : "",
-						  words.items[i]);
 
-			for (char *c = type; *c; c++) {
-				*c = (char)tolower((unsigned char)*c);
-			}
-			return type;
+			return arena_lower(arena, arena_printf(arena, "%s%s",
+							       is_bare ? words.items[i - 1] : "",
+							       words.items[i]));
 		}
 	}
 	return words.count ? words.items[words.count - 1] : NULL;
@@ -263,10 +260,9 @@ static bool record(struct query *query, char *text)
 	if (!machine || !name) {
 		return is_valid && !ad;
 	}
-	if (ad_is_true(ad, "DynamicSlot", scratch) || map_find(&state->slots, name)) {
+	if (ad_is_true(ad, "DynamicSlot", scratch) || !map_add(&state->slots, scratch, name)) {
 		return true;
 	}
-	map_enter(&state->slots, scratch, name)->value = state;
 
 	struct map_entry *entry = map_enter(&state->machines, scratch, machine);
 	struct machine_builder *builder = entry->value;

@@ -30,7 +30,7 @@ static bool record_version(struct query *query, char *text)
 
 	if (version) {
 		query->snapshot->settings.version =
-			arena_strndup(&query->snapshot->arena, version, strcspn(version, " "));
+			arena_strcut(&query->snapshot->arena, version, " ");
 	}
 	return true;
 }
@@ -89,15 +89,6 @@ static bool record_knob(struct query *query, char *text)
 	return text || *name == '#';
 }
 
-static void note_rules(struct settings *settings)
-{
-	const struct facts facts = {.settings = settings};
-
-	settings->submit_filter = text_or(condor_rule(&facts, "SUBMIT_REQUIREMENT_NAMES"),
-					  text_or(condor_rule(&facts, "JOB_TRANSFORM_NAMES"),
-						  condor_knob(&facts, "SUBMIT_ATTRS")));
-}
-
 static enum outcome finish_knobs(struct query *query, const struct command_end *end,
 				 struct error *err)
 {
@@ -139,6 +130,7 @@ static enum outcome finish_rules(struct query *query, const struct command_end *
 				 struct error *err)
 {
 	struct settings *settings = &query->snapshot->settings;
+	const struct facts facts = {.settings = settings};
 
 	if (!query->repeats && ((const struct knobs_state *)query->state)->is_dump &&
 	    condor_finish(query, end, err) == OUTCOME_COMPLETE) {
@@ -146,7 +138,9 @@ static enum outcome finish_rules(struct query *query, const struct command_end *
 	} else {
 		query->repeats_stage = !query->repeats;
 	}
-	note_rules(settings);
+	settings->submit_filter = text_or(condor_rule(&facts, "SUBMIT_REQUIREMENT_NAMES"),
+					  text_or(condor_rule(&facts, "JOB_TRANSFORM_NAMES"),
+						  condor_knob(&facts, "SUBMIT_ATTRS")));
 	return OUTCOME_COMPLETE;
 }
 

@@ -11,8 +11,6 @@ static const char *unescaped(const char *text, struct arena *arena)
 	return replace_one(text, "\\\\", "\\", arena);
 }
 
-static const char *const sizes[] = {"Cpus", "Memory", "Disk", "GPUs"};
-
 static bool has_amount(const struct ad *job, const char *size, struct arena *arena)
 {
 	return known(ad_amount(job, arena_printf(arena, "Request%s", size), arena));
@@ -27,13 +25,10 @@ static bool follows_from_request(const struct ad *job, const struct expr *clause
 			? text_after_nocase(expr_attribute(clause->operands[1]), "Request")
 			: NULL;
 
-	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-		if (text_equal_nocase(size, sizes[i]) && has_amount(job, size, arena)) {
-			return text_equal_nocase(expr_attribute(clause->operands[0]), size) ||
-			       expr_mention(clause, "RequireGPUs");
-		}
-	}
-	return false;
+	return words_contain_nocase(WORDS("Cpus", "Memory", "Disk", "GPUs"), size) &&
+	       has_amount(job, size, arena) &&
+	       (text_equal_nocase(expr_attribute(clause->operands[0]), size) ||
+		expr_mention(clause, "RequireGPUs"));
 }
 
 static const char *own_requirements(const struct ad *job, struct arena *arena)
@@ -76,7 +71,9 @@ static void add_attributes(const struct ad *job, struct request *request, struct
 
 		if (!text && expr->length) { /* it may depend on the machine */
 			text = unescaped(expr_text(expr, arena), arena);
-			text = text_has_control(text, "") || strchr(text, '$') ? NULL : text;
+			if (text_has_control(text, "") || strchr(text, '$')) {
+				continue;
+			}
 		}
 		if (text && !is_member(job, name, arena)) {
 			native_add(&request->native, arena, arena_printf(arena, "+%s", name), text);

@@ -72,9 +72,9 @@ static void set_mentioned(struct submit *submit, struct ad *ad, const char *name
 
 			value = command->form == AS_TEXT ? value_string(text)
 							 : submit_evaluate(text, arena);
-			value = value.type <= VALUE_ERROR ? value_unknown(name) : value;
 		}
-		ad_set_value(ad, name, value, arena);
+		ad_set_value(ad, name, value.type <= VALUE_ERROR ? value_unknown(name) : value,
+			     arena);
 	}
 }
 

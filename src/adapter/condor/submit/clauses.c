@@ -28,7 +28,7 @@ static struct clause *add(const struct clause_builder *builder, const char *keys
 	*clause = (struct clause){
 		.expr = expr_read(test, SYNTAX_SUBMIT, builder->arena),
 		.text = arena_strdup(builder->arena, text),
-		.field = submit_field(arena_strndup(builder->arena, keys, strcspn(keys, " "))),
+		.field = submit_field(arena_strcut(builder->arena, keys, " ")),
 		.setting = setting,
 	};
 	return clause;
@@ -108,11 +108,11 @@ static void add_gpu_needs(const struct clause_builder *builder)
 	struct arena *arena = builder->arena;
 	struct submit *submit = builder->submit;
 	const struct expr *own = ad_find(&builder->job_class->ad, "RequireGPUs");
-	struct buf all = {0};
+	struct words all = {0};
 
 	if (own) {
 		add_parts(builder, "require_gpus RequireGPUs MY.RequireGPUs", own, true);
-		buf_printf(&all, "(%s)", expr_text(own, arena));
+		words_printf(&all, arena, "(%s)", expr_text(own, arena));
 	}
 	for (size_t i = 0; i < COUNT_OF(needs); i++) {
 		const char *value = submit_value(submit, needs[i].key);
@@ -132,14 +132,12 @@ static void add_gpu_needs(const struct clause_builder *builder)
 
 		add(builder, needs[i].key, arena_printf(arena, "%s = %s", needs[i].key, value),
 		    gpus_meet(test, arena));
-		buf_separate(&all, " && ");
-		buf_add(&all, test);
+		words_add(&all, arena, test);
 	}
-	if (all.length) {
-		builder->job_class->on_gpus =
-			expr_read(gpus_meet(all.data, arena), SYNTAX_SUBMIT, arena);
+	if (all.count) {
+		builder->job_class->on_gpus = expr_read(
+			gpus_meet(words_join(arena, all, " && "), arena), SYNTAX_SUBMIT, arena);
 	}
-	buf_fini(&all);
 }
 
 static void add_site_resources(const struct clause_builder *builder)
@@ -221,8 +219,7 @@ static struct words transfer_schemes(const struct clause_builder *builder)
 			words_split(arena, submit_value(builder->submit, keys[i]), "=;,\" \t\n");
 
 		for (size_t j = 0; j < paths.count && schemes.count < MAX_PARTS; j++) {
-			size_t length = strspn(paths.items[j], "abcdefghijklmnopqrstuvwxyzABCDEFGHI"
-							       "JKLMNOPQRSTUVWXYZ0123456789+.-");
+			size_t length = strspn(paths.items[j], ASCII_ALNUM "+.-");
 			const char *scheme = arena_strndup(arena, paths.items[j], length);
 
 			if (length && text_after(paths.items[j] + length, "://") &&
@@ -235,7 +232,7 @@ static struct words transfer_schemes(const struct clause_builder *builder)
 	}
 	/* Each job may have files of its own, but they are taken to come the same way. */
 	builder->submit->varies = varied;
-	return (struct words){schemes.items + passed, schemes.count - passed};
+	return words_from(schemes, passed);
 }
 
 static void add_transfer(const struct clause_builder *builder)

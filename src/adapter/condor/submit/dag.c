@@ -42,18 +42,15 @@ static struct words words_of(const struct statement *at, struct arena *arena)
 
 bool dag_is_dag(const char *text)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct line_reader lines = {.text = text, .at = text};
 	struct statement at = {0};
 	struct words words =
 		submit_next_line(&lines, &at, &arena) ? words_of(&at, &arena) : (struct words){0};
-	bool is_dag =
-		words.count > 1 && !strchr("=@:", *words.items[1]) &&
-		words_contain_nocase(words_split(&arena, DAG_COMMANDS, " "), words.items[0]) &&
-		!(text_equal_nocase(words.items[0], "include") && strchr(at.value, ':'));
 
-	arena_fini(&arena);
-	return is_dag;
+	return words.count > 1 && !strchr("=@:", *words.items[1]) &&
+	       words_contain_nocase(words_split(&arena, DAG_COMMANDS, " "), words.items[0]) &&
+	       !(text_equal_nocase(words.items[0], "include") && strchr(at.value, ':'));
 }
 
 /* The lines up to the "}" or "@TAG" that OPENING calls for; NULL if it opens no description. */
@@ -62,7 +59,7 @@ static const char *read_description(struct dag_parser *parser, struct line_reade
 {
 	const char *tag = text_after(opening, "@=");
 	const char *closing = tag ? arena_printf(parser->arena, "@%s", tag) : "}";
-	struct buf text = {0};
+	SCOPED(buf_fini) struct buf text = {0};
 
 	if (!tag && *opening != '{') {
 		return NULL;
@@ -76,7 +73,6 @@ static const char *read_description(struct dag_parser *parser, struct line_reade
 			buf_printf(&text, "%s\n", line.value);
 		}
 	}
-	buf_fini(&text);
 	reject(parser, RULE_DIRECTIVE_SYNTAX, at, "No line %s ends this description.", closing);
 	return "";
 }
@@ -145,9 +141,8 @@ static void take_include(struct dag_parser *parser, const struct statement *at, 
 		read_lines(parser, (struct line_reader){file.text, file.text, 0, at});
 	} else if (file.doubt) {
 		parser->reader->is_incomplete = true;
-		submit_report_unknown(
-			parser->reader, at,
-			arena_printf(parser->arena, "what this line includes: %s", file.doubt));
+		submit_report_unknown(parser->reader, at, "what this line includes: %s",
+				      file.doubt);
 	} else {
 		reject(parser, RULE_MISSING_FILE, at, "There is no file %s to include.", name);
 	}
@@ -276,7 +271,7 @@ static void take_edges(struct dag_parser *parser, const struct statement *at, st
 /* SCRIPT [DEFER STATUS TIME] [DEBUG FILE TYPE] PRE|POST|HOLD NODE PROGRAM... */
 static void take_script(struct dag_parser *parser, const struct statement *at, struct words words)
 {
-	struct words kinds = words_split(parser->arena, "PRE POST HOLD", " ");
+	struct words kinds = WORDS("PRE", "POST", "HOLD");
 	size_t kind = 1;
 
 	while (kind < words.count && !words_contain_nocase(kinds, words.items[kind])) {
@@ -369,13 +364,6 @@ struct dag dag_read(struct submit *reader)
 	return parser.dag;
 }
 
-static void add_all(struct native *to, struct native from, struct arena *arena)
-{
-	for (size_t i = 0; i < from.count; i++) {
-		*ARENA_PUSH(arena, to->items, to->count) = from.items[i];
-	}
-}
-
 struct submit_setup dag_setup(const struct dag *dag, const struct dag_node *node,
 			      struct arena *arena)
 {
@@ -387,9 +375,9 @@ struct submit_setup dag_setup(const struct dag *dag, const struct dag_node *node
 	for (size_t i = 0; i < COUNT_OF(counts); i++) {
 		native_add(&setup.macros, arena, counts[i], "0");
 	}
-	add_all(&setup.macros, dag->all.vars, arena);
-	add_all(&setup.macros, node->vars, arena);
-	add_all(&setup.late_macros, dag->all.late_vars, arena);
-	add_all(&setup.late_macros, node->late_vars, arena);
+	native_add_all(&setup.macros, arena, dag->all.vars);
+	native_add_all(&setup.macros, arena, node->vars);
+	native_add_all(&setup.late_macros, arena, dag->all.late_vars);
+	native_add_all(&setup.late_macros, arena, node->late_vars);
 	return setup;
 }

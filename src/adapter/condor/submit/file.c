@@ -7,7 +7,7 @@
 
 enum { MAX_INCLUDE_DEPTH = 10, MAX_INCLUDES = 100, MAX_CONDITIONALS = 64 };
 
-#define KEY_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./"
+#define KEY_CHARS ASCII_ALNUM "_./"
 
 static const struct lint_dialect dialect = {
 	.program = "condor_submit",
@@ -207,9 +207,7 @@ static void take_include(struct file_parser *parser, const struct statement *at,
 		parser->include_depth--;
 	} else if (file.doubt) {
 		submit->is_incomplete = true;
-		submit_report_unknown(
-			submit, at,
-			arena_printf(submit->arena, "what this line includes: %s", file.doubt));
+		submit_report_unknown(submit, at, "what this line includes: %s", file.doubt);
 	} else if (!text_contains_nocase(how, "ifexist")) {
 		submit_refuse(submit, RULE_MISSING_FILE, at, "There is no file %s to include.",
 			      name);
@@ -254,10 +252,7 @@ static const char *read_block(struct submit *submit, struct line_reader *lines,
 		const char *line = next_physical(lines, submit->arena);
 
 		closed = *line == '@' && text_equal(line + 1, tag);
-		if (!closed) {
-			buf_separate(&block, "\n");
-			buf_add(&block, line);
-		}
+		buf_add_item(&block, "\n", closed ? NULL : line);
 	}
 	if (!closed) {
 		submit_refuse(submit, RULE_DIRECTIVE_SYNTAX, at, "No line @%s ends this value.",

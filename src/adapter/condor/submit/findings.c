@@ -35,9 +35,15 @@ struct finding *submit_report(struct submit *submit, enum rule rule, const struc
 	return finding;
 }
 
-void submit_report_unknown(struct submit *submit, const struct statement *at, const char *what)
+void submit_report_unknown(struct submit *submit, const struct statement *at, const char *format,
+			   ...)
 {
-	submit_report(submit, RULE_UNREADABLE, at, "berth cannot tell %s.", what);
+	va_list args;
+
+	va_start(args, format);
+	submit_report(submit, RULE_UNREADABLE, at, "berth cannot tell %s.",
+		      arena_vprintf(submit->arena, format, args));
+	va_end(args);
 	report_raise(submit->report, VERDICT_UNKNOWN);
 }
 

@@ -236,13 +236,10 @@ static void describe_job(struct submit *submit, struct job_class *job_class)
 {
 	const struct facts *facts = submit->input->facts;
 	struct arena *arena = submit->arena;
-	char *universe = arena_strdup(
+	const char *universe = arena_lower(
 		arena, text_or(submit_value(submit, "universe"),
 			       text_or(condor_knob(facts, "DEFAULT_UNIVERSE"), "vanilla")));
 
-	for (char *c = universe; *c; c++) {
-		*c = (char)tolower((unsigned char)*c);
-	}
 	job_class->universe = universe;
 	job_class->ad.base = expr_read(new_job, SYNTAX_SUBMIT, arena)->ad;
 	ad_set_value(&job_class->ad, "ProcId", value_integer(submit->job_count), arena);

@@ -168,8 +168,7 @@ static const char *calculate(struct expansion *run, const char *function, const 
 	bool is_int = text_equal(function, "INT");
 
 	if (value.type == VALUE_UNKNOWN) {
-		submit_report_unknown(run->submit, run->at,
-				      arena_printf(arena, "the value of %s", value.text));
+		submit_report_unknown(run->submit, run->at, "the value of %s", value.text);
 		return "1";
 	}
 	if (known(value_amount(value)) && (is_int || value.type != VALUE_REAL)) {
@@ -257,7 +256,7 @@ static const char *call(struct expansion *run, const struct statement *own, cons
 		}
 		return text_or(value, rest);
 	}
-	if (words_contain(words_split(arena, "INT REAL STRING EVAL", " "), function)) {
+	if (text_listed("INT REAL STRING EVAL", function)) {
 		return calculate(run, function,
 				 text_equal(function, "EVAL") && !value ? whole : operand, rest);
 	}
@@ -315,8 +314,7 @@ static const char *expand_macro(struct expansion *run, const struct statement *o
 		run->steps += strlen(value) / 64;
 		return close + 1;
 	}
-	size_t kept =
-		text_after(at, "$$(") ? 2 : 1; /* that one is for the matched machine to fill */
+	size_t kept = text_after(at, "$$(") ? 2 : 1; /* the matched machine fills that in */
 
 	buf_append(out, at, kept);
 	return at + kept;

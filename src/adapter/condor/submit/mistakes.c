@@ -31,7 +31,7 @@ static void check_choices(struct submit *submit)
 		if (!value || words_contain_nocase(words, value)) {
 			continue;
 		}
-		const char *first = arena_strndup(arena, value, strcspn(value, " \t#"));
+		const char *first = arena_strcut(arena, value, " \t#");
 		const char *meant =
 			words_contain_nocase(words, first) ? first : words_nearest(words, first);
 		struct finding *finding = submit_refuse(
@@ -151,8 +151,8 @@ static const char *requote(const char *text, struct arena *arena)
 	for (char quote = 0; *text || word.data; text += *text != '\0') {
 		if (!*text || (!quote && strchr(" \t", *text))) {
 			if (word.data) {
-				buf_separate(&all, " ");
-				buf_add(&all,
+				buf_add_item(
+					&all, " ",
 					submit_quote_argument(buf_finish(&word, arena), arena));
 			}
 		} else if (quote ? *text == quote : *text == '"' || *text == '\'') {

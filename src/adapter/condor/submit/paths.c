@@ -219,8 +219,7 @@ static void check_home_paths(struct submit *submit, struct words named)
 			submit_report(submit, RULE_NOT_SENT,
 				      submit_setting(submit, submit_keys(FIELD_BODY)),
 				      "The command names %s, but no machine of this pool shares "
-				      "your home "
-				      "directory.",
+				      "your home directory.",
 				      path)
 				->fix = "Name it from the present directory, and send it in "
 					"transfer_input_files.";

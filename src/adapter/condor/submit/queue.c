@@ -94,9 +94,8 @@ static const char *read_rows(struct queue_statement *queuing, const char *name)
 	struct included_file file = submit_include(submit, name, false);
 
 	if (file.doubt) {
-		submit_report_unknown(
-			submit, &queuing->at,
-			arena_printf(submit->arena, "which jobs this makes: %s", file.doubt));
+		submit_report_unknown(submit, &queuing->at, "which jobs this makes: %s",
+				      file.doubt);
 	} else if (!file.text) {
 		submit_refuse(submit, RULE_MISSING_FILE, &queuing->at,
 			      "There is no file '%s' to take the jobs from.", name);
@@ -113,11 +112,10 @@ static void add_paths(struct queue_statement *queuing, const char *pattern, cons
 
 	if (files && !files->find(located, &submit->names_seen, &found, submit->arena)) {
 		queuing->items_unknown = true;
-		submit_report_unknown(
-			submit, &queuing->at,
-			submit->names_seen > FILES_MAX_NAMES
-				? "which files this finds: there are too many to look through"
-				: "which files this finds: the filesystem has not answered");
+		submit_report_unknown(submit, &queuing->at, "which files this finds: %s",
+				      submit->names_seen > FILES_MAX_NAMES
+					      ? "there are too many to look through"
+					      : "the filesystem has not answered");
 	}
 	for (size_t i = 0; i < found.count; i++) {
 		const char *path = found.items[i] + strlen(located) - strlen(pattern);
@@ -159,10 +157,10 @@ static void read_items(struct queue_statement *queuing, struct line_reader *line
 {
 	struct submit *submit = queuing->submit;
 	struct arena *arena = submit->arena;
-	const char *kind = arena_strndup(arena, tail, strcspn(tail, " \t(["));
+	const char *kind = arena_strcut(arena, tail, " \t([");
 
 	if (queuing->form == FORM_MATCHING &&
-	    words_contain_nocase(words_split(arena, "files dirs any", " "), kind)) {
+	    words_contain_nocase(WORDS("files", "dirs", "any"), kind)) {
 		tail += strlen(kind) + strspn(tail + strlen(kind), " \t");
 	}
 	const char *slice =

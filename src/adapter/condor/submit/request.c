@@ -113,9 +113,8 @@ const char *submit_gpu_type(const struct expr *call, struct arena *arena)
 	}
 	const char *pattern = call->operands[0]->value.text,
 		   *inner = text_or(text_after(pattern, "\\b"), "");
-	const char *type = words_join(
-		arena, words_split(arena, arena_strndup(arena, inner, strcspn(inner, "\\")), " ?"),
-		"");
+	const char *type =
+		words_join(arena, words_split(arena, arena_strcut(arena, inner, "\\"), " ?"), "");
 
 	return text_equal(pattern, submit_gpu_pattern(type, arena)) ? type : NULL;
 }
@@ -144,7 +143,7 @@ static bool read_gpu_minimum(const char *attribute, struct value minimum, struct
 void submit_read_gpu_needs(const struct ad *job, struct request *request, struct arena *arena)
 {
 	struct exprs clauses = expr_clauses(ad_find(job, "RequireGPUs"), arena);
-	struct buf rest = {0};
+	struct words rest = {0};
 
 	read_gpu_minimum("Capability", ad_value(job, "GPUsMinCapability", arena),
 			 &request->gpu_needs, arena);
@@ -162,14 +161,13 @@ void submit_read_gpu_needs(const struct ad *job, struct request *request, struct
 			   !read_gpu_minimum(expr_attribute(clause->operands[0]),
 					     expr_evaluate(clause->operands[1], job, NULL, arena),
 					     &request->gpu_needs, arena)) {
-			buf_separate(&rest, " && ");
-			buf_printf(&rest, "(%s)", expr_text(clause, arena));
+			words_printf(&rest, arena, "(%s)", expr_text(clause, arena));
 		}
 	}
-	if (rest.length) {
-		native_add(&request->native, arena, "require_gpus", rest.data);
+	if (rest.count) {
+		native_add(&request->native, arena, "require_gpus",
+			   words_join(arena, rest, " && "));
 	}
-	buf_fini(&rest);
 }
 
 /* 0 unless the file itself sets FIELD. */
@@ -186,17 +184,15 @@ static int64_t asked(struct submit *submit, const struct job_class *job_class, e
 /* Whether SETTING says no more than berth always writes, or than a member of a request does. */
 static bool is_implied(struct submit *submit, const struct statement *setting)
 {
-	struct words keys = words_split(submit->arena,
-					"executable shell transfer_executable require_gpus", " ");
-	struct words of_wrapper = words_split(
-		submit->arena, "stream_output preserve_relative_paths transfer_output_remaps", " ");
+	struct words keys = WORDS("executable", "shell", "transfer_executable", "require_gpus");
+	const char *of_wrapper = "stream_output preserve_relative_paths transfer_output_remaps";
 	const char *value = setting->value;
 
 	return !submit_is_command(setting->key) || submit_field(setting->key) != FIELD_NONE ||
 	       words_contain_nocase(keys, setting->key) ||
 	       submit_setting(submit, setting->key) != setting ||
 	       (submit->request.array && text_equal_nocase(setting->key, "max_materialize")) ||
-	       (words_contain(of_wrapper, setting->key) && submit_setting(submit, WRAPPER_MACRO) &&
+	       (text_listed(of_wrapper, setting->key) && submit_setting(submit, WRAPPER_MACRO) &&
 		(text_equal(value, "true") || text_equal(value, OUTPUTS_REMAP))) ||
 	       text_equal(value, "$(output)") || text_equal(value, TASK_ENVIRONMENT) ||
 	       text_equal_nocase(value, "vanilla") ||

@@ -164,17 +164,13 @@ static void check_size(const struct requirement_check *check, const struct expr 
 	const char *name = test->kind == EXPR_MORE || test->kind == EXPR_AT_LEAST
 				   ? expr_attribute(test->operands[0])
 				   : NULL;
-	static const char *const commands[] = {"request_memory", "request_disk", "request_cpus"};
-	const char *command = NULL;
 
-	for (size_t i = 0; i < COUNT_OF(commands); i++) {
-		if (is_like(name, text_after(commands[i], "request_"))) {
-			command = commands[i];
-		}
-	}
-	if (!command || test->operands[1]->kind != EXPR_LITERAL) {
+	if (!words_contain_nocase(WORDS("Memory", "Disk", "Cpus"), name) ||
+	    test->operands[1]->kind != EXPR_LITERAL) {
 		return;
 	}
+	const char *command =
+		arena_printf(submit->arena, "request_%s", arena_lower(submit->arena, name));
 	struct finding *finding = submit_report(submit, RULE_REQUIREMENT, check->at,
 						"Testing %s chooses a machine that has that much, "
 						"but the job is given only its %s.",

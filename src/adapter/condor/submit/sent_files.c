@@ -79,8 +79,7 @@ static void note_made(struct file_search *search, const char *word)
 	struct words names = words_split(arena, word, "{,}");
 
 	for (size_t i = 0; i < names.count; i++) {
-		map_enter(&search->made, arena, text_or(listable(names.items[i], arena), ""))
-			->value = search;
+		map_add(&search->made, arena, text_or(listable(names.items[i], arena), ""));
 	}
 	note_parent(search, text_or(listable(word, arena), ""));
 }
@@ -176,8 +175,7 @@ static bool each_task_has(struct file_search *search, const char *path)
 	struct words tasks = indexes_expand(search->array, arena);
 
 	for (size_t i = 0; i < paths.count; i++) {
-		map_enter(&present, arena, text_or(listable(paths.items[i], arena), ""))->value =
-			search;
+		map_add(&present, arena, text_or(listable(paths.items[i], arena), ""));
 	}
 	for (size_t i = 0; i < tasks.count; i++) {
 		if (!map_find(&present, replace_one(path, TASK_WORD, tasks.items[i], arena))) {
@@ -197,11 +195,8 @@ static void take_pattern(struct file_search *search, const char *pattern)
 		return;
 	}
 	for (size_t i = 0; i < paths.count; i++) {
-		const char *path = listable(paths.items[i], search->arena);
-
-		if (path) {
-			words_add(&search->found.inputs, search->arena, path);
-		}
+		words_add_if_set(&search->found.inputs, search->arena,
+				 listable(paths.items[i], search->arena));
 	}
 }
 
@@ -209,10 +204,10 @@ static void take_path(struct file_search *search, const char *word)
 {
 	const char *path = listable(word, search->arena);
 
-	if (!path || search->seen.count >= MAX_LOOKS || map_find(&search->seen, path)) {
+	if (!path || search->seen.count >= MAX_LOOKS ||
+	    !map_add(&search->seen, search->arena, path)) {
 		return;
 	}
-	map_enter(&search->seen, search->arena, path)->value = search;
 	if (strstr(path, TASK_WORD) && each_task_has(search, path)) {
 		words_add(&search->found.inputs, search->arena,
 			  replace_one(path, TASK_WORD, "$INT(" TASK_MACRO ")", search->arena));
@@ -227,14 +222,14 @@ static void take_path(struct file_search *search, const char *word)
 	}
 }
 
-static char *unquoted(const struct shell_scan *scan, struct shell_span span, struct arena *arena)
+static const char *unquoted(const struct shell_scan *scan, struct shell_span span,
+			    struct arena *arena)
 {
 	static const char *const pairs[][2] = {
 		{"\"", ""}, {"'", ""}, {"\\ ", " "}, {"$" TASK_VARIABLE, TASK_WORD}};
 
-	return arena_strdup(arena, replace_each(arena_strndup(arena, scan->text + span.start,
-							      span.end - span.start),
-						pairs, COUNT_OF(pairs), arena));
+	return replace_each(arena_strndup(arena, scan->text + span.start, span.end - span.start),
+			    pairs, COUNT_OF(pairs), arena);
 }
 
 static void scan_commands(struct file_search *search, const char *text)
@@ -252,7 +247,9 @@ static void scan_commands(struct file_search *search, const char *text)
 			note_made(search, word);
 		}
 		if (scan.tokens[i].kind != SHELL_WORD) {
-			program = scan.tokens[i].kind == SHELL_REDIRECTION ? program : NULL;
+			if (scan.tokens[i].kind != SHELL_REDIRECTION) {
+				program = NULL;
+			}
 			is_in_mkdir = is_in_mkdir && program;
 		} else if (fnmatch("*>", before, 0) == 0 && !strstr(before, ">>")) {
 			note_parent(search, text_or(listable(word, arena), ""));
@@ -261,7 +258,9 @@ static void scan_commands(struct file_search *search, const char *text)
 		} else if (!only_names || strpbrk(before, "<>") || strstr(word, "$(")) {
 			struct words parts = words_split(arena, word, " \t\n=,()<`");
 
-			program = program ? program : word;
+			if (!program) {
+				program = word;
+			}
 			is_in_mkdir |= text_equal(word, "mkdir");
 			take_path(search, word);
 			for (size_t k = 0; k < parts.count; k++) {
@@ -309,17 +308,14 @@ struct needed_files submit_needed_files(const struct check_input *input,
 	if (input->files && input->files_are_sure && request->body) {
 		scan_commands(&search, request->body);
 	}
-	struct words inputs = search.found.inputs;
+	struct words inputs = words_unique(arena, search.found.inputs);
 
 	search.found.inputs = (struct words){0};
 	for (size_t i = 0; i < inputs.count; i++) {
-		map_enter(&all, arena, inputs.items[i])->value = &all;
+		map_add(&all, arena, inputs.items[i]);
 	}
 	for (size_t i = 0; i < inputs.count; i++) {
-		struct map_entry *entry = map_enter(&all, arena, inputs.items[i]);
-
-		if (entry->value == &all && !is_within(inputs.items[i], &all, arena)) {
-			entry->value = &search; /* listed */
+		if (!is_within(inputs.items[i], &all, arena)) {
 			words_add(&search.found.inputs, arena, inputs.items[i]);
 		}
 	}

@@ -61,8 +61,7 @@ struct job_class {
 	const char *universe;	    /* in lower case */
 	const char *key;
 	bool is_transformed;	   /* in its requests or its requirements */
-	bool has_other_attributes; /* than those in its ad, by commands that berth does not follow
-				    */
+	bool has_other_attributes; /* set by commands that berth does not follow */
 };
 
 enum queue_form { FORM_COUNT, FORM_IN, FORM_FROM, FORM_MATCHING };
@@ -244,8 +243,9 @@ struct finding *submit_report(struct submit *submit, enum rule rule, const struc
 /* The same, for what condor_submit refuses. */
 #define submit_refuse(submit, ...) \
 	(report_raise((submit)->report, VERDICT_REFUSED), submit_report(submit, __VA_ARGS__))
-/* Says that berth does not know WHAT, which leaves the verdict unknown. */
-void submit_report_unknown(struct submit *submit, const struct statement *at, const char *what);
+/* Says "berth cannot tell" and then the rest, which leaves the verdict unknown. */
+void submit_report_unknown(struct submit *submit, const struct statement *at, const char *format,
+			   ...) PRINTF_LIKE(3, 4);
 /* Whether parsing has passed MAX_WORK. If so, that is reported. */
 bool submit_over_work_limit(struct submit *submit);
 /* Fixes FINDING by putting the line TEXT in place of AT; NULL takes AT out. */

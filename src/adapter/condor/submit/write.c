@@ -151,9 +151,7 @@ static void add_gpu_needs(struct submit_writer *writer)
 	if (needs.cuda && !known(submit_cuda(needs.cuda))) {
 		fail(writer, FIELD_GPU_CUDA, "give a release, such as 12.6");
 	}
-	if (type &&
-	    type[strspn(type,
-			"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")]) {
+	if (type && type[strspn(type, ASCII_ALNUM "_.-")]) {
 		fail(writer, FIELD_GPUS, "give one word of the GPU's name, such as a100");
 	}
 	add_gpu_minimum(writer, FIELD_GPU_CAPABILITY, needs.capability,
@@ -311,14 +309,8 @@ static void add_inputs(struct submit_writer *writer, struct words needed)
 	for (size_t i = 0; i < listed.count; i++) {
 		listed.items[i] = text_trim(arena_strdup(arena, listed.items[i]));
 	}
-	if (line->value) {
-		words_add(&all, arena, line->value);
-	}
-	for (size_t i = 0; i < needed.count; i++) {
-		if (!words_contain(listed, needed.items[i])) {
-			words_add(&all, arena, needed.items[i]);
-		}
-	}
+	words_add_if_set(&all, arena, line->value);
+	words_add_all(&all, arena, words_except(arena, needed, listed));
 	line->value = text_or(words_join(arena, all, ", "), NULL);
 }
 
@@ -489,8 +481,8 @@ struct words condor_interactive(const struct request *request, const char *shell
 	(void)shell; /* HTCondor starts one of its own */
 	for (size_t i = 0; i < writer.count; i++) {
 		if (writer.lines[i].value) {
-			words_add(&command, arena, "-append");
-			words_add(&command, arena, line_text(writer.lines[i], "", arena));
+			words_add_all(&command, arena,
+				      WORDS("-append", line_text(writer.lines[i], "", arena)));
 		}
 	}
 	return command;

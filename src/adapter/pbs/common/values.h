@@ -42,13 +42,10 @@ const char *pbs_local_path(const char *path);
 /* The id of the array that "80[3].head" is in, or is; NULL if it is a plain job. */
 const char *pbs_array_of(const char *id, struct arena *arena);
 
-/* Which of OpenPBS's queues are reservations, and which nodes they have. */
-
 /* The native key of a kind of node that lists the queues of its reservations. */
 #define RESERVED_FOR "reservation"
 
-/* Whether the queue NAME, with those ATTRIBUTES, is the one that pbs_rsub made for a reservation.
- */
+/* Whether the queue NAME, with those ATTRIBUTES, is one that pbs_rsub made for a reservation. */
 bool pbs_is_reservation(const char *name, struct native attributes);
 
 #endif

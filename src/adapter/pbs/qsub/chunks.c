@@ -140,7 +140,7 @@ bool resource_names_gpu(const char *name)
 	return pbs_list_has("gpu_model,gpu_type,gputype,gpu_name,gpuname,accelerator_model", name);
 }
 
-const char *pbs_kind_resource(const struct node_kind *kind, const char *name)
+static const char *kind_resource(const struct node_kind *kind, const char *name)
 {
 	const struct native_pair *pair =
 		FIND_WITH(text_equal_nocase, kind->native.items, kind->native.count, key, name);
@@ -151,7 +151,7 @@ const char *pbs_kind_resource(const struct node_kind *kind, const char *name)
 bool pbs_nodes_report(const struct inventory *inventory, const char *name)
 {
 	for (size_t i = 0; i < inventory->kind_count; i++) {
-		if (pbs_kind_resource(inventory->kinds[i], name)) {
+		if (kind_resource(inventory->kinds[i], name)) {
 			return true;
 		}
 	}
@@ -161,7 +161,7 @@ bool pbs_nodes_report(const struct inventory *inventory, const char *name)
 bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena)
 {
 	const char *name = feature_name(feature, arena), *asked = feature_value(feature);
-	const char *own = pbs_kind_resource(kind, name);
+	const char *own = kind_resource(kind, name);
 
 	if (!asked) {
 		return words_contain(kind->features, name) || pbs_true(own);

@@ -36,8 +36,7 @@ const char *features_get(struct words features, const char *name);
 /* Whether a site would name a GPU's model by the resource NAME: PBS has none of its own. */
 bool resource_names_gpu(const char *name);
 
-/* What KIND has of the resource NAME, or NULL; and whether any node has some. */
-const char *pbs_kind_resource(const struct node_kind *kind, const char *name);
+/* Whether any node says what it has of the resource NAME. */
 bool pbs_nodes_report(const struct inventory *inventory, const char *name);
 /* Whether nodes of KIND have FEATURE, or enough of it. */
 bool pbs_kind_has(const struct node_kind *kind, const char *feature, struct arena *arena);

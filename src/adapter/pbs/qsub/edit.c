@@ -117,12 +117,24 @@ struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes ch
 	return edits;
 }
 
+struct edits qsub_edit(const struct qsub_script *script, struct qsub_change change)
+{
+	return qsub_edits(script, (struct qsub_changes){&change, 1});
+}
+
+void qsub_set(struct qsub_changes *changes, struct arena *arena, char letter, const char *name,
+	      const char *value)
+{
+	*ARENA_PUSH(arena, changes->items, changes->count) =
+		(struct qsub_change){letter, name, value, .removes = !text_or(value, NULL)};
+}
+
 void qsub_propose(const struct qsub_script *script, struct finding *finding,
 		  const struct qsub_setting *setting, const char *value)
 {
 	struct qsub_change change = {setting->letter, setting->name, value, !value, setting};
 
-	finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
+	finding->edits = qsub_edit(script, change);
 	report_advise(script->report, finding, "%s '%s'.", value ? "Write" : "Remove",
 		      qsub_format_setting(setting->letter, setting->name,
 					  value ? value : setting->value, script->arena));

@@ -102,8 +102,8 @@ static void check_against_array(struct qsub_script *script, const struct qsub_se
 
 	if (setting->letter == 'J' && text_equal(qsub_sent_value(script, 'r', NULL), "n")) {
 		const struct qsub_setting *own = qsub_find(script, 'r', NULL);
-		struct finding *finding = report_line(
-			script->report, RULE_CONFLICT, qsub_line(script, own ? own : setting),
+		struct finding *finding = qsub_report(
+			script, own ? own : setting, RULE_CONFLICT, FIELD_NONE,
 			"qsub refuses an array with -r n: its tasks must be rerunnable.");
 
 		finding->fix = "Add '-r y', since the server's default is -r n.";
@@ -126,7 +126,7 @@ void qsub_check_form(struct qsub_script *script, const struct qsub_setting *sett
 	bool pro = script->dialect == DIALECT_PRO;
 
 	if (setting->letter == 'c' && text_equal(setting->value, "wd")) {
-		report_line(script->report, RULE_UNKNOWN_OPTION, qsub_line(script, setting),
+		qsub_report(script, setting, RULE_UNKNOWN_OPTION, FIELD_NONE,
 			    "-cwd is Grid Engine's option, and this qsub refuses it.")
 			->fix = "Remove it, and start the commands with: " PBS_CD_WORKDIR;
 		return;

@@ -13,10 +13,8 @@ enum { MAX_PRO_NAME = 230 };
 #define MIN_MEANT_BYTES MIB
 #define MIN_MEANT_S (5 * MINUTE_S)
 
-static PRINTF_LIKE(5, 6) struct finding *report_setting(struct qsub_script *script,
-							const struct qsub_setting *setting,
-							enum rule rule, enum field field,
-							const char *format, ...)
+struct finding *qsub_report(const struct qsub_script *script, const struct qsub_setting *setting,
+			    enum rule rule, enum field field, const char *format, ...)
 {
 	va_list args;
 
@@ -35,7 +33,7 @@ struct finding *qsub_refuse(struct qsub_script *script, const struct qsub_settin
 			    enum field field, const char *why)
 {
 	bool variable = strchr(setting->value, '$');
-	struct finding *finding = report_setting(
+	struct finding *finding = qsub_report(
 		script, setting, RULE_BAD_VALUE, field, "qsub refuses '%.200s': %s.",
 		qsub_format_setting(setting->letter, setting->name, setting->value, script->arena),
 		variable ? "variables are not expanded in a directive" : why);
@@ -63,12 +61,12 @@ static void check_time(struct qsub_script *script, const struct qsub_setting *se
 			finding->edits_are_exact = true;
 		}
 	} else if (seconds == 0) {
-		report_setting(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
-			       "A %s of 0 does not mean 'no limit' in PBS.", setting->name)
+		qsub_report(script, setting, RULE_MISREAD_DIRECTIVE, FIELD_TIME,
+			    "A %s of 0 does not mean 'no limit' in PBS.", setting->name)
 			->fix = "Give the walltime that the job needs.";
 	} else if (colon ? !strchr(colon + 1, ':') : seconds < MIN_MEANT_S) {
 		int64_t meant = amount_multiply(seconds, 60);
-		struct finding *finding = report_setting(
+		struct finding *finding = qsub_report(
 			script, setting, RULE_TIME_UNIT, FIELD_TIME,
 			"PBS reads %s=%s as %s, not %s.", setting->name, setting->value,
 			format_long_duration(seconds).text, format_long_duration(meant).text);
@@ -98,10 +96,10 @@ static const char *meant_size(const char *text, struct arena *arena)
 static struct finding *warn_of_bytes(struct qsub_script *script, const struct qsub_setting *setting,
 				     const char *size)
 {
-	struct finding *finding = report_setting(script, setting, RULE_MEMORY_UNIT, FIELD_MEMORY,
-						 "PBS reads a size with no unit as bytes, and a "
-						 "job with %s bytes fails immediately.",
-						 size);
+	struct finding *finding = qsub_report(script, setting, RULE_MEMORY_UNIT, FIELD_MEMORY,
+					      "PBS reads a size with no unit as bytes, and a "
+					      "job with %s bytes fails immediately.",
+					      size);
 
 	finding->brief = "bytes";
 	return finding;
@@ -167,10 +165,10 @@ static void check_chunks(struct qsub_script *script, const struct qsub_setting *
 		const char *key = chunks.keys.items[i];
 
 		if (!pbs_list_has(own, key)) {
-			finding = report_setting(script, setting, RULE_UNKNOWN_RESOURCE,
-						 strstr(key, "gpus") ? FIELD_GPUS : FIELD_CPUS,
-						 "%s's qsub refuses '%s=' in -l %s.",
-						 pbs_title(script->dialect), key, setting->name);
+			finding = qsub_report(script, setting, RULE_UNKNOWN_RESOURCE,
+					      strstr(key, "gpus") ? FIELD_GPUS : FIELD_CPUS,
+					      "%s's qsub refuses '%s=' in -l %s.",
+					      pbs_title(script->dialect), key, setting->name);
 			propose_own_syntax(script, finding);
 		}
 	}
@@ -181,14 +179,14 @@ static void check_on_torque(struct qsub_script *script, const struct qsub_settin
 {
 	bool select = text_equal(setting->name, "select");
 	struct finding *finding =
-		select ? report_setting(script, setting, RULE_IGNORED_DIRECTIVE, FIELD_NODES,
-					"Torque accepts -l select and ignores it: %s.",
-					qsub_find(script, 'l', "nodes")
-						? "only -l nodes counts"
-						: "the job would get one core and no GPU")
-		       : report_setting(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_NODES,
-					"Torque has no resource '%s'; only OpenPBS has it.",
-					setting->name);
+		select ? qsub_report(script, setting, RULE_IGNORED_DIRECTIVE, FIELD_NODES,
+				     "Torque accepts -l select and ignores it: %s.",
+				     qsub_find(script, 'l', "nodes")
+					     ? "only -l nodes counts"
+					     : "the job would get one core and no GPU")
+		       : qsub_report(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_NODES,
+				     "Torque has no resource '%s'; only OpenPBS has it.",
+				     setting->name);
 
 	propose_own_syntax(script, finding);
 }
@@ -200,16 +198,16 @@ static void check_on_pro(struct qsub_script *script, const struct qsub_setting *
 	struct finding *finding = NULL;
 
 	if (pbs_list_has("procs,gpus,ppn", name)) {
-		finding = report_setting(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_CPUS,
-					 "PBS has no resource '%s'; only Torque has it.", name);
+		finding = qsub_report(script, setting, RULE_UNKNOWN_RESOURCE, FIELD_CPUS,
+				      "PBS has no resource '%s'; only Torque has it.", name);
 	} else if (selects && pbs_list_has("mem,vmem,ncpus,ngpus,mpiprocs,nodes,host", name)) {
-		finding = report_setting(
+		finding = qsub_report(
 			script, setting, RULE_CONFLICT,
 			strstr(name, "mem") ? FIELD_MEMORY : FIELD_NODES,
 			"qsub refuses -l %s together with -l select; put it in the chunks.", name);
 	} else if (text_equal(name, "place") && !qsub_sent_value(script, 'l', "select")) {
-		finding = report_setting(script, setting, RULE_CONFLICT, FIELD_NODES,
-					 "qsub takes -l place only with -l select.");
+		finding = qsub_report(script, setting, RULE_CONFLICT, FIELD_NODES,
+				      "qsub takes -l place only with -l select.");
 	}
 	if (finding) {
 		propose_own_syntax(script, finding);
@@ -284,10 +282,9 @@ static void check_array(struct qsub_script *script, const struct qsub_setting *s
 	struct finding *finding = NULL;
 
 	if (setting->letter != change.letter) {
-		finding =
-			report_setting(script, setting, RULE_UNKNOWN_OPTION, FIELD_ARRAY,
-				       "%s asks for an array with -%c, and refuses -%c.",
-				       pbs_title(script->dialect), change.letter, setting->letter);
+		finding = qsub_report(script, setting, RULE_UNKNOWN_OPTION, FIELD_ARRAY,
+				      "%s asks for an array with -%c, and refuses -%c.",
+				      pbs_title(script->dialect), change.letter, setting->letter);
 	} else if (!own || strchr(setting->value, pro ? ',' : ':')) {
 		finding = qsub_refuse(
 			script, setting, FIELD_ARRAY,
@@ -295,7 +292,7 @@ static void check_array(struct qsub_script *script, const struct qsub_setting *s
 			    : "an array is a list of ranges, as 1-10, 1,3,5-7 or 1-10%2");
 	}
 	if (finding && own) {
-		finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
+		finding->edits = qsub_edit(script, change);
 		report_advise(script->report, finding, "Write '-%c %s'.", change.letter, own);
 		/* A lone number after -t may be minutes, as Slurm has it. */
 		finding->edits_are_exact = strpbrk(setting->value, "-,") &&
@@ -309,16 +306,15 @@ static void check_path(struct qsub_script *script, const struct qsub_setting *se
 	const char *percent = strchr(path, '%');
 
 	if (strchr(path, '$') && script->dialect == DIALECT_PRO) {
-		report_setting(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
-			       "PBS does not expand variables in -%c, so the path keeps its $.",
-			       setting->letter)
+		qsub_report(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
+			    "PBS does not expand variables in -%c, so the path keeps its $.",
+			    setting->letter)
 			->fix = "Write the full path, or name a directory, where each job gets its "
 				"own file.";
 	} else if (percent && percent[1] && strchr("jxAa", percent[1])) {
-		report_setting(
-			script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
-			"qsub does not fill in '%%%c', so every job writes to the same file.",
-			percent[1])
+		qsub_report(script, setting, RULE_UNEXPANDED, FIELD_OUTPUT,
+			    "qsub does not fill in '%%%c', so every job writes to the same file.",
+			    percent[1])
 			->fix = "Give a directory, where each job gets its own file.";
 	} else if (slash && slash != path && path == setting->value && !strpbrk(path, "$~^") &&
 		   !qsub_find(script, 'd', NULL)) {
@@ -326,7 +322,7 @@ static void check_path(struct qsub_script *script, const struct qsub_setting *se
 
 		report_advise(
 			script->report,
-			report_setting(
+			qsub_report(
 				script, setting, RULE_MISSING_DIRECTORY, FIELD_OUTPUT,
 				"There is no directory %s, so the output could not be delivered.",
 				directory),
@@ -358,7 +354,7 @@ static void report_repeat(struct qsub_script *script, const struct qsub_setting 
 {
 	if (lost->value && !text_equal(lost->value, kept->value) && !strchr("vW", lost->letter) &&
 	    !report_is_full(script->report)) {
-		struct finding *finding = report_setting(
+		struct finding *finding = qsub_report(
 			script, lost, RULE_REPEATED_OPTION, FIELD_NONE,
 			"This has no effect: %s takes the %s, '%s' on line %zu.",
 			pbs_title(script->dialect), kept < lost ? "first" : "last",
@@ -375,8 +371,8 @@ void qsub_check_values(struct qsub_script *script)
 		const struct qsub_setting *setting = &script->settings[i];
 		const struct qsub_setting *kept = qsub_find(script, setting->letter, setting->name);
 
-		if (setting->letter ==
-		    'v') { /* each is expanded as it is read, though the last wins */
+		/* Each -v is expanded as it is read, though the last wins. */
+		if (setting->letter == 'v') {
 			qsub_check_form(script, setting);
 		}
 		if (setting != kept) {

@@ -2,7 +2,6 @@
 #ifndef BERTH_ADAPTER_PBS_QSUB_SCRIPT_H
 #define BERTH_ADAPTER_PBS_QSUB_SCRIPT_H
 
-#include "adapter/launch.h"
 #include "adapter/pbs/qsub/chunks.h"
 #include "adapter/script_text.h"
 
@@ -63,9 +62,12 @@ struct qsub_script qsub_defaults(const struct settings *settings, struct arena *
 /* The parts of qsub_load that look at the directives' values, and at the rest of the file. */
 void qsub_check_values(struct qsub_script *script);
 void qsub_check_layout(struct qsub_script *script);
-/* A part of qsub_check_values: whether the value of an option, or of -l place, has the right form.
- */
+/* A part of qsub_check_values: whether an option's value, or -l place, has the right form. */
 void qsub_check_form(struct qsub_script *script, const struct qsub_setting *setting);
+/* A finding on the line of SETTING, which may be NULL. An error refuses the script. */
+struct finding *qsub_report(const struct qsub_script *script, const struct qsub_setting *setting,
+			    enum rule rule, enum field field, const char *format, ...)
+	PRINTF_LIKE(5, 6);
 /* Reports that qsub refuses SETTING's value. WHY continues that sentence. */
 struct finding *qsub_refuse(struct qsub_script *script, const struct qsub_setting *setting,
 			    enum field field, const char *why);
@@ -97,7 +99,11 @@ struct qsub_changes {
 	size_t count;
 };
 
+/* Adds the change that gives an option VALUE; with none, or an empty one, it is taken out. */
+void qsub_set(struct qsub_changes *changes, struct arena *arena, char letter, const char *name,
+	      const char *value);
 struct edits qsub_edits(const struct qsub_script *script, struct qsub_changes changes);
+struct edits qsub_edit(const struct qsub_script *script, struct qsub_change change);
 /* Gives FINDING the edits that replace SETTING's value; a NULL VALUE takes it out. */
 void qsub_propose(const struct qsub_script *script, struct finding *finding,
 		  const struct qsub_setting *setting, const char *value);

@@ -239,13 +239,6 @@ static const char *place_for(const struct qsub_script *script, const char *usual
 	return words_join(script->arena, place, ":");
 }
 
-static void set(struct qsub_changes *changes, struct arena *arena, const char *name,
-		const char *value)
-{
-	*ARENA_PUSH(arena, changes->items, changes->count) =
-		(struct qsub_change){'l', name, value, .removes = !text_or(value, NULL)};
-}
-
 bool qsub_asks_for_size(const struct request *request)
 {
 	return request->nodes || request->tasks || request->tasks_per_node ||
@@ -303,22 +296,23 @@ struct qsub_changes qsub_size_changes(const struct qsub_script *script,
 	if (script->dialect == DIALECT_PRO) {
 		const char *usual = text_or(native_get(request->native, FREE_PLACEMENT), "scatter");
 
-		set(&changes, arena, "select", spec.text);
-		set(&changes, arena, "place",
-		    place_for(script, spec.total.count > 1 ? usual : NULL, spec.loose, whole));
+		qsub_set(&changes, arena, 'l', "select", spec.text);
+		qsub_set(&changes, arena, 'l', "place",
+			 place_for(script, spec.total.count > 1 ? usual : NULL, spec.loose, whole));
 	} else {
 		bool by_cpu = request->memory.per == MEMORY_PER_CPU && !request->next;
 		int64_t bytes = by_cpu ? request->memory.bytes : spec.total.mem_bytes;
 
-		set(&changes, arena, spec.loose ? "procs" : "nodes",
-		    spec.loose ? arena_printf(arena, "%" PRId64, spec.total.count) : spec.text);
-		set(&changes, arena, by_cpu ? "pmem" : "mem",
-		    bytes ? pbs_format_bytes(bytes, arena) : NULL);
+		qsub_set(&changes, arena, 'l', spec.loose ? "procs" : "nodes",
+			 spec.loose ? arena_printf(arena, "%" PRId64, spec.total.count)
+				    : spec.text);
+		qsub_set(&changes, arena, 'l', by_cpu ? "pmem" : "mem",
+			 bytes ? pbs_format_bytes(bytes, arena) : NULL);
 		*ARENA_PUSH(arena, changes.items, changes.count) =
 			(struct qsub_change){'n', .removes = !whole};
 	}
 	for (size_t i = 0; i < rest.count; i++) {
-		set(&changes, arena, rest.items[i], NULL);
+		qsub_set(&changes, arena, 'l', rest.items[i], NULL);
 	}
 	return changes;
 }

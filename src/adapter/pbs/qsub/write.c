@@ -53,8 +53,7 @@ static void set_text(struct qsub_writer *writer, char letter, const char *name, 
 		     const char *now)
 {
 	if (!text_equal(old, text_or(now, NULL))) {
-		add(writer,
-		    (struct qsub_change){letter, name, now, .removes = !text_or(now, NULL)});
+		qsub_set(&writer->changes, writer->script->arena, letter, name, now);
 	}
 }
 
@@ -77,8 +76,8 @@ static bool set_array(struct qsub_writer *writer, const char *array)
 	const char *formatted =
 		array ? qsub_format_array(array, script->dialect, script->arena) : NULL;
 
-	add(writer, (struct qsub_change){pro ? 'J' : 't', NULL, formatted, .removes = !formatted});
-	add(writer, (struct qsub_change){pro ? 't' : 'J', .removes = true});
+	qsub_set(&writer->changes, script->arena, pro ? 'J' : 't', NULL, formatted);
+	qsub_set(&writer->changes, script->arena, pro ? 't' : 'J', NULL, NULL);
 	return formatted || !array ||
 	       fail(writer, FIELD_ARRAY,
 		    pro ? "PBS takes one range of two or more tasks, as 1-10, 1-9:2 or 1-10%2"
@@ -107,9 +106,8 @@ static bool plan_changes(struct qsub_writer *writer, const struct request *old,
 		add(writer, size.items[i]);
 	}
 	if (old->wall_s != now->wall_s) {
-		add(writer, (struct qsub_change){'l', "walltime",
-						 pbs_format_seconds(now->wall_s, script->arena),
-						 .removes = !now->wall_s});
+		qsub_set(&writer->changes, script->arena, 'l', "walltime",
+			 now->wall_s ? pbs_format_seconds(now->wall_s, script->arena) : NULL);
 	}
 	if (!text_equal(old->array, text_or(now->array, NULL)) &&
 	    !set_array(writer, text_or(now->array, NULL))) {

@@ -10,8 +10,7 @@ struct opened_array {
 	int64_t running, max_running;
 	int64_t size; /* how many tasks qstat owes; 0 on Torque, which forgets ended ones */
 	int64_t last_recorded; /* the highest index of a task that has a record of its own */
-	bool has_lost_records; /* qdel of an array drops those of its ended tasks, and so does age
-				*/
+	bool has_lost_records; /* those of ended tasks go with age, and with qdel of the array */
 };
 
 void array_add_task(struct opened_array *array, struct job *task, struct arena *arena);

@@ -1,5 +1,4 @@
-/* From vnodes to the inventory: one node for each host, in kinds, with the queues that they serve.
- */
+/* From vnodes to the inventory: a node for each host, in kinds, with the queues they serve. */
 #ifndef BERTH_ADAPTER_PBS_READ_HOSTS_H
 #define BERTH_ADAPTER_PBS_READ_HOSTS_H
 

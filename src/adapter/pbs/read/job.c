@@ -53,20 +53,12 @@ static enum job_state read_state(char letter)
 /* "gpu02/0-11+gpu01/0-11", "gpu02/0*12" or a term for each core. */
 static void read_hosts(struct job *job, const struct job_entry *entry)
 {
-	struct words access = words_split(entry->scratch, get(entry, "exec_host"), "+"),
-		     hosts = {0};
-	struct map seen = {0};
+	struct words hosts = words_split(entry->scratch, get(entry, "exec_host"), "+");
 
-	for (size_t i = 0; i < access.count; i++) {
-		const char *term = access.items[i];
-		char *host = arena_strcut(entry->scratch, term, "/");
-		struct map_entry *slot = map_enter(&seen, entry->scratch, host);
-
-		if (!slot->value) {
-			slot->value = host;
-			words_add(&hosts, entry->scratch, host);
-		}
+	for (size_t i = 0; i < hosts.count; i++) {
+		hosts.items[i] = arena_strcut(entry->scratch, hosts.items[i], "/");
 	}
+	hosts = words_unique(entry->scratch, hosts);
 	if (hosts.count) {
 		words_sort(hosts);
 		job->nodes = arena_strdup(entry->arena, hostlist_fold(entry->scratch, hosts));

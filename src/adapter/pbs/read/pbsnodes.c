@@ -249,9 +249,8 @@ static int64_t gpus_on(const struct node *node, const char *given, struct arena 
 	int64_t count = 0;
 
 	for (size_t i = 0; i < gpus.count; i++) {
-		const char *rest = text_after(gpus.items[i], node->name);
+		const char *rest = text_after(text_after(gpus.items[i], node->name), "-gpu/");
 
-		rest = rest ? text_after(rest, "-gpu/") : NULL;
 		count = amount_add(count, rest ? max64(indexes_count(rest), 1) : 0);
 	}
 	return count;

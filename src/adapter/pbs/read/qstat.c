@@ -100,7 +100,7 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 {
 	struct qstat_state *state = query->state;
 	const char *owner = native_get(attributes, "Job_Owner");
-	const char *host = owner ? text_after(owner, query->user->name) : NULL;
+	const char *host = text_after(owner, query->user->name);
 	bool is_own = host && (!*host || *host == '@');
 
 	if (owner && state->purpose != FOR_QUEUE && !is_own) {
@@ -110,18 +110,15 @@ static bool take_job(struct query *query, const char *id, struct native attribut
 	struct job *job = pbs_job(id, attributes, state->listing.dialect, query->has_local_times,
 				  &query->snapshot->arena, &scratch);
 
-	if (job && is_own) {
-		add_request(query, job, attributes, &scratch);
-	}
 	if (!job) {
 		return false;
 	}
-	struct map_entry *seen = map_enter(&state->seen, &query->scratch, job->id);
-
-	if (seen->value) {
+	if (!map_add(&state->seen, &query->scratch, job->id)) {
 		return true;
 	}
-	seen->value = job;
+	if (is_own) {
+		add_request(query, job, attributes, &scratch);
+	}
 
 	struct opened_array *array = job->group ? map_find(&state->arrays, job->group) : NULL;
 
@@ -281,15 +278,14 @@ static bool gather(struct query *query, struct command_spec *command)
 		const struct opened_array *array = map_find(&state->arrays, job->id);
 		struct job_list rows = array ? array_rows(array, job, arena) : (struct job_list){0};
 
-		if (rows.count) {
-			for (size_t k = 0; k < rows.count; k++) {
-				if (is_wanted(state, rows.items[k])) {
-					*ARENA_PUSH(arena, jobs.items, jobs.count) = rows.items[k];
-				}
+		for (size_t k = 0; k < rows.count; k++) {
+			if (is_wanted(state, rows.items[k])) {
+				*ARENA_PUSH(arena, jobs.items, jobs.count) = rows.items[k];
 			}
-		} else if (is_wanted(state, job)) {
+		}
+		if (!rows.count && is_wanted(state, job)) {
 			*ARENA_PUSH(arena, jobs.items, jobs.count) = job;
-		} else if (state->purpose == FOR_OWN_QUEUE) {
+		} else if (!rows.count && state->purpose == FOR_OWN_QUEUE) {
 			*ARENA_PUSH(arena, jobs.ended, jobs.ended_count) = job;
 		}
 	}

@@ -69,9 +69,8 @@ void pbs_explain_wait(struct job *job, struct native attributes, struct arena *a
 	const char *comment = text_or(native_get(attributes, "comment"), NULL);
 
 	/* These comments are left from an earlier start, and do not say why the job waits. */
-	if (comment &&
-	    (text_after(comment, "Job Array Began") || text_after(comment, "Job run at") ||
-	     text_after(comment, "Job started on"))) {
+	if (text_after(comment, "Job Array Began") || text_after(comment, "Job run at") ||
+	    text_after(comment, "Job started on")) {
 		comment = NULL;
 	}
 	job->reason = comment = arena_strdup(arena, comment);

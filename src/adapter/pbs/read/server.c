@@ -50,8 +50,7 @@ static bool plan_resources(struct query *query, struct command_spec *command)
 	return listing->dialect == DIALECT_PRO;
 }
 
-/* "set resource ssd type = boolean" is kept as resource_type.ssd. The server's settings come last.
- */
+/* "set resource ssd type = boolean" is kept as resource_type.ssd. "set server" lines follow. */
 static bool take_resource(struct query *query, char *line)
 {
 	struct native *native = &query->snapshot->settings.native;

@@ -169,14 +169,12 @@ static void report_unknown_queue(struct qsub_script *script, const char *name)
 		words_add(&names, script->arena, queues->items[i].name);
 	}
 	const char *nearest = name ? words_nearest(names, name) : NULL;
-	struct finding *finding =
-		report_line(script->report, RULE_UNKNOWN_QUEUE, qsub_line(script, setting),
-			    "%s; the cluster has %s.",
-			    name ? arena_printf(script->arena, "There is no queue '%s'", name)
-				 : "The script names no queue, and there is no default",
-			    words_phrase(script->arena, names, "and"));
+	struct finding *finding = qsub_report(
+		script, setting, RULE_UNKNOWN_QUEUE, FIELD_QUEUE, "%s; the cluster has %s.",
+		name ? arena_printf(script->arena, "There is no queue '%s'", name)
+		     : "The script names no queue, and there is no default",
+		words_phrase(script->arena, names, "and"));
 
-	finding->field = FIELD_QUEUE;
 	finding->fix = "Choose one of them with -q.";
 	if (nearest) {
 		qsub_propose(script, finding, setting, nearest);
@@ -246,9 +244,8 @@ static void check_dependency(struct qsub_script *script)
 		    is_own_job(usage->jobs, id)) {
 			continue;
 		}
-		struct finding *finding = report_line(
-			script->report, pro ? RULE_NOT_MODELLED : RULE_BAD_VALUE,
-			qsub_line(script, setting),
+		struct finding *finding = qsub_report(
+			script, setting, pro ? RULE_NOT_MODELLED : RULE_BAD_VALUE, FIELD_NONE,
 			"The job depends on %s, which is not among your jobs in the queue.%s", id,
 			pro ? " qsub accepts that, but the job runs only if PBS still remembers "
 			      "the other."

@@ -136,8 +136,7 @@ static void add_amounts(struct chunk *sum, struct chunk part)
 	sum->mem_bytes = amount_add(sum->mem_bytes, part.mem_bytes);
 }
 
-/* What VNODE offers a chunk: all that it has, what the job's reservation has of it, or what is
- * free. */
+/* What VNODE offers a chunk: all of it, the part in the job's reservation, or what is free. */
 static struct chunk offer_of(const struct chunk_search *search, const struct node *vnode,
 			     struct arena *arena)
 {

@@ -47,8 +47,7 @@ static void add_chunk_defaults(struct pbs_queue_test *test, struct chunk *chunk)
 	}
 }
 
-/* With no -l select, OpenPBS puts the job's resources of hosts, such as "-l arch=", in its chunks.
- */
+/* With no -l select, OpenPBS puts resources of hosts, such as "-l arch=", in the chunks. */
 static void add_host_resources(struct pbs_queue_test *test, struct chunk *chunk)
 {
 	for (size_t i = 0; i < test->resources.count && chunk->features.count < MAX_FEATURES; i++) {
@@ -62,8 +61,7 @@ static void add_host_resources(struct pbs_queue_test *test, struct chunk *chunk)
 	}
 }
 
-/* A default select replaces even what the job asks for as "-l ncpus=" or "-l nodes="
- * (set_resc_deflt). */
+/* A default select replaces even the job's "-l ncpus=" or "-l nodes=" (set_resc_deflt). */
 static void add_default_select(struct pbs_queue_test *test)
 {
 	const char *select = setting_of(test, "resources_default", "select");
@@ -269,8 +267,7 @@ void queue_test_limits(struct pbs_queue_test *test, bool at_submission)
 	}
 }
 
-/* Such as cput and pmem, for which the model has no name. FAMILY is resources_max or resources_min.
- */
+/* Those with no name in the model, as cput. FAMILY is resources_max or resources_min. */
 static void test_other_bounds(struct pbs_queue_test *test, const char *family)
 {
 	const struct qsub_script *script = test->script;
@@ -279,8 +276,7 @@ static void test_other_bounds(struct pbs_queue_test *test, const char *family)
 	for (size_t i = 0; i < test->resources.count; i++) {
 		const char *name = test->resources.items[i].key,
 			   *value = test->resources.items[i].value;
-		/* The bounds on walltime hold for both ends of a flexible one (chk_wt_limits_STF).
-		 */
+		/* The bounds hold for both ends of a flexible walltime (chk_wt_limits_STF). */
 		const char *bound = setting_of(
 			test, family,
 			pbs_list_has("min_walltime,max_walltime", name) ? "walltime" : name);
@@ -348,7 +344,7 @@ static void test_access(struct pbs_queue_test *test, bool routed)
 				   test->queue->name, admission.group);
 
 		report_advise(report, finding, "Add '-W group_list=%s'.", admission.group);
-		finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
+		finding->edits = qsub_edit(script, change);
 		report_raise(report, VERDICT_REFUSED);
 	}
 }

@@ -12,7 +12,7 @@
 
 const char *pbs_resource(enum pbs_dialect dialect, const char *name)
 {
-	const char *const names[][2] = {
+	struct native_pair names[] = {
 		{"walltime", RESOURCE_WALL},
 		{"mem", RESOURCE_MEMORY},
 		{"nodect", RESOURCE_NODE},
@@ -20,12 +20,7 @@ const char *pbs_resource(enum pbs_dialect dialect, const char *name)
 		{dialect == DIALECT_PRO ? "ncpus" : "procct", RESOURCE_CPU},
 	};
 
-	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		if (text_equal(name, names[i][0])) {
-			return names[i][1];
-		}
-	}
-	return NULL;
+	return native_get((struct native){names, COUNT_OF(names)}, name);
 }
 
 /* How many of JOB's tasks count against LIMIT. */

@@ -8,12 +8,10 @@
 /* OpenPBS 23.06's master_resc_def_all.xml, with the ngpus that nearly every site adds. */
 #define OF_HOSTS \
 	"accelerator,accelerator_group,accelerator_memory,accelerator_model,aoe,arch,eoe,hbmem," \
-	"host,mem,mpiprocs," \
-	"naccelerators,ncpus,ngpus,ompthreads,vmem,vnode,vntype"
+	"host,mem,mpiprocs,naccelerators,ncpus,ngpus,ompthreads,vmem,vnode,vntype"
 #define OF_JOBS \
 	"cput,file,hpm,max_walltime,min_walltime,nice,nodes,pcap_accelerator,pcap_node,pcput," \
-	"pgov," \
-	"place,pmem,preempt_targets,pstate,pvmem,resc,select,site,software,ssinodes,walltime"
+	"pgov,place,pmem,preempt_targets,pstate,pvmem,resc,select,site,software,ssinodes,walltime"
 #define FOR_MANAGERS \
 	"cpupercent,energy,exec_vnode,nchunk,nodect,nodemask,partition,pe_mask,soft_walltime," \
 	"start_time"
@@ -121,21 +119,16 @@ const char *pbs_sign_of_hooks(const struct facts *facts)
 /* The resource that an unknown one is most likely a slip for; or NULL. */
 static const char *meant_by(const struct resource_check *check, struct asked_resource asked)
 {
-	static const char *const slips[][2] = {{"time", "walltime"}, {"memory", "mem"}};
 	struct arena *arena = check->script->arena;
 	struct native defined = check->facts->settings->native;
 	struct words names = words_split(
 		arena, asked.in_chunk ? "ncpus,ngpus,mem,mpiprocs" : COMMON_RESOURCES, ",");
 
-	for (size_t i = 0; i < COUNT_OF(slips); i++) {
-		if (text_equal(asked.name, slips[i][0])) {
-			return slips[i][1];
-		}
+	if (pbs_list_has("time,memory", asked.name)) {
+		return text_equal(asked.name, "time") ? "walltime" : "mem";
 	}
 	for (size_t i = 0; i < defined.count; i++) {
-		const char *name = text_after(defined.items[i].key, "resource_type.");
-
-		words_add_if_set(&names, arena, name);
+		words_add_if_set(&names, arena, text_after(defined.items[i].key, "resource_type."));
 	}
 	return words_nearest(names, asked.name);
 }
@@ -171,16 +164,16 @@ static void report_unknown(struct resource_check *check, struct asked_resource a
 		return;
 	}
 	struct finding *finding =
-		report_line(report, RULE_UNKNOWN_RESOURCE, qsub_line(script, asked.setting),
+		qsub_report(script, asked.setting, RULE_UNKNOWN_RESOURCE,
+			    asked.in_chunk ? FIELD_FEATURES : FIELD_NONE,
 			    "This cluster has no resource '%s', so %s.", asked.name, consequence);
 	struct qsub_change change = {'l', meant, asked.value, false, asked.setting};
 
-	finding->field = asked.in_chunk ? FIELD_FEATURES : FIELD_NONE;
 	report_advise(report, finding, "%s '%s'.", meant ? "Write" : "Remove",
 		      text_or(meant, asked.name));
 	if (!asked.in_chunk && asked.setting) {
 		change.removes = finding->edits_lose = !meant;
-		finding->edits = qsub_edits(script, (struct qsub_changes){&change, 1});
+		finding->edits = qsub_edit(script, change);
 	}
 	if (dropped) {
 		report->result.verdict = before;
@@ -257,7 +250,7 @@ static void check_resource(struct resource_check *check, struct asked_resource a
 				  !pbs_list_has(NOT_OF_NODES ",ncpus,ngpus,mem,host,vnode", own));
 
 	if (why) {
-		report_line(script->report, RULE_BAD_VALUE, qsub_line(script, asked.setting),
+		qsub_report(script, asked.setting, RULE_BAD_VALUE, FIELD_NONE,
 			    "qsub refuses '%s' %s.", asked.name, why);
 	} else if (own && !asked.in_chunk && !*asked.value) {
 		doubt(check,

@@ -1,5 +1,4 @@
-/* What the server decides by things that no user can list: its own accounts, and the site's hooks.
- */
+/* What the server decides by things that no user can list: its accounts, and the site's hooks. */
 #include "adapter/pbs/server/queue_test.h"
 #include "adapter/pbs/server/resources.h"
 #include "base/text.h"
@@ -8,12 +7,10 @@
 
 #include <string.h>
 
-/* Those that OpenPBS 23.06 takes after -W, and that have no bearing on the verdict or are checked.
- */
+/* Those that OpenPBS 23.06 takes after -W, and that are checked or do not affect the verdict. */
 #define USUAL_ATTRIBUTES \
 	"block,depend,group_list,interactive,max_run_subjobs,release_nodes_on_stageout,run_count," \
-	"sandbox," \
-	"stagein,stageout,tolerate_node_failures,umask"
+	"sandbox,stagein,stageout,tolerate_node_failures,umask"
 
 void pbs_check_owner(struct qsub_script *script)
 {
@@ -29,10 +26,9 @@ void pbs_check_owner(struct qsub_script *script)
 	if (!own.count) {
 		report_unreadable(script->report, "which groups you are in");
 	} else if (!words_contain(own, group)) {
-		struct finding *finding =
-			report_line(script->report, RULE_BAD_VALUE,
-				    qsub_line(script, qsub_find(script, 'W', "group_list")),
-				    "You are not in group %s, so qsub refuses the job.", group);
+		struct finding *finding = qsub_report(
+			script, qsub_find(script, 'W', "group_list"), RULE_BAD_VALUE, FIELD_NONE,
+			"You are not in group %s, so qsub refuses the job.", group);
 
 		report_advise(script->report, finding,
 			      "Name %s. If you have only just joined %s, log in again.",

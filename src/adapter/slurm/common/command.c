@@ -52,6 +52,14 @@ bool slurm_plan(struct query *query, struct command_spec *command, const char *w
 	return true;
 }
 
+void slurm_add_setting(struct command_spec *command, struct arena *arena, const char *key,
+		       const char *value)
+{
+	if (value) {
+		words_printf(&command->argv, arena, "%s=%s", key, value);
+	}
+}
+
 enum outcome slurm_finish(struct query *query, const struct command_end *end, struct error *err)
 {
 	enum outcome outcome = command_outcome(&query->scratch, end, err);

@@ -16,8 +16,7 @@ bool slurm_since(const struct facts *facts, int release);
 /* The number after KEY, which ends in "=", in a LIST of parameters or NULL; else UNKNOWN. */
 int64_t slurm_parameter(const char *list, const char *key);
 
-/* Each is PARTITION's setting, or else the cluster's. KEY is of JobDefaults, and gives 0 if unset.
- */
+/* Each is PARTITION's setting, or else the cluster's. An unset KEY of JobDefaults gives 0. */
 int64_t slurm_job_default(const struct facts *facts, const struct queue *partition,
 			  const char *key);
 const char *slurm_select_parameters(const struct facts *facts, const struct queue *partition);

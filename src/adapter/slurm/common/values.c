@@ -1,6 +1,7 @@
 #include "adapter/slurm/common/values.h"
 
 #include "base/text.h"
+#include "model/array_indexes.h"
 #include "run/query.h"
 
 #include <ctype.h>
@@ -127,10 +128,8 @@ int64_t slurm_count_ids(const char *ids)
 {
 	int64_t count = 0;
 
-	for (int64_t first; ids && known(first = amount_scan(&ids)); ids += *ids == ',') {
-		int64_t last = *ids == '-' ? (ids++, amount_scan(&ids)) : first;
-
-		count = amount_add(count, amount_add(max64(amount_subtract(last, first), 0), 1));
+	for (struct index_range range; ids && indexes_next(&ids, &range);) {
+		count = amount_add(count, range.last - range.first + 1);
 	}
 	return count;
 }

@@ -192,11 +192,13 @@ static bool record_association(struct query *query, char *text)
 	if (!key.account || !native_get(pairs, "GrpTRESRunMins")) {
 		return false;
 	}
-	key.owner = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
 	if (key.user && !text_equal_nocase(key.user, query->user->name)) {
 		return true;
 	}
-	key.user = key.user ? query->user->name : NULL;
+	key.owner = key.user ? OWNER_USER_ASSOC : OWNER_ACCOUNT;
+	if (key.user) { /* in the case that the rest of berth uses */
+		key.user = query->user->name;
+	}
 	struct assoc_usage *record = enter_assoc_usage(query, key);
 
 	record->parent = bare_name(&query->snapshot->arena, native_get(pairs, "ParentAccount"));
@@ -211,9 +213,8 @@ static bool record_association(struct query *query, char *text)
 /* A user is "1001" before 23.11, and "alice(1001)" since. */
 static bool is_user(const struct user *user, const char *name)
 {
-	const char *number = strchr(name, '(');
+	const char *open = strchr(name, '('), *number = open ? open + 1 : name;
 
-	number = number ? number + 1 : name;
 	return amount_scan(&number) == user->uid;
 }
 

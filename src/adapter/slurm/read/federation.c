@@ -1,5 +1,9 @@
-#include "adapter/slurm/read/federation.h"
-
+/*
+ * In a federation, the cluster that took a job keeps only a REVOKED record of it once a sibling has
+ * it (fed_mgr_job_revoke, 22.05 to 26.05). This stage follows the user's squeue, and puts the
+ * sibling's record in its place. Where that fails, the job's state stays unknown.
+ */
+#include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/slurm.h"
 #include "base/buf.h"
 #include "base/map.h"

@@ -1,5 +1,10 @@
-#include "adapter/slurm/read/joined_tasks.h"
-
+/*
+ * squeue joins the pending tasks of an array into one record even where they differ, as when one
+ * is held or has been changed, and gives their reasons as "None,JobHeldUser"
+ * (_combine_pending_array_tasks, 22.05 to 26.05). This stage follows the user's squeue, lists
+ * such arrays task by task, and joins only the tasks that Slurm itself keeps in one record.
+ * Where that fails, or the arrays are too large, squeue's joined records stay.
+ */
 #include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/slurm.h"
 #include "model/array_indexes.h"
@@ -91,10 +96,9 @@ static struct record **gather(struct query *query, size_t first, struct map *arr
 		if (!record->first) {
 			record->first = job;
 			*ARENA_PUSH(&query->scratch, records, *count) = record;
-			map_enter(arrays, &query->scratch, job->group)->value = record;
+			map_add(arrays, &query->scratch, job->group);
 		}
-		buf_separate(&record->indexes, ",");
-		buf_add(&record->indexes, detail->indexes);
+		buf_add_item(&record->indexes, ",", detail->indexes);
 	}
 	return records;
 }

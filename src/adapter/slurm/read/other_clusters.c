@@ -8,15 +8,15 @@
 struct words slurm_add_cluster_flag(struct words argv, const char *other_cluster,
 				    struct arena *arena)
 {
-	struct words programs = words_split(
-		arena, "sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare", " ");
+	const char *programs =
+		"sacct salloc sbatch scancel scontrol sinfo sprio squeue srun sshare";
 	const char *option = arena_printf(arena, "--clusters=%s", other_cluster);
 	bool has_flag = argv.count > 1 && text_after(argv.items[1], "--clusters=");
 	struct words flagged = {0};
 
 	for (size_t i = 0; i < argv.count; i++) {
 		words_add(&flagged, arena, argv.items[i]);
-		if (i == 0 && words_contain(programs, argv.items[0]) && !has_flag) {
+		if (i == 0 && text_listed(programs, argv.items[0]) && !has_flag) {
 			words_add(&flagged, arena, option);
 		}
 	}

@@ -52,21 +52,15 @@ bool sacct_record_privacy(struct query *query, char *text)
 	return true;
 }
 
-static void add_list(struct query *query, struct command_spec *command, const char *option,
-		     struct words list)
-{
-	if (list.count) {
-		words_printf(&command->argv, &query->scratch, "%s=%s", option,
-			     words_join(&query->scratch, list, ","));
-	}
-}
-
 void sacct_add_owners(struct query *query, struct command_spec *command, struct words users,
 		      struct words accounts)
 {
-	command_add_words(command, &query->scratch, users.count ? "" : "--allusers");
-	add_list(query, command, "--user", users);
-	add_list(query, command, "--accounts", accounts);
+	struct arena *arena = &query->scratch;
+
+	command_add_words(command, arena, users.count ? "" : "--allusers");
+	slurm_add_setting(command, arena, "--user", text_or(words_join(arena, users, ","), NULL));
+	slurm_add_setting(command, arena, "--accounts",
+			  text_or(words_join(arena, accounts, ","), NULL));
 	if (query->span) {
 		command->deadline_ms = SLICE_DEADLINE_MS;
 	}
@@ -86,8 +80,7 @@ static void plan_sacct(struct query *query, struct command_spec *command, int64_
 	struct arena *arena = &query->scratch;
 
 	for (; state->indexed < jobs->count; state->indexed++) {
-		map_enter(&state->counted, arena, run_key(jobs->items[state->indexed]).text)
-			->value = state;
+		map_add(&state->counted, arena, run_key(jobs->items[state->indexed]).text);
 	}
 	jobs->since_s = since_s;
 	slurm_plan_sacct(query, command,

@@ -1,7 +1,7 @@
 /* sacct: the jobs that ended lately, and what their steps used. */
 #include "adapter/slurm/common/command.h"
+#include "adapter/slurm/common/conf.h"
 #include "adapter/slurm/common/values.h"
-#include "adapter/slurm/ctld/job_assoc.h"
 #include "adapter/slurm/read/job_fields.h"
 #include "adapter/slurm/read/sacct_charges.h"
 #include "adapter/slurm/read/step_usage.h"
@@ -128,8 +128,8 @@ static bool plan_team(struct query *query, struct command_spec *command)
 	plan_ended(query, command, false);
 	query->snapshot->jobs.hides_others = query->settings->hides_jobs;
 	if (scope.any_account && !scope.any_user) {
-		command_add_words(command, arena, "--user");
-		words_add(&command->argv, arena, words_join(arena, scope.users, ","));
+		words_add_all(&command->argv, arena,
+			      WORDS("--user", words_join(arena, scope.users, ",")));
 		return query->settings->keeps_accounts;
 	}
 	words_merge(&scope.accounts, arena, state->reading.accounts);
@@ -312,16 +312,10 @@ static bool was_listed(struct query *query, const char *const *fields)
 {
 	struct history_state *state = query->state;
 
-	if (!state->reading.slices.width_s && !(query->span && query->span->either)) {
-		return false;
-	}
-	struct map_entry *entry = map_enter(
-		&state->runs, &query->scratch,
-		label_printf("%s %s %s", fields[NUMBER], fields[SUBMITTED], fields[ENDED]).text);
-	bool listed = entry->value != NULL;
-
-	entry->value = state;
-	return listed;
+	return (state->reading.slices.width_s || (query->span && query->span->either)) &&
+	       !map_add(&state->runs, &query->scratch,
+			label_printf("%s %s %s", fields[NUMBER], fields[SUBMITTED], fields[ENDED])
+				.text);
 }
 
 static bool record(struct query *query, char *text)

@@ -20,8 +20,7 @@ struct waits_state {
 
 static bool plan(struct query *query, struct command_spec *command)
 {
-	/* Where MaxQueryTimeRange refuses the span, which costs nothing, it most often allows a
-	 * day. */
+	/* Where MaxQueryTimeRange refuses the span, it most often allows a day. */
 	int64_t span_s =
 		query->repeats ? DAY_S - MINUTE_S : recent_waits_span_s(query->prior.inventory);
 
@@ -108,8 +107,7 @@ static enum outcome finish(struct query *query, const struct command_end *end, s
 	enum outcome outcome =
 		query->repeats_stage ? OUTCOME_COMPLETE : slurm_finish(query, end, err);
 
-	/* As a failure, a refusal too is remembered, so that no other instance asks again at once.
-	 */
+	/* A refusal is remembered as a failure, so that no other instance asks again at once. */
 	return outcome == OUTCOME_DENIED ? OUTCOME_FAILED : outcome;
 }
 

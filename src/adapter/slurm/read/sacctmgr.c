@@ -85,12 +85,6 @@ static bool plan_sacctmgr(struct query *query, struct command_spec *command, con
 	return query->settings->keeps_accounts;
 }
 
-static void add_condition(struct query *query, struct command_spec *command, const char *key,
-			  const char *value)
-{
-	words_printf(&command->argv, &query->scratch, "%s=%s", key, text_or(value, ""));
-}
-
 static bool plan_qos(struct query *query, struct command_spec *command)
 {
 	return plan_sacctmgr(query, command, "qos format=" QOS_COLUMNS);
@@ -111,8 +105,9 @@ static bool plan_assocs(struct query *query, struct command_spec *command)
 			      "user withassoc format=DefaultAccount,Account,User,Partition,QOS,"
 			      "DefaultQOS," ASSOCIATION_COLUMNS);
 
-	add_condition(query, command, "name", query->user->name);
-	add_condition(query, command, "cluster", query->settings->cluster);
+	slurm_add_setting(command, &query->scratch, "name", text_or(query->user->name, ""));
+	slurm_add_setting(command, &query->scratch, "cluster",
+			  text_or(query->settings->cluster, ""));
 	return wanted;
 }
 
@@ -126,14 +121,15 @@ static bool plan_accounts(struct query *query, struct command_spec *command)
 		words_add_all(&state->accounts, &query->scratch, mine);
 		words_add_unique(&state->accounts, &query->scratch, "root");
 	}
-	struct words next = {.items = state->accounts.items + state->asked,
-			     .count = state->accounts.count - state->asked};
+	struct words next = words_from(state->accounts, state->asked);
 
 	state->asked = state->accounts.count;
 	plan_sacctmgr(query, command,
 		      "assoc user= format=Account,ParentName,User," ASSOCIATION_COLUMNS);
-	add_condition(query, command, "cluster", query->settings->cluster);
-	add_condition(query, command, "account", words_join(&query->scratch, next, ","));
+	slurm_add_setting(command, &query->scratch, "cluster",
+			  text_or(query->settings->cluster, ""));
+	slurm_add_setting(command, &query->scratch, "account",
+			  words_join(&query->scratch, next, ","));
 	return mine.count > 0;
 }
 

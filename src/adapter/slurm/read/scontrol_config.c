@@ -7,7 +7,6 @@
 #include "adapter/slurm/slurm.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static bool plan(struct query *query, struct command_spec *command)
@@ -37,12 +36,9 @@ static const char *setting(const struct settings *settings, const char *key)
 static void read_decay(struct settings *settings, struct arena *arena)
 {
 	int64_t half_life_s = slurm_seconds(setting(settings, "PriorityDecayHalfLife"));
-	char *reset = arena_strdup(arena, setting(settings, "PriorityUsageResetPeriod"));
+	const char *reset = arena_lower(arena, setting(settings, "PriorityUsageResetPeriod"));
 
 	settings->usage_half_life_s = half_life_s == 0 ? NO_LIMIT : limit_of(half_life_s, NULL);
-	for (char *c = reset; c && *c; c++) {
-		*c = (char)tolower((unsigned char)*c);
-	}
 	settings->usage_reset = text_equal(reset, "now") ? NULL : reset;
 }
 

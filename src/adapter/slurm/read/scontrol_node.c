@@ -130,7 +130,7 @@ static struct node_kind *new_kind(struct snapshot *snapshot, struct native pairs
 static struct node_kind *find_kind(struct query *query, struct native pairs)
 {
 	struct scontrol_node_state *state = query->state;
-	struct buf key = {0};
+	SCOPED(buf_fini) struct buf key = {0};
 
 	for (size_t i = 0; i < COUNT_OF(kind_keys); i++) {
 		buf_add(&key, text_or(native_get(pairs, kind_keys[i]), ""));
@@ -141,7 +141,6 @@ static struct node_kind *find_kind(struct query *query, struct native pairs)
 	}
 	struct map_entry *entry = map_enter(&state->kinds, &query->scratch, buf_text(&key));
 
-	buf_fini(&key);
 	if (!entry->value) {
 		entry->value = new_kind(query->snapshot, pairs);
 	}

@@ -1,8 +1,8 @@
-#include "adapter/slurm/read/sstat.h"
-
+/* What a running job uses: sstat for its running steps, sacct for the rest, and nvidia-smi. */
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/read/step_usage.h"
 #include "adapter/slurm/resubmit/job_record.h"
+#include "adapter/slurm/slurm.h"
 #include "base/text.h"
 #include "model/job_sample.h"
 

@@ -57,7 +57,7 @@ static void enter_names(struct step_nodes *measured, const char *nodes, struct a
 	struct words names = hostlist_expand(arena, nodes);
 
 	for (size_t i = 0; i < names.count; i++) {
-		map_enter(&measured->names, arena, names.items[i])->value = measured;
+		map_add(&measured->names, arena, names.items[i]);
 	}
 }
 

@@ -1,4 +1,5 @@
 /* Submitting and cancelling. */
+#include "adapter/action_end.h"
 #include "adapter/slurm/common/command.h"
 #include "adapter/slurm/rest/reply.h"
 #include "adapter/slurm/rest/rest.h"
@@ -9,8 +10,8 @@
 enum { SILENCE_MS = 45000 };
 
 /* After any of these the controller may have acted anyway. */
-static const char *const lost_replies[] = {"timed out", "Zero Bytes", "receive failure",
-					   "send failure", "shutdown failure"};
+static const char *const lost_replies[] = {"timed out",	   "Zero Bytes",       "receive failure",
+					   "send failure", "shutdown failure", NULL};
 
 static const char *job_path(int api, const char *job, struct arena *arena)
 {
@@ -52,10 +53,8 @@ static struct action_result failed(const struct command_end *end, const json_t *
 	enum outcome outcome = rest_outcome(end, reply, arena, &err);
 	struct action_result result = {ACTION_UNKNOWN, .message = arena_strdup(arena, err.text)};
 
-	for (size_t i = 0; i < COUNT_OF(lost_replies); i++) {
-		if (text_contains_nocase(errors, lost_replies[i])) {
-			return result;
-		}
+	if (failure_shows_any(errors, lost_replies)) {
+		return result;
 	}
 	if (end->how == ENDED_UNSTARTED || outcome == OUTCOME_DENIED ||
 	    (end->how == ENDED_EXITED && (outcome == OUTCOME_UNREACHABLE ||
@@ -71,24 +70,19 @@ static struct action_result finish_submission(const char *output, const struct c
 					      struct arena *arena)
 {
 	json_auto_t *reply = rest_parse(output);
-	struct action_result result = {ACTION_DONE};
+	struct words said = {0};
 
-	if (rest_number(reply, "job_id|result.job_id") > 0) {
-		struct words said = {0};
-
-		words_add_if_set(&said, arena, rest_text(reply, "job_submit_user_msg", arena));
-		words_add_if_set(&said, arena, rest_remarks(reply, "errors", arena));
-		words_add_if_set(&said, arena, rest_remarks(reply, "warnings", arena));
-		words_add(&said, arena,
-			  "Without --chdir, it needs your current directory to exist on the "
-			  "cluster.");
-		result.job_id =
-			arena_strdup(arena, rest_text(reply, "job_id|result.job_id", arena));
-		result.message = words_join(arena, said, ". ");
-	} else {
-		result = failed(end, reply, arena);
+	if (rest_number(reply, "job_id|result.job_id") <= 0) {
+		return failed(end, reply, arena);
 	}
-	return result;
+	words_add_if_set(&said, arena, rest_text(reply, "job_submit_user_msg", arena));
+	words_add_if_set(&said, arena, rest_remarks(reply, "errors", arena));
+	words_add_if_set(&said, arena, rest_remarks(reply, "warnings", arena));
+	words_add(&said, arena,
+		  "Without --chdir, it needs your current directory to exist on the cluster.");
+	return (struct action_result){
+		ACTION_DONE, arena_strdup(arena, rest_text(reply, "job_id|result.job_id", arena)),
+		.message = words_join(arena, said, ". ")};
 }
 
 /* From v0.0.40, a job that had ended draws only a warning, or a line of the "status". */

@@ -161,9 +161,7 @@ static struct queue_list *assume_gpu_defaults(const struct facts *facts, size_t 
 		native_add(&native, arena, "JobDefaults",
 			   index == ASSUME_FEW_CPUS ? "DefCpuPerGPU=1"
 						    : gpu_defaults(facts->inventory, real, arena));
-		for (size_t k = 0; k < real->native.count; k++) {
-			*ARENA_PUSH(arena, native.items, native.count) = real->native.items[k];
-		}
+		native_add_all(&native, arena, real->native);
 		queues->items[i].native = native;
 	}
 	return queues;

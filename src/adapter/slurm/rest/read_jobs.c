@@ -128,13 +128,10 @@ static int64_t seconds_used(const json_t *record, const char *state, int64_t now
 
 static void add_own(struct native *pairs, const json_t *record, struct arena *arena)
 {
-	struct native own = rest_respell(record, own_fields, arena);
 	const char *signal = rest_text(record, "exit_code.signal.id", arena);
 	const char *code = rest_text(record, "exit_code.return_code|exit_code", arena);
 
-	for (size_t i = 0; i < own.count; i++) {
-		*ARENA_PUSH(arena, pairs->items, pairs->count) = own.items[i];
-	}
+	native_add_all(pairs, arena, rest_respell(record, own_fields, arena));
 	if (rest_find(record, "exit_code.return_code")) {
 		code = arena_printf(arena, "%s:%s", text_or(code, "0"), text_or(signal, "0"));
 	}

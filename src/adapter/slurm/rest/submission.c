@@ -259,12 +259,8 @@ static json_t *environment_json(const struct description *out)
 
 static void set_size(const struct description *out, const struct request *request)
 {
-	int64_t tasks = request->tasks;
+	int64_t tasks = request_processes(request);
 
-	if (!tasks) {
-		tasks = amount_multiply(max64(request->nodes, 1),
-					max64(request->tasks_per_node, 1));
-	}
 	if (request->tasks_per_node && !request->max_nodes) {
 		set(out, "tasks", json_integer(tasks));
 	}

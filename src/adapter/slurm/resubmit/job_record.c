@@ -146,7 +146,7 @@ static void read_rows(const struct job *job, const char *output, const char *key
 	struct words names = words_split(arena, keys, " ");
 
 	for (const char *end; (end = strstr(output, MARK "\n")); output = end + 2) {
-		struct arena scratch = {0};
+		SCOPED(arena_fini) struct arena scratch = {0};
 		struct native row = read_row(
 			arena_strndup(&scratch, output, (size_t)(end - output)), names, &scratch);
 		/* With 22.05 the database may have a bare row first, with no request in it. */
@@ -156,7 +156,6 @@ static void read_rows(const struct job *job, const char *output, const char *key
 			native_add(&origin->record, arena, row.items[i].key,
 				   text_or(slurm_text(row.items[i].value), ""));
 		}
-		arena_fini(&scratch);
 		if (found) {
 			return;
 		}

@@ -61,10 +61,9 @@ static void set_unless_one_time(struct restated *restated, struct given_option g
 static void note_one_time_directives(struct restated *restated, struct arena *arena)
 {
 	static const enum option_id ids[] = {OPT_HOLD, OPT_DEPENDENCY, OPT_BEGIN, OPT_DEADLINE};
+	struct script script = script_of_text(restated->script, arena);
 
 	for (size_t i = 0; i < COUNT_OF(ids); i++) {
-		struct script script = script_of_text(restated->script, arena);
-
 		if (script_find(&script, 0, OPTION(ids[i]))) {
 			words_printf(&restated->notes, arena,
 				     "The --%s in its script applies again.", OPTION(ids[i])->name);
@@ -188,7 +187,7 @@ static void note_inputs(struct restated *restated, struct arena *arena)
 static void doubt_exports(struct restated *restated, struct arena *arena)
 {
 	struct script script = script_of_text(restated->script, arena);
-	const struct directive *export = script_find(&script, 0, sbatch_option_by_name("export"));
+	const struct directive *export = script_find(&script, 0, OPTION(OPT_EXPORT));
 	struct words names = sbatch_exported_names(export ? export->value : NULL, arena);
 
 	if (names.count) {
@@ -335,21 +334,10 @@ const char *slurm_log_pattern(const struct job *job, const struct job_origin *or
 	return part_text(script_parts(&script), id);
 }
 
-static bool is_shell_script(const char *text, struct arena *arena)
-{
-	struct words interpreter = words_split(arena, arena_strcut(arena, text, "\n"), "/ ");
-
-	for (size_t i = 0; i < interpreter.count; i++) {
-		if (slurm_list_has("sh,bash,dash,ksh,zsh", interpreter.items[i])) {
-			return true;
-		}
-	}
-	return false;
-}
-
 const char *slurm_embed(const char *text, struct words arguments, const char *directory,
 			struct arena *arena)
 {
+	struct words interpreter = words_split(arena, arena_strcut(arena, text, "\n"), "/ ");
 	struct restated restated = {.script = text};
 	struct script script = script_of_text(text, arena);
 	const char *chdir = part_text(script_parts(&script), OPT_CHDIR);
@@ -359,7 +347,7 @@ const char *slurm_embed(const char *text, struct words arguments, const char *di
 		restated_set(&restated, (struct given_option){OPTION(OPT_CHDIR), chdir}, arena);
 		script = script_of_text(restated.script, arena);
 	}
-	if (restated.doubt || (arguments.count && !is_shell_script(text, arena))) {
+	if (restated.doubt || (arguments.count && !names_bourne_shell(interpreter))) {
 		return NULL;
 	}
 	if (!arguments.count || !script.command.number) {

@@ -170,9 +170,7 @@ struct words slurm_script_paths(const struct job *job, const struct job_origin *
 	struct words all = {0};
 
 	for (size_t i = 0; i < readings.count; i++) {
-		struct words paths = paths_of(&evidence, &readings.items[i]);
-
-		words_merge(&all, arena, paths);
+		words_merge(&all, arena, paths_of(&evidence, &readings.items[i]));
 	}
 	return all;
 }

@@ -60,11 +60,8 @@ static void check_log(const struct record_check *check, enum option_id id, const
 static int64_t min_cpus(const struct record_check *check)
 {
 	const struct request *request = &check->part->request;
-	int64_t tasks = request->tasks ? request->tasks
-				       : amount_multiply(max64(request->nodes, 1),
-							 max64(request->tasks_per_node, 1));
 
-	return amount_multiply(tasks, max64(request->cpus_per_task, 1));
+	return amount_multiply(request_processes(request), max64(request->cpus_per_task, 1));
 }
 
 /* A site rounds CPUs up, to cores or for memory, and would do so again. */
@@ -143,7 +140,7 @@ static void check_gpus(const struct record_check *check)
 	if (check->gpus <= 0 || check->nodes <= 0 || check->gpus == count ||
 	    asked.per > GPUS_PER_JOB || (gres && strchr(gres, ',')) ||
 	    check->part->request.whole_nodes ||
-	    script_find(check->script, 0, sbatch_option_by_name("tres-per-task"))) {
+	    script_find(check->script, 0, OPTION(OPT_TRES_PER_TASK))) {
 		return;
 	}
 	if (asked.count && check->part->holds[FIELD_GPUS]->option != OPTION(OPT_GRES)) {

@@ -331,7 +331,7 @@ static void add_reading(struct reader_state *in, size_t depth, const char *path,
 		.options = arena_copy(in->arena, in->options, (depth + 1) * sizeof *in->options),
 		.option_count = depth,
 		.path = path,
-		.arguments = {in->words.items + after, in->words.count - after},
+		.arguments = words_from(in->words, after),
 	};
 
 	for (size_t i = 0; i < depth; i++) {

@@ -118,7 +118,7 @@ struct words sbatch_relevant_variables(const char *script, char *const *environm
 				       struct arena *arena)
 {
 	struct script read = script_of_text(script, arena);
-	const struct directive *directive = script_find(&read, 0, sbatch_option_by_name("export"));
+	const struct directive *directive = script_find(&read, 0, OPTION(OPT_EXPORT));
 	const char *export = directive ? directive->value : NULL;
 	struct words entries = {0};
 

@@ -2,9 +2,7 @@
 #ifndef BERTH_ADAPTER_SLURM_SBATCH_LAUNCH_H
 #define BERTH_ADAPTER_SLURM_SBATCH_LAUNCH_H
 
-#include "adapter/launch.h"
-#include "model/request.h"
-#include "model/snapshot.h"
+#include "adapter/rules.h"
 
 struct launch slurm_launch(const struct facts *facts, const struct request *request,
 			   struct arena *arena);

@@ -36,8 +36,8 @@ static void report_repeat(const struct script *script, const struct directive *e
 			script, RULE_REPEATED_OPTION, later,
 			"From Slurm 25.05 only the last --%s counts, so %s on line %zu is lost.",
 			option->name, old, earlier->line.number);
-		finding->severity =
-			SEVERITY_NOTE; /* the job is the same, and many guides write it so */
+		/* The job is the same, and many guides write it so. */
+		finding->severity = SEVERITY_NOTE;
 		script_propose(script, finding, later,
 			       arena_printf(arena, "%s,%s", earlier->value, later->value));
 		edits_merge(&finding->edits, arena, script_change(script, earlier, NULL, NULL));
@@ -139,11 +139,11 @@ static const char *expand(const struct script *script, const struct directive *d
 			continue;
 		}
 		bool braced = *++at == '{';
-		size_t length = 0;
 
-		for (at += braced; isalnum((unsigned char)at[length]) || at[length] == '_';) {
-			length++;
-		}
+		at += braced;
+
+		size_t length = strspn(at, ASCII_ALNUM "_");
+
 		piece = braced && at[length] != '}'
 				? NULL
 				: expansion(script, directive,
