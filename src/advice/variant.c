@@ -27,10 +27,17 @@ struct variation variation_start(const struct checker *checker, const char *scri
 	return variation;
 }
 
+/* A smaller job would be rid of it. */
+static bool is_doubt_of_size(const struct finding *finding)
+{
+	return finding_is(finding, RULE_UNREADABLE) && finding->overage.resource;
+}
+
 bool variant_fault(const struct variation *variation, const struct finding *finding)
 {
 	return finding->part == variation->part &&
 	       (finding->severity == SEVERITY_ERROR || finding_is(finding, RULE_BUDGET_RUNS_OUT) ||
+		is_doubt_of_size(finding) ||
 		(variation->within_budget && finding_is(finding, RULE_BUDGET_RESERVED)));
 }
 
@@ -39,7 +46,7 @@ static bool adds_doubt(const struct variation *variation, const struct check_res
 {
 	for (size_t i = 0; check_result_in_doubt(result) && i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
-		bool is_added = finding_is(finding, RULE_UNREADABLE);
+		bool is_added = finding_is(finding, RULE_UNREADABLE) && !is_doubt_of_size(finding);
 
 		for (size_t k = 0; finding->line && k < variation->origin.result.finding_count;
 		     k++) {

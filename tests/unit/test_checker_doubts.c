@@ -458,6 +458,38 @@ static void a_dry_run_may_miss_the_cpu_limit_of_a_later_partition(void **state)
 			 VERDICT_UNKNOWN);
 }
 
+/* QOS normal may have 100 CPU-hours running, of which 60 are in use by so many JOBS. */
+static struct checker with_running_minutes(int jobs)
+{
+	return recorded_with("zaratan",
+			     text("sed -i '/^normal|/s/|/|cpu=6000/9' limits.txt && "
+				  "sed -i '/^QOS=normal/{s/GrpJobs=N(0)/GrpJobs=N(%d)/; "
+				  "s/RunMins=cpu=N(0)/RunMins=cpu=6000(3600)/}' usage.txt",
+				  jobs));
+}
+
+static void minutes_in_use_with_no_running_job_may_never_come_free(void **state)
+{
+	struct checker busy = with_running_minutes(1), leaked = with_running_minutes(0);
+	const char *wide = script_with("-c 10 -t 5:00:00"),
+		   *over = script_with("-c 10 -t 20:00:00");
+
+	assert_int_equal(result_of(&busy, wide).verdict, VERDICT_RUNS);
+	assert_int_equal(result_of(&leaked, wide).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(result_of(&leaked, script_with("-c 10 -t 4:00:00")).verdict, VERDICT_RUNS);
+
+	struct fix_list fixes = advice_fixes(&leaked, over, strlen(over));
+	size_t fitted = 0;
+
+	for (size_t i = 0; i < fixes.count; i++) {
+		const struct review *review = &fixes.items[i].review;
+
+		assert_int_equal(review->result.verdict, VERDICT_RUNS);
+		fitted += review->request.cpus_per_task * review->request.wall_s == 40 * HOUR_S;
+	}
+	assert_true(fitted > 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -499,6 +531,7 @@ int main(void)
 		cmocka_unit_test(uneven_tasks_with_a_total_of_gpus_have_no_firm_price),
 		cmocka_unit_test(a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory),
 		cmocka_unit_test(a_dry_run_may_miss_the_cpu_limit_of_a_later_partition),
+		cmocka_unit_test(minutes_in_use_with_no_running_job_may_never_come_free),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -296,6 +296,23 @@ static struct allocation to_be_tested(struct job_test *test)
 	return test->given;
 }
 
+static void doubt_leaked(struct job_test *test, const struct effective_limit *limit,
+			 struct limit_result outcome)
+{
+	const struct tres_limit *tres = &limit->limit;
+	struct finding *finding = report_add(
+		&test->report, RULE_UNREADABLE, FIELD_TIME,
+		"Slurm counts time against the limit of %s for jobs that no longer run, and what "
+		"is "
+		"left is too little for this one. It may wait until the site corrects that.",
+		tres->source);
+
+	finding->fix = "Ask for less time, or ask the site's support.";
+	finding->overage = (struct overage){tres->resource, tres->scope, outcome.asked,
+					    max64(outcome.allowed - limit->used, 0), tres->source};
+	report_raise(&test->report, VERDICT_UNKNOWN);
+}
+
 struct stage_result slurm_check_post_select(struct job_test *test)
 {
 	struct stage_result result = {0};
@@ -314,7 +331,11 @@ struct stage_result slurm_check_post_select(struct job_test *test)
 		     outcome.kind == LIMIT_BUDGET_RESERVED)) {
 			outcome = test_spending(test, limit, &given);
 		}
-		effective_limit_report(&test->report, limit, outcome);
+		if (outcome.kind == LIMIT_MUST_WAIT && limit->is_leaked) {
+			doubt_leaked(test, limit, outcome);
+		} else {
+			effective_limit_report(&test->report, limit, outcome);
+		}
 		result = stage_worse(result, result_of(limit, outcome));
 		test->usage_hidden = test->usage_hidden || outcome.kind == LIMIT_USAGE_HIDDEN;
 	}

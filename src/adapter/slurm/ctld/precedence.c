@@ -34,6 +34,20 @@ static bool counts_jobs(const struct tres_limit *tres)
 	       text_equal(tres->resource, RESOURCE_QUEUED);
 }
 
+/* The minutes of a job that has ended can stay in a QOS's count (seen on 26.05). */
+static bool is_leaked(const struct effective_limit *limit, const struct assoc_usage *usage)
+{
+	static const enum scope jobs_scope[SCOPE_COUNT] = {
+		[SCOPE_USER_RUN_MINUTES] = SCOPE_USER,
+		[SCOPE_ACCOUNT_RUN_MINUTES] = SCOPE_ACCOUNT,
+		[SCOPE_GROUP_RUN_MINUTES] = SCOPE_GROUP,
+	};
+	enum scope scope = jobs_scope[limit->limit.scope];
+
+	return scope_is_shared(scope) && limit->used > 0 &&
+	       assoc_usage_used(usage, scope, RESOURCE_RUNNING) == 0;
+}
+
 static struct effective_limit *add(struct limit_search *all, struct tres_limit tres,
 				   const struct assoc_usage *usage, enum scope counted)
 {
@@ -98,10 +112,11 @@ static void add_qos(struct limit_search *all, const struct qos *qos)
 			continue;
 		}
 		bool tested = !shadowed(all, tres);
-		struct effective_limit *limit =
-			add(all, absolute, per_account ? by_account : own, tres->scope);
+		const struct assoc_usage *usage = per_account ? by_account : own;
+		struct effective_limit *limit = add(all, absolute, usage, tres->scope);
 
 		limit->at_submission = tested;
+		limit->is_leaked = is_leaked(limit, usage);
 		limit->qos = qos;
 	}
 	all->from_qos = all->found.count;
