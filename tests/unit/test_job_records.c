@@ -234,6 +234,22 @@ static void reasons_tell_whether_waiting_helps(void **state)
 	}
 }
 
+static void a_failed_dependency_does_not_hide_a_hold(void **state)
+{
+	static const char *const reasons[] = {"Dependency", "JobHeldUser", "JobHeldAdmin"};
+
+	for (size_t i = 0; i < COUNT_OF(reasons); i++) {
+		struct job job = {.state = JOB_PENDING,
+				  .reason = reasons[i],
+				  .dependency = "afterok:1(failed)"};
+
+		slurm_read_reason(&job, &(struct map){0}, &test_arena);
+		assert_int_equal(job.stuck, i == 0);
+		assert_int_equal(job_awaits_release(&job), i > 0);
+		assert_int_equal(slurm_hold_cause(&job).needs_staff, i == 2);
+	}
+}
+
 static struct action_result finished(int status, const char *error_text)
 {
 	struct command_end end = {
@@ -355,6 +371,7 @@ int main(void)
 		cmocka_unit_test(bars_and_line_ends_split_no_record),
 		cmocka_unit_test(a_logs_path_is_worked_out_for_each_task),
 		cmocka_unit_test(reasons_tell_whether_waiting_helps),
+		cmocka_unit_test(a_failed_dependency_does_not_hide_a_hold),
 		cmocka_unit_test(a_complaint_about_one_job_leaves_the_others_done),
 		cmocka_unit_test(a_log_reads_as_a_terminal_would_leave_it),
 		cmocka_unit_test(no_bytes_leave_an_escape_in_a_line),
