@@ -55,7 +55,7 @@ static struct ran sbatch(const char *lab, const char *option, const char *script
 	struct ran ran = lab_run(lab, "alice", text("sbatch %s job.sh", option));
 
 	if (strstr(ran.err, "Unable to contact") || strstr(ran.err, "timed out")) {
-		test_fail("%s", ran.err);
+		test_fail("%s: sbatch %s\n%s%s", lab, option, script, ran.err);
 	}
 	return ran;
 }
