@@ -226,9 +226,11 @@ struct made_up_job made_up_job(const struct made_up_site *site, uint64_t *seed)
 	} else {
 		maybe(&writer, 7, "--array=", "1-2 0-3 1-6%2 1,3,5 0-8:2 48-52");
 	}
-	/* A fault of the text. */
+	/* A fault of the text. With blocks, the oracle's dry run of no nodes crashes 24.11. */
 	maybe(&writer, 3, "",
-	      "--tiem=5 --time=2h --nodes=0 -mem=1G \u2013\u2013requeue --mail-type=EDN stray");
+	      text("--tiem=5 --time=2h --nodes=%s -mem=1G \u2013\u2013requeue --mail-type=EDN "
+		   "stray",
+		   site->has_blocks && site->release < 2605 ? "x" : "0"));
 	buf_add(&writer.out, "\ntrue\n");
 	return (struct made_up_job){buf_finish(&writer.out, &test_arena), !writer.varies};
 }

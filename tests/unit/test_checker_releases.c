@@ -211,6 +211,25 @@ static void a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks(void **state)
 	assert_non_null(check_result_find(&job, RULE_CPUS_FOR_MEMORY));
 }
 
+/* On 24.11.5, sbatch --test-only with each of these ended slurmctld. */
+static void a_job_of_no_nodes_gets_no_dry_run_under_blocks(void **state)
+{
+	static const char *const jobs[] = {"--nodes=0", "--nodes=0-2", "-n 3\n-N 0",
+					   "-c 1\nhetjob\n-N 0"};
+	struct checker checker =
+		quirks_on("24.11", "sed -i '/^TopologyPlugin/s/none/block/; "
+				   "/^JobSubmitPlugins/s/(null)/lua/' settings.txt");
+
+	for (size_t i = 0; i < COUNT_OF(jobs); i++) {
+		struct check_result result = result_of(&checker, script_with(jobs[i]));
+
+		assert_int_equal(result.verdict, VERDICT_REFUSED);
+		assert_false(result.needs_dry_run);
+		assert_lacks(best_fix(&checker, script_with(jobs[i])).script, "0");
+	}
+	assert_true(result_of(&checker, script_with("--nodes=1")).needs_dry_run);
+}
+
 static void a_segment_larger_than_the_job_is_refused_before_26_05(void **state)
 {
 	static const char blocks[] = "sed -i '/^TopologyPlugin/s/none/block/' settings.txt";
@@ -234,6 +253,7 @@ int main(void)
 		cmocka_unit_test(parts_that_fit_a_limit_only_on_small_nodes_are_unknown),
 		cmocka_unit_test(a_list_of_qos_that_would_set_the_time_is_unknown),
 		cmocka_unit_test(a_node_gives_the_cpus_of_its_gpus_beyond_whole_tasks),
+		cmocka_unit_test(a_job_of_no_nodes_gets_no_dry_run_under_blocks),
 		cmocka_unit_test(a_segment_larger_than_the_job_is_refused_before_26_05),
 	};
 

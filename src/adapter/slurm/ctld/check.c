@@ -85,6 +85,26 @@ static struct words find_queues(struct sbatch_job *job)
 	return queues;
 }
 
+bool slurm_would_crash(const struct facts *facts, const struct part *part)
+{
+	const char *nodes = part_text(part, OPT_NODES);
+
+	return nodes && amount_scan(&nodes) == 0 && slurm_has_blocks(facts) &&
+	       slurm_does(facts, ZERO_NODES_CRASH_BLOCKS);
+}
+
+static void refuse_zero_nodes(const struct script *script, const struct part *part)
+{
+	struct finding *finding = report_add(script->report, RULE_BAD_VALUE, FIELD_NODES,
+					     "A job needs at least one node. Asking for none can "
+					     "crash this Slurm's controller.");
+
+	finding->line = part->given[OPT_NODES]->line.number;
+	script_propose(script, finding, part->given[OPT_NODES], NULL);
+	report_raise(script->report, VERDICT_REFUSED);
+	script->report->price_unknown = true;
+}
+
 static void check_part(const struct script *script, const struct part *part, struct hetjob *hetjob)
 {
 	struct report *report = script->report;
@@ -92,6 +112,10 @@ static void check_part(const struct script *script, const struct part *part, str
 
 	report->request = &part->request;
 	report->part = part->index;
+	if (slurm_would_crash(script->input->facts, part)) {
+		refuse_zero_nodes(script, part);
+		return;
+	}
 
 	/* The tests of a heterogeneous job's earlier components keep pointers to it. */
 	struct sbatch_job *job = arena_alloc(script->arena, sizeof *job);

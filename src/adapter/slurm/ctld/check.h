@@ -8,5 +8,7 @@
 
 /* The member of the table of rules. The request is the script's own, whatever is imposed. */
 struct request slurm_check(const struct check_input *input, struct report *report);
+/* Whether PART must not reach the controller, not even in a dry run. */
+bool slurm_would_crash(const struct facts *facts, const struct part *part);
 
 #endif

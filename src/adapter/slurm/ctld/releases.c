@@ -102,6 +102,9 @@ static const struct {
 	 * With blocks, even a --segment that is larger than the job is refused (eval_nodes_block).
 	 */
 	[SEGMENTS_MUST_DIVIDE_NODES] = {.until = 2605},
+	/* With blocks, --nodes=0 crashes slurmctld, in a dry run too (seen on 24.11, not on 26.05).
+	 */
+	[ZERO_NODES_CRASH_BLOCKS] = {.until = 2605},
 	/* A dry run puts --ntasks on as many nodes as it can; the job gets few (job_start_data). */
 	[DRY_RUN_SPREADS_TASKS] = {.since = 2605},
 	/* It holds every partition of a list to the CPU limits of the first (job_start_data). */

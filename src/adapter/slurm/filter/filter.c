@@ -113,6 +113,23 @@ static bool is_no_script(const struct check_result *result)
 	return false;
 }
 
+static bool is_safe_to_try(const struct check_input *input, struct arena *arena)
+{
+	if (!slurm_has_blocks(input->facts)) {
+		return true;
+	}
+	struct report unread = report_new(arena);
+	struct script script = script_read(input, &unread);
+	const struct part *parts = script_parts(&script);
+
+	for (size_t i = 0; i < script.part_count; i++) {
+		if (slurm_would_crash(input->facts, &parts[i])) {
+			return false;
+		}
+	}
+	return true;
+}
+
 struct request slurm_check_filtered(const struct check_input *input, struct report *report)
 {
 	const struct facts *facts = input->facts;
@@ -146,7 +163,7 @@ struct request slurm_check_filtered(const struct check_input *input, struct repo
 	}
 	result->confirmed = dry_run != NULL;
 	result->needs_dry_run = result->needs_dry_run && !dry_run && !facts_published(facts) &&
-				!is_no_script(result);
+				!is_no_script(result) && is_safe_to_try(input, report->arena);
 	if (result->verdict != VERDICT_RUNS) {
 		result->start = START_UNKNOWN;
 	}
