@@ -54,7 +54,7 @@ struct app {
 	struct buf notice;
 	enum tone notice_tone;
 	int64_t notice_until_ms;
-	struct error last_words; /* printed once the screen is gone */
+	struct error exit_message; /* printed once the screen is gone */
 
 	/* Where a click does what, as last drawn. */
 	struct rect tab_spots[TAB_COUNT], hint_spots[MAX_HINTS];

@@ -54,7 +54,7 @@ static bool open_cluster(struct app *app, struct cluster_options options, struct
 static void switch_to_demo(struct app *app)
 {
 	app->origin = (struct cluster_options){.demo = true};
-	app->quit = !open_cluster(app, app->origin, &app->last_words);
+	app->quit = !open_cluster(app, app->origin, &app->exit_message);
 	app_notify(
 		app, TONE_WARNING,
 		"There is no scheduler here, so this is a demo. Nothing in it is sent anywhere.");
@@ -363,7 +363,7 @@ static bool open_terminal(struct app *app)
 	if (is_opening(app)) {
 		cluster_poll(app->cluster, WANT(SOURCE_MY_JOBS));
 	}
-	if (!terminal_open(&app->last_words)) {
+	if (!terminal_open(&app->exit_message)) {
 		return false;
 	}
 	draw_use_theme(&app->theme);
@@ -376,9 +376,9 @@ int dashboard_run(const struct dashboard_options *options, struct error *err)
 	int code = EXIT_USAGE;
 
 	signals_catch();
-	if (load_keys_and_theme(&app, options, &app.last_words) &&
-	    open_cluster(&app, options->cluster, &app.last_words) &&
-	    (!options->script || compose_open_script(&app, options->script, &app.last_words)) &&
+	if (load_keys_and_theme(&app, options, &app.exit_message) &&
+	    open_cluster(&app, options->cluster, &app.exit_message) &&
+	    (!options->script || compose_open_script(&app, options->script, &app.exit_message)) &&
 	    open_terminal(&app)) {
 		if (options->draft) {
 			compose_open_draft(&app, options->draft);
@@ -393,6 +393,6 @@ int dashboard_run(const struct dashboard_options *options, struct error *err)
 	signals_release();
 	arena_fini(&app.frame);
 	buf_fini(&app.notice);
-	*err = app.last_words;
+	*err = app.exit_message;
 	return code;
 }

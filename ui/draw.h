@@ -98,8 +98,7 @@ int draw_width(const char *raw);
  * which may be NULL, and of the border too if it is a colour.
  */
 struct rect draw_panel(struct rect rect, enum tone tone, const char *title);
-/* A remark at the right of a panel's top border, if there is room beside TITLE; or of its bottom.
- */
+/* A remark at the right of a panel's top border, if it fits beside TITLE; or of its bottom. */
 void draw_top_note(struct rect panel, const char *title, const char *format, ...) PRINTF_LIKE(3, 4);
 void draw_bottom_note(struct rect panel, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Wraps TEXT at the top of *RECT, which shrinks. */

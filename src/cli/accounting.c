@@ -97,8 +97,10 @@ void print_members_and_jobs(const struct budget *budget, const struct ledger *le
 		putchar('\n');
 		print_table(&members);
 	}
+	if (jobs.row_count > max_jobs) {
+		jobs.row_count = max_jobs;
+	}
 	if (jobs.row_count) {
-		jobs.row_count = jobs.row_count < max_jobs ? jobs.row_count : max_jobs;
 		putchar('\n');
 		output_line(stdout, TONE_MUTED,
 			    "%s most expensive jobs %s:", ledger->only_mine ? "Your" : "The",

@@ -17,6 +17,8 @@ static void await(struct invocation *call, struct connect *connect, const char *
 	int64_t started_ms = clock_steady_ms(), pause_ms = FIRST_POLL_MS;
 	int64_t poll_ms = started_ms + pause_ms;
 	enum connect_state told = CONNECT_READING;
+	const char *hint = arena_printf(
+		&call->arena, " Ctrl-C stops waiting, not the job; '%s' comes back here.", again);
 
 	signals_catch();
 	while (!signals_quit() && !connect_advance(connect, call->cluster)) {
@@ -27,13 +29,8 @@ static void await(struct invocation *call, struct connect *connect, const char *
 			break;
 		}
 		if (attended && connect->state != told) {
-			const char *hint = told ? ""
-						: arena_printf(&call->arena,
-							       " Ctrl-C stops waiting, not the "
-							       "job; '%s' comes back here.",
-							       again);
-
-			output_wrapf(stderr, TONE_MUTED, 0, "%s%s", connect->news.text, hint);
+			output_wrapf(stderr, TONE_MUTED, 0, "%s%s", connect->news.text,
+				     told ? "" : hint);
 			told = connect->state;
 		}
 		if (now_ms >= poll_ms) {

@@ -182,10 +182,10 @@ static enum exit_code write_job(struct invocation *call, struct draft *draft)
 	fetch_for_check(call, false);
 
 	struct checker checker = cluster_checker(call->cluster, &call->arena);
+	bool has_started = option_value(call, "edit") ? start_from_script(call, &checker, draft)
+						      : start_from_template(call, &checker, draft);
 
-	if (!(option_value(call, "edit") ? start_from_script : start_from_template)(call, &checker,
-										    draft) ||
-	    !new_fill_fields(call, checker.adapter, draft)) {
+	if (!has_started || !new_fill_fields(call, checker.adapter, draft)) {
 		return EXIT_USAGE;
 	}
 	if (draft_owns_memory(draft)) { /* the options may have chosen smaller nodes */

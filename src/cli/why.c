@@ -1,6 +1,4 @@
 #include "jobs/why.h"
-#include "submit/confirm.h"
-
 #include "base/text.h"
 #include "cli/failure.h"
 #include "cli/job_command.h"
@@ -11,6 +9,7 @@
 #include "run/signals.h"
 #include "session/multi_cluster.h"
 #include "session/polling_floor.h"
+#include "submit/confirm.h"
 
 #include <string.h>
 

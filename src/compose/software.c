@@ -51,7 +51,9 @@ struct words software_conda_names(const char *list, struct arena *arena)
 	for (size_t i = 0; i < names.count; i++) {
 		const char *named = strstr(names.items[i], "/envs/");
 
-		names.items[i] = named ? named + strlen("/envs/") : names.items[i];
+		if (named) {
+			names.items[i] = named + strlen("/envs/");
+		}
 	}
 	return names;
 }

@@ -59,7 +59,9 @@ static struct job_set recent_ends(const struct lately *lately, struct facts fact
 	struct map unlisted = {0};
 
 	facts.my_jobs = &seen;
-	facts.history = facts.history ? facts.history : &none;
+	if (!facts.history) {
+		facts.history = &none;
+	}
 
 	const struct job_list *ended = lookup_history(&facts, arena);
 

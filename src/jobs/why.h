@@ -19,8 +19,7 @@ struct job_fix {
 	bool is_sooner;	     /* the job can start as it is; the summary then has both prices */
 	struct start_forecast start; /* if so */
 	struct action action;
-	/* The job as a script, with the change and without; NULL unless a dry run must confirm it.
-	 */
+	/* The job as a script, after and before; NULL unless a dry run must confirm the fix. */
 	const char *fixed_script, *old_script;
 };
 

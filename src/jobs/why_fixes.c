@@ -97,7 +97,9 @@ struct job_fix *why_add_change(struct why *why, const struct cluster *cluster, c
 		change.features &&
 		rules_field_words(cluster_adapter(cluster)->rules, FIELD_FEATURES).is_expression;
 
-	change.features = edits_expression ? NULL : change.features;
+	if (edits_expression) {
+		change.features = NULL;
+	}
 
 	struct job_fix *fix = add_change(why, cluster, arena, summary, change);
 

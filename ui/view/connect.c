@@ -52,10 +52,8 @@ static void tick(struct app *app, void *state)
 static void draw_whole(struct app *app, struct rect *rect, const char *text, bool is_command)
 {
 	for (const char *at = text; *at && rect->h > 0 && rect->w > 1;) {
-		size_t length = text_prefix(at, rect->w);
-		bool goes_on = is_command && at[length];
-
-		length = goes_on ? text_prefix(at, rect->w - 1) : length;
+		bool goes_on = is_command && at[text_prefix(at, rect->w)];
+		size_t length = text_prefix(at, rect->w - goes_on);
 
 		struct pen pen = pen_at(take_top(rect, 1), 0);
 

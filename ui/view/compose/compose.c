@@ -331,7 +331,7 @@ static void fini(struct app *app, void *state)
 			.outcome = ACTION_UNKNOWN,
 			.message = "berth was closed before the scheduler answered"};
 
-		error_format(&app->last_words, "%s", submission_describe(&unknown, &app->frame));
+		error_format(&app->exit_message, "%s", submission_describe(&unknown, &app->frame));
 		submission_free(self->submission);
 	}
 	task_fini(&self->file_task);

@@ -96,7 +96,9 @@ static void submit(struct app *app, struct composer *self, bool force)
 	struct outgoing job = composition_outgoing(&self->made, &self->draft);
 
 	job.form = draft_to_yaml(&self->draft, &app->frame);
-	job.command = is_interactive(app, self) ? job.command : (struct words){0};
+	if (!is_interactive(app, self)) {
+		job.command = (struct words){0};
+	}
 	job.gate.forced = force;
 	stored_keep_draft(app, self);
 	self->submission = submission_send(app->cluster, &job);

@@ -115,8 +115,8 @@ void stored_fini(struct app *app, struct composer *self)
 
 	stored_update_draft(self);
 	if (!kept_drafts_fini(&self->kept, &err)) {
-		error_format(&app->last_words, "%s%s%s", app->last_words.text,
-			     app->last_words.text[0] ? "; " : "", err.text);
+		error_format(&app->exit_message, "%s%s%s", app->exit_message.text,
+			     app->exit_message.text[0] ? "; " : "", err.text);
 	}
 	task_fini(&self->templates_task);
 	templates_fini(&self->templates);

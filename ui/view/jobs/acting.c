@@ -308,15 +308,16 @@ void acting_fini(struct app *app, struct acting *self)
 	acting_tick(app, self);
 	if (self->unconfirmed) {
 		error_format(
-			&app->last_words,
+			&app->exit_message,
 			"berth was closed before the dry run answered, so the fix was not sent");
 	} else if (self->stage == ACTING_SENDING && self->bulk.reading) {
-		error_format(&app->last_words,
+		error_format(&app->exit_message,
 			     "berth was closed before it had read the queue, so the "
 			     "last action was not sent");
 	} else if (self->stage == ACTING_SENDING) {
-		error_format(&app->last_words, "berth was closed before the scheduler answered, so "
-					       "the outcome of the last action is unknown");
+		error_format(&app->exit_message,
+			     "berth was closed before the scheduler answered, so "
+			     "the outcome of the last action is unknown");
 	}
 	clear(self);
 }

@@ -350,7 +350,7 @@ static void fini(struct app *app, void *state)
 	browser_fini(&self->browser);
 	watch_fini(&self->watch);
 	if (self->repoint.old_id) {
-		error_format(&app->last_words,
+		error_format(&app->exit_message,
 			     "berth was closed before the jobs that depend on %s were changed; "
 			     "'berth why' shows them",
 			     self->repoint.old_id);
