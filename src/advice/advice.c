@@ -92,7 +92,6 @@ static struct review review_once(const struct checker *checker, const char *text
 	bool quickly = depth == REVIEW_QUICKLY;
 	struct check_input input = input_of(checker, text, length);
 	struct report report = report_new(checker->arena);
-
 	size_t pending = path_probe_pending_asks();
 
 	path_probe_take_overdue(checker->arena);
@@ -177,16 +176,6 @@ struct check_result review_request(const struct checker *checker, const struct r
 	report_add(&report, RULE_BAD_VALUE, fault, "%s.", err.text);
 	report_raise(&report, VERDICT_REFUSED);
 	return report.result;
-}
-
-const struct finding *check_result_find(const struct check_result *result, enum rule rule)
-{
-	for (size_t i = 0; i < result->finding_count; i++) {
-		if (finding_is(&result->findings[i], rule)) {
-			return &result->findings[i];
-		}
-	}
-	return NULL;
 }
 
 bool check_result_in_doubt(const struct check_result *result)

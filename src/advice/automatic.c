@@ -94,12 +94,8 @@ static bool keeps_request(const struct review *asked, const struct review *fixed
 static bool gains_warning(const struct check_result *old, const struct check_result *new)
 {
 	for (size_t i = 0; i < new->finding_count; i++) {
-		bool is_new = new->findings[i].severity == SEVERITY_WARNING;
-
-		for (size_t k = 0; is_new && k < old->finding_count; k++) {
-			is_new = !text_equal(old->findings[k].rule, new->findings[i].rule);
-		}
-		if (is_new) {
+		if (new->findings[i].severity == SEVERITY_WARNING &&
+		    !FIND_BY(old->findings, old->finding_count, rule, new->findings[i].rule)) {
 			return true;
 		}
 	}
@@ -139,7 +135,7 @@ static bool is_moved(const struct review *asked, const struct review *fixed)
 /* Whether a queue or QOS named NEW is for trials or spare cycles, and is not the OLD one. */
 static bool turns_special(const char *old, const char *new)
 {
-	return new && !text_equal(old, new) && queue_is_special(&(struct queue){.name = new});
+	return new && !text_equal(old, new) && name_is_special(new);
 }
 
 /* At a site that charges, a free queue has low priority or is preemptible. */

@@ -15,11 +15,7 @@ struct name_collector {
 
 static void add_name(struct name_collector *collector, const char *name)
 {
-	struct map_entry *entry =
-		name ? map_enter(&collector->seen, &collector->scratch, name) : NULL;
-
-	if (entry && !entry->value) {
-		entry->value = collector;
+	if (name && map_add(&collector->seen, &collector->scratch, name)) {
 		words_add(&collector->names, collector->checker->arena, name);
 	}
 }
@@ -109,9 +105,8 @@ struct words advice_choices(const struct checker *checker, const struct request 
 			access = rules->queue_access(&checker->facts, queue, &arena);
 		}
 		if (access.access != ACCESS_CLOSED) {
-			map_enter(&collector.open_queues, &collector.scratch,
-				  text_or(queue->name, ""))
-				->value = &collector;
+			map_add(&collector.open_queues, &collector.scratch,
+				text_or(queue->name, ""));
 			add_name(&collector, field == FIELD_QUEUE ? queue->name : NULL);
 		}
 		if (of_account_qos) {

@@ -109,9 +109,8 @@ static struct rated_account_qos rate_account_qos(const struct finder *finder,
 {
 	const struct request *request = finder->search->request;
 	const struct policy *policy = finder->checker->facts.policy;
-	const struct qos *qos = policy && route->qos ? policy_qos(policy, route->qos) : NULL;
-	struct limit wall_s =
-		qos ? tres_limits_get(qos->limits, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT;
+	const struct qos *qos = policy_qos(policy, route->qos);
+	struct limit wall_s = qos_max_wall_s(qos);
 
 	return (struct rated_account_qos){
 		.route = route,
@@ -121,7 +120,7 @@ static struct rated_account_qos rate_account_qos(const struct finder *finder,
 		/* A queue's own QOS may override it. */
 		.is_too_short = !queue->qos && limit_exceeded(wall_s, request->wall_s),
 		.usage_factor = qos && qos->usage_factor >= 0 ? qos->usage_factor : 1,
-		.wall_s = wall_s.kind == LIMIT_SET ? wall_s.value : INT64_MAX,
+		.wall_s = limit_or(wall_s, INT64_MAX),
 	};
 }
 

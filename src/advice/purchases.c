@@ -115,7 +115,6 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 		const struct check_result *result = &options.items[i].result;
 		const char *what =
 			gpus ? text_or(options.items[i].request.gpus.type, "GPU") : "core";
-		size_t at = 0;
 
 		if (result->verdict != VERDICT_RUNS || result->preemptible ||
 		    cost_max_msu(&result->cost, budget->currency) <= 0 ||
@@ -123,15 +122,14 @@ static void add_purchases(struct forecast *forecast, const struct checker *check
 		    !times_paid(budget, &result->cost)) {
 			continue;
 		}
-		while (at < forecast->purchase_count &&
-		       !text_equal(forecast->purchases[at].what, what)) {
-			at++;
+		struct purchase *purchase =
+			FIND_BY(forecast->purchases, forecast->purchase_count, what, what);
+
+		if (!purchase) {
+			purchase = ARENA_PUSH(checker->arena, forecast->purchases,
+					      forecast->purchase_count);
+			*purchase = (struct purchase){what, 0, INT64_MAX};
 		}
-		if (at == forecast->purchase_count) {
-			*ARENA_PUSH(checker->arena, forecast->purchases, forecast->purchase_count) =
-				(struct purchase){what, 0, INT64_MAX};
-		}
-		struct purchase *purchase = &forecast->purchases[at];
 
 		purchase->hours = max64(purchase->hours, times_paid(budget, &result->cost));
 		purchase->hour_msu =

@@ -47,7 +47,7 @@ int ranked_option_compare(const void *left, const void *right)
 static bool qos_is_placeholder(const struct checker *checker, const char *name)
 {
 	const struct facts *facts = &checker->facts;
-	const struct qos *qos = facts->policy && name ? policy_qos(facts->policy, name) : NULL;
+	const struct qos *qos = policy_qos(facts->policy, name);
 
 	return qos && facts->settings && facts->settings->submit_filter &&
 	       (limit_exceeded(tres_limits_get(qos->limits, SCOPE_GROUP, RESOURCE_CPU), 1) ||
@@ -285,8 +285,7 @@ struct ranking ranking_start(const struct checker *checker, const struct request
 	asked->account = text_or(asked->account, NULL);
 	asked->qos = text_or(asked->qos, NULL);
 	asked->gpus.type = text_or(asked->gpus.type, NULL);
-	ranking.own_queue =
-		checker->facts.queues ? queue_find(checker->facts.queues, asked->queue) : NULL;
+	ranking.own_queue = queue_find(checker->facts.queues, asked->queue);
 	return ranking;
 }
 

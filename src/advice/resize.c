@@ -78,8 +78,7 @@ static int64_t scale(int64_t amount, const struct overage *overage, enum field f
 
 static void consider_time(struct resize_search *search, const struct overage *overage)
 {
-	struct limit settled = search->here.result.wall_s;
-	int64_t wall_s = settled.kind == LIMIT_SET ? settled.value : 365 * DAY_S;
+	int64_t wall_s = limit_or(search->here.result.wall_s, 365 * DAY_S);
 
 	if (text_equal(overage->resource, RESOURCE_WALL) && overage->asked == INT64_MAX) {
 		consider_amount(search, FIELD_TIME, max64(overage->allowed, MINUTE_S));

@@ -11,8 +11,6 @@ struct review review_quickly(const struct checker *checker, const char *text, si
 /* The result of checking a new script for REQUEST. One that cannot be written is refused. */
 struct check_result review_request(const struct checker *checker, const struct request *request,
 				   bool quickly);
-/* The first finding under RULE, or NULL. */
-const struct finding *check_result_find(const struct check_result *result, enum rule rule);
 
 /* Whether the verdict is unknown because something could not be read. */
 bool check_result_in_doubt(const struct check_result *result);

@@ -44,17 +44,14 @@ bool variant_fault(const struct variation *variation, const struct finding *find
 /* A doubt about one line of the script, as about a plugin's option, is no variant's fault. */
 static bool adds_doubt(const struct variation *variation, const struct check_result *result)
 {
+	const struct check_result *origin = &variation->origin.result;
+
 	for (size_t i = 0; check_result_in_doubt(result) && i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
 		bool is_added = finding_is(finding, RULE_UNREADABLE) && !is_doubt_of_size(finding);
 
-		for (size_t k = 0; finding->line && k < variation->origin.result.finding_count;
-		     k++) {
-			is_added = is_added &&
-				   !text_equal(variation->origin.result.findings[k].message,
-					       finding->message);
-		}
-		if (is_added) {
+		if (is_added && !(finding->line && FIND_BY(origin->findings, origin->finding_count,
+							   message, finding->message))) {
 			return true;
 		}
 	}

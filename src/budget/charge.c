@@ -102,7 +102,7 @@ const char *charge_so_far(const struct cluster *cluster, const struct job *job, 
 	const struct adapter *adapter = cluster_adapter(cluster);
 	struct facts facts = cluster_facts(cluster);
 	struct currencies currencies = charge_currencies(&facts, job);
-	int64_t wall_s = job->wall_s.kind == LIMIT_SET ? job->wall_s.value : UNKNOWN;
+	int64_t wall_s = limit_or(job->wall_s, UNKNOWN);
 	struct words parts = {0};
 
 	for (size_t i = 0; i < currencies.count; i++) {

@@ -158,8 +158,7 @@ static int64_t sort_key(const struct standing *standing, enum standing_order ord
 	const int64_t keys[STANDING_ORDER_COUNT] = {
 		[STANDING_BY_SPENT] = negated(budget->spent_msu),
 		[STANDING_BY_RESERVED] = negated(budget->reserved_msu),
-		[STANDING_BY_LEFT] =
-			budget->left_msu.kind == LIMIT_SET ? budget->left_msu.value : UNKNOWN,
+		[STANDING_BY_LEFT] = limit_or(budget->left_msu, UNKNOWN),
 		[STANDING_BY_USED] = used < 0 ? UNKNOWN : negated(amount_from_real(used * 1e9)),
 		[STANDING_BY_RUN_OUT] = budget_is_spent(budget) ? 0 : standing->runs_out_s,
 		[STANDING_BY_STORAGE] = negated(standing->storage.used),
@@ -259,8 +258,7 @@ static double storage_fraction(const struct standing *standing)
 {
 	const struct quota_usage *storage = &standing->storage;
 
-	return amount_fraction(storage->used,
-			       storage->soft.kind == LIMIT_SET ? storage->soft.value : UNKNOWN);
+	return amount_fraction(storage->used, limit_or(storage->soft, UNKNOWN));
 }
 
 const char *standing_warning(const struct standing *standing, double mark, struct arena *arena)

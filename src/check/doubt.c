@@ -1,15 +1,5 @@
 #include "check/doubt.h"
 
-bool check_result_has(const struct check_result *result, enum rule rule)
-{
-	for (size_t i = 0; i < result->finding_count; i++) {
-		if (finding_is(&result->findings[i], rule)) {
-			return true;
-		}
-	}
-	return false;
-}
-
 static bool is_sure(const struct finding *finding)
 {
 	for (enum rule rule = 0; rule < RULE_UNKNOWN_QUEUE; rule++) {

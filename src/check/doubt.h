@@ -10,6 +10,4 @@
  */
 void report_doubt(struct report *report, enum rule rule, const char *why);
 
-bool check_result_has(const struct check_result *result, enum rule rule);
-
 #endif

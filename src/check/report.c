@@ -96,6 +96,28 @@ bool finding_is(const struct finding *finding, enum rule rule)
 	return finding->rule == rules[rule].name;
 }
 
+const struct finding *check_result_find(const struct check_result *result, enum rule rule)
+{
+	for (size_t i = 0; i < result->finding_count; i++) {
+		if (finding_is(&result->findings[i], rule)) {
+			return &result->findings[i];
+		}
+	}
+	return NULL;
+}
+
+const struct finding *check_result_find_error(const struct check_result *result, enum rule rule)
+{
+	for (size_t i = 0; i < result->finding_count; i++) {
+		const struct finding *finding = &result->findings[i];
+
+		if (finding->severity == SEVERITY_ERROR && finding_is(finding, rule)) {
+			return finding;
+		}
+	}
+	return NULL;
+}
+
 struct report report_new(struct arena *arena)
 {
 	return (struct report){.arena = arena};
@@ -172,6 +194,13 @@ void report_adopt(struct report *report, const struct finding *finding)
 		}
 	}
 	add(report, *finding);
+}
+
+void report_adopt_all(struct report *report, const struct check_result *other)
+{
+	for (size_t i = 0; i < other->finding_count; i++) {
+		report_adopt(report, &other->findings[i]);
+	}
 }
 
 void report_unless_directory(struct report *report, const char *path)

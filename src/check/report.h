@@ -90,6 +90,9 @@ enum rule {
 
 const char *rule_name(enum rule rule);
 bool finding_is(const struct finding *finding, enum rule rule);
+/* The first finding, or the first error, under RULE; or NULL. */
+const struct finding *check_result_find(const struct check_result *result, enum rule rule);
+const struct finding *check_result_find_error(const struct check_result *result, enum rule rule);
 
 /* A directory that the job needs, and the finding to add if it is not there. */
 struct needed_directory {
@@ -121,6 +124,8 @@ struct finding *report_line(struct report *report, enum rule rule, size_t line, 
 bool report_is_full(const struct report *report);
 /* Adds FINDING, unless one that says the same is there. */
 void report_adopt(struct report *report, const struct finding *finding);
+/* The same with each finding of OTHER. */
+void report_adopt_all(struct report *report, const struct check_result *other);
 /* Takes back the last finding, to be added only if PATH is no directory. */
 void report_unless_directory(struct report *report, const char *path);
 /* Sets the sentence that says how to fix FINDING. */

@@ -37,7 +37,7 @@ void csv_su_limit(struct limit msu)
 	if (msu.kind == LIMIT_NONE) {
 		csv_text("unlimited");
 	} else {
-		csv_su(msu.kind == LIMIT_SET ? msu.value : UNKNOWN);
+		csv_su(limit_or(msu, UNKNOWN));
 	}
 }
 

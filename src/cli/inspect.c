@@ -48,7 +48,7 @@ static enum exit_code run_script(struct invocation *call)
 	signals_catch();
 	while (!script_search_advance(&search, call->cluster) && capture_wait_any()) {
 	}
-	capture_fini(&search.capture);
+	task_fini(&search.capture);
 	signals_release();
 	signals_die_if_asked();
 

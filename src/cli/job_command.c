@@ -155,7 +155,7 @@ void await_resubmit(struct invocation *call, struct resubmit *resubmit)
 	while (!signals_quit() && !resubmit_advance(resubmit, call->cluster)) {
 		children_wait(-1, POLL_MS);
 	}
-	capture_fini(&resubmit->search.capture);
+	task_fini(&resubmit->search.capture);
 	signals_release();
 	signals_die_if_asked();
 }

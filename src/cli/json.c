@@ -270,7 +270,7 @@ json_t *limit_json(struct limit limit, json_t *(*convert)(int64_t))
 	if (limit.kind == LIMIT_NONE) {
 		return json_string("unlimited");
 	}
-	return convert(limit.kind == LIMIT_SET ? limit.value : UNKNOWN);
+	return convert(limit_or(limit, UNKNOWN));
 }
 
 json_t *gpus_json(const struct node_group *pool)

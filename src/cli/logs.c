@@ -48,7 +48,7 @@ static bool ask(struct log_reader *reader, int64_t from, int64_t count)
 	log_ask(&reader->log, from, count);
 	while (!log_collect(&reader->log) && capture_wait_any()) {
 	}
-	capture_fini(&reader->log.capture);
+	task_fini(&reader->log.capture);
 	signals_release();
 	signals_die_if_asked();
 	return !reader->log.trouble.text[0];
@@ -232,7 +232,7 @@ static void locate(struct log_reader *reader, const struct job *job)
 		 option_value(reader->call, "stderr") != NULL);
 	while (!log_locate(&reader->log, job) && capture_wait_any()) {
 	}
-	capture_fini(&reader->log.search.capture);
+	task_fini(&reader->log.search.capture);
 	signals_release();
 	signals_die_if_asked();
 }

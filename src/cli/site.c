@@ -1,4 +1,3 @@
-#include "base/document.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/json.h"

@@ -94,16 +94,16 @@ static void print_why(struct invocation *call, const struct why *why, bool fixin
 static struct why explain(struct invocation *call, const struct job *job, bool with_priority)
 {
 	struct why why = why_explain(call->cluster, job, &call->arena);
-	struct capture capture = {0};
+	struct task capture = {0};
 
 	signals_catch();
 	if (with_priority && !cluster_source_status(call->cluster, SOURCE_MY_JOBS).error) {
 		why_ask_priority(&capture, call->cluster, job, &call->arena);
 	}
-	while (capture.child && !capture_has_ended(&capture) && capture_wait_any()) {
+	while (capture.child && !task_has_ended(&capture) && capture_wait_any()) {
 	}
 	why_add_priority(&why, &capture, call->cluster, &call->arena);
-	capture_fini(&capture);
+	task_fini(&capture);
 	signals_release();
 	signals_die_if_asked();
 	return why;

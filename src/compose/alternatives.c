@@ -128,7 +128,7 @@ struct alternative_list composition_alternatives(const struct checker *checker,
 		return lister.list;
 	}
 	/* The filter may route the job itself, past whatever keeps it from the defaults. */
-	if (settings && settings->submit_filter && checker->facts.queues &&
+	if (settings && settings->submit_filter &&
 	    queue_find(checker->facts.queues, made->asked.queue)) {
 		add(&lister, (struct alternative){.leaves_defaults = true});
 	}

@@ -162,9 +162,7 @@ void composition_add_remarks(const struct composition *composition, struct check
 			report_adopt(&report, &result->findings[i]);
 		}
 	}
-	for (size_t i = 0; i < remarks->finding_count; i++) {
-		report_adopt(&report, &remarks->findings[i]);
-	}
+	report_adopt_all(&report, remarks);
 	report_sort(&report);
 	result->findings = report.result.findings;
 	result->finding_count = report.result.finding_count;

@@ -1,7 +1,6 @@
 #include "compose/body.h"
 
 #include "advice/pick.h"
-#include "advice/review.h"
 #include "base/text.h"
 #include "check/published.h"
 

@@ -75,7 +75,7 @@ const char *field_hint(const struct checker *checker, const struct composition *
 	}
 	struct limit max = advice_max_near(checker, &composition->request, field, *last_max);
 
-	*last_max = max.kind == LIMIT_SET ? max.value : 0;
+	*last_max = limit_or(max, 0);
 	if (max.kind != LIMIT_SET || max.value <= 0) {
 		return max.kind == LIMIT_NONE ? "no limit" : "";
 	}

@@ -66,7 +66,7 @@ void connect_start(struct connect *connect, struct cluster *cluster, const char 
 
 void connect_fini(struct connect *connect)
 {
-	capture_fini(&connect->capture);
+	task_fini(&connect->capture);
 	log_close(&connect->log);
 	arena_fini(&connect->round);
 	arena_fini(&connect->arena);
@@ -303,7 +303,7 @@ static bool take_step(struct connect *connect, struct cluster *cluster, const st
 		return read_log(connect, cluster, job);
 	}
 	if (connect->step == STEP_PAUSE ? clock_steady_ms() < connect->next_ms
-					: !capture_has_ended(&connect->capture)) {
+					: !task_has_ended(&connect->capture)) {
 		return false;
 	}
 	if (connect->step == STEP_PAUSE) {
@@ -337,7 +337,7 @@ bool connect_advance(struct connect *connect, struct cluster *cluster)
 	while (job && connect->state < CONNECT_READY && take_step(connect, cluster, job)) {
 	}
 	if (!job || connect->state >= CONNECT_READY) { /* a requeued job starts over */
-		capture_fini(&connect->capture);
+		task_fini(&connect->capture);
 		log_close(&connect->log);
 		arena_fini(&connect->round);
 		connect->step = STEP_PAUSE;

@@ -40,7 +40,7 @@ struct connect {
 	enum connect_step step;
 	int64_t next_ms, running_since_ms; /* steady time */
 	struct arena round;		   /* of one look */
-	struct capture capture;
+	struct task capture;
 	struct log log;
 	struct server_address address;
 	struct ssh_login login;

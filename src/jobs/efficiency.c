@@ -132,9 +132,7 @@ struct job_use job_use_of(const struct cluster *cluster, struct job_set jobs)
 		use.memory =
 			larger(use.memory, amount_fraction(detail->peak_mem_bytes, job->mem_bytes));
 		use.time = larger(use.time,
-				  amount_fraction(job->elapsed_s, job->wall_s.kind == LIMIT_SET
-									  ? job->wall_s.value
-									  : UNKNOWN));
+				  amount_fraction(job->elapsed_s, limit_or(job->wall_s, UNKNOWN)));
 		use.peak_mem_bytes = max64(use.peak_mem_bytes, detail->peak_mem_bytes);
 		use.elapsed_s = max64(use.elapsed_s, job->elapsed_s);
 		use.memory_is_estimate = use.memory_is_estimate || detail->peak_is_estimate;

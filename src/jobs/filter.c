@@ -403,11 +403,11 @@ static bool site_has(const struct facts *facts, int key, const char *value)
 {
 	switch (key) {
 	case KEY_QUEUE:
-		return facts->queues && queue_find(facts->queues, value);
+		return queue_find(facts->queues, value);
 	case KEY_ACCOUNT:
-		return facts->policy && policy_account(facts->policy, value);
+		return policy_account(facts->policy, value);
 	case KEY_QOS:
-		return facts->policy && policy_qos(facts->policy, value);
+		return policy_qos(facts->policy, value);
 	case KEY_NODE:
 		return facts->inventory && has_node(facts->inventory, value);
 	case KEY_GPU:

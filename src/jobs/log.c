@@ -104,7 +104,7 @@ static void start_finding(struct log *log, const struct job *job, struct log_nam
 /* Over ssh, a login script may print lines of its own before the NUL. */
 static bool finish_finding(struct log *log, const struct job *job)
 {
-	if (!capture_has_ended(&log->capture)) {
+	if (!task_has_ended(&log->capture)) {
 		return false;
 	}
 	const char *output = buf_text(&log->capture.output);
@@ -114,7 +114,7 @@ static bool finish_finding(struct log *log, const struct job *job)
 				    ? job_path(job, output + skipped, &log->arena)
 				    : log->guess);
 	log->guess = NULL;
-	capture_fini(&log->capture);
+	task_fini(&log->capture);
 	return true;
 }
 
@@ -168,7 +168,7 @@ void log_switch_to_output(struct log *log)
 
 void log_close(struct log *log)
 {
-	capture_fini(&log->capture);
+	task_fini(&log->capture);
 	script_search_fini(&log->search);
 	arena_fini(&log->arena);
 	buf_fini(&log->path);
@@ -181,7 +181,7 @@ static void start(struct log *log, const char *script, int64_t offset, const cha
 {
 	struct command_spec command = {.deadline_ms = log->searching ? SEARCH_DEADLINE_MS : 0};
 
-	capture_fini(&log->capture);
+	task_fini(&log->capture);
 	arena_fini(&log->arena);
 	if (log->peek.length) {
 		script = arena_printf(&log->arena, READ_A_COPY "%s", buf_text(&log->peek), script);
@@ -248,7 +248,7 @@ static bool take_piece(struct log *log)
 
 bool log_collect(struct log *log)
 {
-	if (log->guess || !capture_has_ended(&log->capture)) {
+	if (log->guess || !task_has_ended(&log->capture)) {
 		return !log->capture.child;
 	}
 	const struct command_end *end = &log->capture.child->end;
@@ -276,6 +276,6 @@ bool log_collect(struct log *log)
 		error_format(&log->trouble, "cannot read %s: %s", path,
 			     text_or(text_after(err.text, "sh: "), err.text));
 	}
-	capture_fini(&log->capture);
+	task_fini(&log->capture);
 	return true;
 }

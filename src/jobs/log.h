@@ -21,7 +21,7 @@ struct log {
 	const char *guess; /* the likely path, while a glob looks for the real one */
 	const char *fixed; /* the whole text, if it is not a file */
 	struct arena arena;
-	struct capture capture;
+	struct task capture;
 	bool searching;
 	bool wants_time; /* set it to have WRITTEN_S read */
 

@@ -127,7 +127,7 @@ static void make_up_sample(struct meter *meter)
 
 /* False if the scheduler has no such query. */
 static bool start_query(struct meter *meter, struct cluster *cluster, enum sample_query query,
-			struct capture *capture, struct arena *arena)
+			struct task *capture, struct arena *arena)
 {
 	struct facts facts = cluster_facts(cluster);
 	struct command_spec command = {0};
@@ -142,7 +142,7 @@ static bool start_query(struct meter *meter, struct cluster *cluster, enum sampl
 void meter_ask(struct meter *meter, struct cluster *cluster, const struct job *job,
 	       int64_t elapsed_s)
 {
-	capture_fini(&meter->capture);
+	task_fini(&meter->capture);
 	if (!meter->job.id) {
 		clear_reading(&meter->last);
 		meter->cpus_busy = -1;
@@ -186,7 +186,7 @@ void meter_ask_gpus(struct meter *meter, struct cluster *cluster)
 
 /* sstat exits 0 whatever went wrong, so only its standard error tells. */
 static void collect(struct meter *meter, const struct cluster *cluster, enum sample_query query,
-		    struct capture *capture, struct meter_reading *reading, struct error *err)
+		    struct task *capture, struct meter_reading *reading, struct error *err)
 {
 	struct facts facts = cluster_facts(cluster);
 
@@ -196,7 +196,7 @@ static void collect(struct meter *meter, const struct cluster *cluster, enum sam
 						      &reading->arena);
 		error_format(err, "%s", command_error_line(&reading->arena, &capture->child->end));
 	}
-	capture_fini(capture);
+	task_fini(capture);
 }
 
 static void collect_steps(struct meter *meter, struct cluster *cluster)
@@ -223,10 +223,10 @@ static void collect_steps(struct meter *meter, struct cluster *cluster)
 
 bool meter_advance(struct meter *meter, struct cluster *cluster)
 {
-	while (capture_has_ended(&meter->capture)) {
+	while (task_has_ended(&meter->capture)) {
 		collect_steps(meter, cluster);
 	}
-	if (capture_has_ended(&meter->gpu_capture)) {
+	if (task_has_ended(&meter->gpu_capture)) {
 		struct error err;
 
 		collect(meter, cluster, SAMPLE_GPUS, &meter->gpu_capture, &meter->gpus, &err);
@@ -242,8 +242,8 @@ bool meter_advance(struct meter *meter, struct cluster *cluster)
 
 void meter_fini(struct meter *meter)
 {
-	capture_fini(&meter->capture);
-	capture_fini(&meter->gpu_capture);
+	task_fini(&meter->capture);
+	task_fini(&meter->gpu_capture);
 	arena_fini(&meter->next.arena);
 	arena_fini(&meter->last.arena);
 	arena_fini(&meter->gpus.arena);

@@ -25,7 +25,7 @@ struct meter {
 	struct arena arena;
 	struct job job;	    /* a copy */
 	int64_t started_ms; /* the job's start, in steady time */
-	struct capture capture, gpu_capture;
+	struct task capture, gpu_capture;
 	enum sample_query query;
 	struct meter_reading next, last, gpus;
 

@@ -149,7 +149,7 @@ static void collect(struct script_search *search, const struct cluster *cluster)
 	if (search->stage != SEARCH_ASKING) {
 		search->stage = SEARCH_OVER;
 	}
-	capture_fini(&search->capture);
+	task_fini(&search->capture);
 }
 
 static void ask_next(struct script_search *search, struct cluster *cluster)
@@ -190,7 +190,7 @@ bool script_search_advance(struct script_search *search, struct cluster *cluster
 	while (search->stage != SEARCH_OVER) {
 		if (!search->capture.child) {
 			ask_next(search, cluster);
-		} else if (capture_has_ended(&search->capture)) {
+		} else if (task_has_ended(&search->capture)) {
 			collect(search, cluster);
 		} else {
 			return false;
@@ -201,7 +201,7 @@ bool script_search_advance(struct script_search *search, struct cluster *cluster
 
 void script_search_fini(struct script_search *search)
 {
-	capture_fini(&search->capture);
+	task_fini(&search->capture);
 	kept_reading_fini(&search->copies);
 	arena_fini(&search->arena);
 	*search = (struct script_search){0};

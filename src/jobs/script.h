@@ -18,7 +18,7 @@ struct script_search {
 	enum search_stage stage;
 	enum search_depth depth;
 	int attempt;
-	struct capture capture;
+	struct task capture;
 	struct job job; /* a copy */
 	int64_t first_submit_s;
 	struct kept_reading copies;

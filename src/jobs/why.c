@@ -396,7 +396,7 @@ struct why why_explain(const struct cluster *cluster, const struct job *job, str
 	return *why;
 }
 
-void why_ask_priority(struct capture *capture, struct cluster *cluster, const struct job *job,
+void why_ask_priority(struct task *capture, struct cluster *cluster, const struct job *job,
 		      struct arena *arena)
 {
 	const struct job_ops *ops = cluster_job_ops(cluster);
@@ -408,11 +408,11 @@ void why_ask_priority(struct capture *capture, struct cluster *cluster, const st
 	}
 }
 
-void why_add_priority(struct why *why, const struct capture *capture, const struct cluster *cluster,
+void why_add_priority(struct why *why, const struct task *capture, const struct cluster *cluster,
 		      struct arena *arena)
 {
 	const char *factors =
-		capture_has_ended(capture)
+		task_has_ended(capture)
 			? cluster_job_ops(cluster)->read_priority(buf_text(&capture->output), arena)
 			: NULL;
 

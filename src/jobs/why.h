@@ -41,10 +41,10 @@ struct why {
 /* JOB is one of stuck_mark's if it is the user's. */
 struct why why_explain(const struct cluster *cluster, const struct job *job, struct arena *arena);
 /* Asks what makes up its priority, if the scheduler can tell. ARENA must outlast CAPTURE. */
-void why_ask_priority(struct capture *capture, struct cluster *cluster, const struct job *job,
+void why_ask_priority(struct task *capture, struct cluster *cluster, const struct job *job,
 		      struct arena *arena);
 /* Adds the answer, if there is one by now. */
-void why_add_priority(struct why *why, const struct capture *capture, const struct cluster *cluster,
+void why_add_priority(struct why *why, const struct task *capture, const struct cluster *cluster,
 		      struct arena *arena);
 
 /*

@@ -228,6 +228,6 @@ struct request job_request(const struct job *job)
 			   per_node(job->mem_bytes / MIB, nodes) * MIB},
 		.gpus = {per_node(job->gpus, nodes), job->gpus > 0 ? job->gpu_type : NULL,
 			 GPUS_PER_NODE},
-		.wall_s = job->wall_s.kind == LIMIT_SET ? job->wall_s.value : 0,
+		.wall_s = limit_or(job->wall_s, 0),
 	};
 }

@@ -37,6 +37,11 @@ struct limit limit_of(int64_t value, const char *source)
 		.kind = known(value) ? LIMIT_SET : LIMIT_UNKNOWN, .value = value, .source = source};
 }
 
+int64_t limit_or(struct limit limit, int64_t otherwise)
+{
+	return limit.kind == LIMIT_SET ? limit.value : otherwise;
+}
+
 bool limit_exceeded(struct limit limit, int64_t asked)
 {
 	return limit.kind == LIMIT_SET && asked > limit.value;
@@ -63,7 +68,7 @@ struct label limit_format(struct limit limit, struct label (*format)(int64_t))
 	if (limit.kind == LIMIT_NONE) {
 		return label_printf("none");
 	}
-	return format(limit.kind == LIMIT_SET ? limit.value : UNKNOWN);
+	return format(limit_or(limit, UNKNOWN));
 }
 
 const struct tres_limit *tres_limits_find(struct tres_limits limits, enum scope scope,

@@ -19,6 +19,8 @@ struct limit {
 
 /* An UNKNOWN value gives an unknown limit. */
 struct limit limit_of(int64_t value, const char *source);
+/* Its value, if it is set. */
+int64_t limit_or(struct limit limit, int64_t otherwise);
 /* False where the limit is unknown: test the kind to tell that from "within it". */
 bool limit_exceeded(struct limit limit, int64_t asked);
 /* The lower of the two; unknown if either is. */

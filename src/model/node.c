@@ -1,5 +1,6 @@
 #include "model/node.h"
 
+#include "base/hostlist.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -98,4 +99,9 @@ bool gpu_is_slice(const char *type)
 		}
 	}
 	return text_contains_nocase(type, "mig");
+}
+
+bool node_is_among(const char *hosts, const struct node *node)
+{
+	return hosts && node->name && hostlist_contains(hosts, node->name);
 }

@@ -78,6 +78,8 @@ struct inventory {
 };
 
 const char *node_state_name(enum node_state state);
+/* Whether the host list HOSTS, which may be NULL, names NODE. */
+bool node_is_among(const char *hosts, const struct node *node);
 /* Whether a new job could be placed on it now, room allowing. */
 bool node_takes_jobs(const struct node *node);
 /* What a new job could have: 0 on a node that takes none, UNKNOWN if its use is unknown. */

@@ -2,7 +2,7 @@
 
 static void add_qos(struct payers *payers, const struct facts *facts, const char *name)
 {
-	const struct qos *qos = name ? policy_qos(facts->policy, name) : NULL;
+	const struct qos *qos = policy_qos(facts->policy, name);
 
 	if (qos) {
 		currencies_add_budgets(&payers->currencies, facts, qos->limits);

@@ -4,6 +4,9 @@
 
 const struct qos *policy_qos(const struct policy *policy, const char *name)
 {
+	if (!policy || !name) {
+		return NULL;
+	}
 	struct name_search search =
 		name_index_search(&policy->qos_index, (struct name_key){{name}});
 
@@ -17,10 +20,13 @@ const struct qos *policy_qos(const struct policy *policy, const char *name)
 
 const struct account *policy_account(const struct policy *policy, const char *name)
 {
+	if (!policy || !name) {
+		return NULL;
+	}
 	struct name_search search =
 		name_index_search(&policy->account_index, (struct name_key){{name}});
 
-	while (name && name_search_next(&search)) {
+	while (name_search_next(&search)) {
 		if (text_equal_nocase(policy->accounts[search.position].name, name)) {
 			return &policy->accounts[search.position];
 		}
@@ -153,4 +159,9 @@ int64_t assoc_usage_used(const struct assoc_usage *record, enum scope scope, con
 	const struct tres_limit *used = tres_limits_find(record->used, scope, resource);
 
 	return used ? used->value : 0;
+}
+
+struct limit qos_max_wall_s(const struct qos *qos)
+{
+	return qos ? tres_limits_get(qos->limits, SCOPE_JOB, RESOURCE_WALL) : NO_LIMIT;
 }

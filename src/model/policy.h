@@ -49,7 +49,7 @@ void policy_add_qos(struct policy *policy, struct arena *arena, struct qos qos);
 void policy_add_account(struct policy *policy, struct arena *arena, struct account account);
 void policy_add_assoc(struct policy *policy, struct arena *arena, struct assoc assoc);
 
-/* Each gives NULL if there is none. These names ignore case. */
+/* Each gives NULL if there is none, or either argument is NULL. These names ignore case. */
 const struct qos *policy_qos(const struct policy *policy, const char *name);
 const struct account *policy_account(const struct policy *policy, const char *name);
 /* The association that a job in ACCOUNT and QUEUE falls under. */
@@ -57,6 +57,9 @@ const struct assoc *policy_assoc(const struct policy *policy, const char *accoun
 				 const char *queue);
 /* The user's accounts, the default first. */
 struct words policy_my_accounts(const struct policy *policy, struct arena *arena);
+
+/* None if QOS is NULL. */
+struct limit qos_max_wall_s(const struct qos *qos);
 
 /* Accounts nest no deeper than this, which also ends a walk up a loop. */
 enum { MAX_ACCOUNT_DEPTH = 32 };

@@ -4,7 +4,7 @@
 
 const struct queue *queue_find(const struct queue_list *queues, const char *name)
 {
-	for (size_t i = 0; i < queues->count; i++) {
+	for (size_t i = 0; queues && i < queues->count; i++) {
 		const struct queue *queue = &queues->items[i];
 
 		if (name ? text_equal(queue->name, name) : queue->is_default) {

@@ -66,7 +66,7 @@ struct queue_list {
 	bool checks_groups; /* the rules need the user's groups, even if no queue names one */
 };
 
-/* NULL if there is none. A NULL name finds the default queue. */
+/* NULL if there is none, or QUEUES is NULL. A NULL name finds the default queue. */
 const struct queue *queue_find(const struct queue_list *queues, const char *name);
 /* "never", "cancel", "requeue" or "suspend". */
 const char *preemption_name(enum preemption preemption);

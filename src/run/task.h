@@ -1,4 +1,4 @@
-/* Work on files that a dead filesystem would hang, done in a forked child with a deadline. */
+/* A child and its output: a command (session/capture.h), or work on files that could hang. */
 #ifndef BERTH_RUN_TASK_H
 #define BERTH_RUN_TASK_H
 

@@ -5,31 +5,19 @@
 
 enum { SHELL_DEADLINE_MS = 25000 };
 
-void capture_start(struct capture *capture, struct cluster *cluster,
+void capture_start(struct task *capture, struct cluster *cluster,
 		   const struct command_spec *command, const char *input)
 {
-	capture_fini(capture);
+	task_fini(capture);
 	capture->child =
 		remote_start(&cluster->remote, command, input, child_collect, &capture->output);
 }
 
-bool capture_has_ended(const struct capture *capture)
-{
-	return capture->child && capture->child->ended;
-}
-
-bool capture_succeeded(const struct capture *capture, struct error *err)
+bool capture_succeeded(const struct task *capture, struct error *err)
 {
 	SCOPED(arena_fini) struct arena scratch = {0};
 
 	return command_outcome(&scratch, &capture->child->end, err) == OUTCOME_COMPLETE;
-}
-
-void capture_fini(struct capture *capture)
-{
-	child_free(capture->child);
-	buf_fini(&capture->output);
-	*capture = (struct capture){0};
 }
 
 bool capture_wait_any(void)

@@ -13,7 +13,7 @@ struct dry_runs {
 	const char *keys[MAX_KEPT];
 	struct dry_run answers[MAX_KEPT];
 	size_t answered; /* the next key is that of CAPTURE */
-	struct capture capture;
+	struct task capture;
 	const char *outage; /* why the last went unanswered, or NULL */
 };
 
@@ -32,13 +32,13 @@ bool dry_runs_poll(struct cluster *cluster)
 {
 	struct dry_runs *all = cluster->dry_runs;
 
-	if (all && capture_has_ended(&all->capture)) {
+	if (all && task_has_ended(&all->capture)) {
 		struct dry_run answer = cluster->adapter->finish_dry_run(
 			buf_text(&all->capture.output), &all->capture.child->end, &all->arena);
 
 		all->outage = answer.outcome == DRY_RUN_UNANSWERED ? answer.message : NULL;
 		all->answers[all->answered++] = answer;
-		capture_fini(&all->capture);
+		task_fini(&all->capture);
 		cluster->generation++;
 	}
 	return all && all->capture.child;
@@ -90,7 +90,7 @@ void dry_runs_ask(struct cluster *cluster, const char *key, const struct command
 void dry_runs_forget(struct cluster *cluster)
 {
 	if (cluster->dry_runs) {
-		capture_fini(&cluster->dry_runs->capture);
+		task_fini(&cluster->dry_runs->capture);
 		arena_fini(&cluster->dry_runs->arena);
 		free(cluster->dry_runs);
 		cluster->dry_runs = NULL;

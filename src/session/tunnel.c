@@ -28,7 +28,7 @@ static const char *control_path(const struct ssh *ssh, struct arena *arena)
 	return arena_strcut(arena, path, "\n");
 }
 
-void tunnel_open(struct capture *capture, const struct cluster *cluster, const char *forward,
+void tunnel_open(struct task *capture, const struct cluster *cluster, const char *forward,
 		 struct arena *arena)
 {
 	const struct ssh *ssh = cluster->remote.ssh;
@@ -39,6 +39,6 @@ void tunnel_open(struct capture *capture, const struct cluster *cluster, const c
 	words_add_all(&command.argv, arena,
 		      WORDS(control_path(ssh, arena),
 			    arena_printf(arena, "-L127.0.0.1:%s", forward), "--", ssh->host));
-	capture_fini(capture);
+	task_fini(capture);
 	capture->child = child_start(&command, NULL, child_collect, &capture->output);
 }

@@ -10,7 +10,7 @@ const char *tunnel_login_host(const struct cluster *cluster);
  * Asks for FORWARD, as ssh's -L takes it, on a cluster that has such a host. CAPTURE succeeds if
  * it is open, or was already; it lasts as long as the shared connection. Its words are in ARENA.
  */
-void tunnel_open(struct capture *capture, const struct cluster *cluster, const char *forward,
+void tunnel_open(struct task *capture, const struct cluster *cluster, const char *forward,
 		 struct arena *arena);
 
 #endif

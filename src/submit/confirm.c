@@ -1,6 +1,5 @@
 #include "submit/confirm.h"
 
-#include "advice/review.h"
 #include "base/text.h"
 #include "check/doubt.h"
 #include "run/signals.h"
@@ -87,9 +86,7 @@ static struct review leave_open(struct review review, const char *why, struct ar
 	*result = review.result;
 	result->findings = NULL;
 	result->finding_count = 0;
-	for (size_t i = 0; i < review.result.finding_count; i++) {
-		report_adopt(&report, &review.result.findings[i]);
-	}
+	report_adopt_all(&report, &review.result);
 	/* A filter may move the job to where it costs more. */
 	if (check_result_find(result, RULE_SUBMIT_FILTER)) {
 		result->cost.known = false;
@@ -109,8 +106,7 @@ static int64_t deadline_to_try(const struct facts *facts, const struct review *r
 	const struct finding *too_long = check_result_find(&review->result, RULE_TIME_LIMIT);
 
 	if (!review->request.wall_s && review->result.verdict == VERDICT_UNKNOWN) {
-		const struct queue *queue =
-			facts->queues ? queue_find(facts->queues, review->result.queue) : NULL;
+		const struct queue *queue = queue_find(facts->queues, review->result.queue);
 
 		return queue && queue->default_wall_s.kind == LIMIT_SET
 			       ? queue->default_wall_s.value

@@ -1,5 +1,4 @@
 /* Fixes that the scheduler has been asked about, and those that its refusal points to. */
-#include "advice/review.h"
 #include "base/text.h"
 #include "submit/confirm.h"
 

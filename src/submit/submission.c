@@ -23,7 +23,7 @@ struct submission {
 	struct cluster *cluster;
 	struct arena arena;
 	struct action action; /* its script does not outlast the start */
-	struct capture capture;
+	struct task capture;
 	const char *command;
 	struct action_result result;
 
@@ -228,7 +228,7 @@ static void keep_copy(struct submission *submission)
 
 static void end(struct submission *submission)
 {
-	capture_fini(&submission->capture);
+	task_fini(&submission->capture);
 	if (submission->result.outcome == ACTION_DONE ||
 	    submission->result.outcome == ACTION_UNKNOWN) {
 		cluster_note_action(submission->cluster);
@@ -237,10 +237,10 @@ static void end(struct submission *submission)
 
 const struct action_result *submission_result(struct submission *submission)
 {
-	const struct capture *capture = &submission->capture;
+	const struct task *capture = &submission->capture;
 
 	pass_gate(submission);
-	if (capture_has_ended(capture)) {
+	if (task_has_ended(capture)) {
 		submission->result =
 			cluster_adapter(submission->cluster)
 				->finish_action(&submission->action, buf_text(&capture->output),
@@ -259,7 +259,7 @@ const struct action_result *submission_await(struct submission *submission)
 		if (!signals_quit()) {
 			children_wait(-1, submission->at_gate ? GATE_POLL_MS : INT32_MAX);
 		}
-		if (signals_quit() && !capture_has_ended(&submission->capture)) {
+		if (signals_quit() && !task_has_ended(&submission->capture)) {
 			submission->result = (struct action_result){
 				.outcome = submission->at_gate ? ACTION_NOT_SENT : ACTION_UNKNOWN,
 				.message = "berth was interrupted"};
@@ -299,7 +299,7 @@ const char *submission_describe(const struct action_result *result, struct arena
 void submission_free(struct submission *submission)
 {
 	if (submission) {
-		capture_fini(&submission->capture);
+		task_fini(&submission->capture);
 		arena_fini(&submission->arena);
 		free(submission);
 	}

@@ -24,7 +24,7 @@ struct jobs {
 	/* Of the waiting job at the cursor. */
 	struct arena priority_arena;
 	struct buf why_id;
-	struct capture priority;
+	struct task priority;
 	int64_t priority_due_ms; /* 0 once it has been asked for */
 
 	struct view_cache why_cache;
@@ -46,7 +46,7 @@ static void explain(struct app *app, struct jobs *self, const struct job *job)
 {
 	if (!text_equal(job->id, buf_text(&self->why_id))) {
 		buf_set(&self->why_id, job->id);
-		capture_fini(&self->priority);
+		task_fini(&self->priority);
 		arena_fini(&self->priority_arena);
 		self->priority_due_ms = clock_steady_ms() + SETTLE_MS;
 	}
@@ -358,7 +358,7 @@ static void fini(struct app *app, void *state)
 	repoint_fini(&self->repoint);
 	lately_fini(&self->lately);
 	marks_clear(&self->marks);
-	capture_fini(&self->priority);
+	task_fini(&self->priority);
 	arena_fini(&self->priority_arena);
 	buf_fini(&self->why_id);
 }

@@ -262,9 +262,7 @@ static struct cost estimate(const struct submit *submit)
 						    match->mem_bytes, match->gpus));
 
 		hourly = amount_add(hourly, rate);
-		total = amount_add(
-			total,
-			amount_multiply(rate, wall_s.kind == LIMIT_SET ? wall_s.value : UNKNOWN));
+		total = amount_add(total, amount_multiply(rate, limit_or(wall_s, UNKNOWN)));
 		with_gpus += match->gpus > 0;
 	}
 	if (hourly <= 0) {

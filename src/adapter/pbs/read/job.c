@@ -2,7 +2,6 @@
 #include "adapter/pbs/pbs.h"
 #include "adapter/pbs/qsub/chunks.h"
 #include "base/hostlist.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "model/array_indexes.h"
 

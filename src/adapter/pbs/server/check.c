@@ -297,9 +297,7 @@ static void adopt(struct report *report, const struct pbs_queue_test *test)
 	const struct check_result *own = &test->report.result;
 	struct check_result *whole = &report->result;
 
-	for (size_t i = 0; i < own->finding_count; i++) {
-		report_adopt(report, &own->findings[i]);
-	}
+	report_adopt_all(report, own);
 	report_raise(report, own->verdict);
 	whole->start = own->start;
 	whole->queue = test->queue->name;

@@ -2,7 +2,6 @@
 #include "adapter/pbs/server/queue_test.h"
 #include "adapter/pbs/server/resources.h"
 #include "base/text.h"
-#include "check/doubt.h"
 #include "check/published.h"
 
 #include <string.h>
@@ -78,7 +77,7 @@ const char *pbs_unseen_rules(const struct qsub_script *script, bool is_rerouted)
 		       "and berth applies such rules only on Slurm.";
 	}
 	/* Where users ask for totals, as "-l ncpus=96", a hook writes the chunks. */
-	const char *sign = check_result_has(&script->report->result, RULE_NO_SUCH_NODE) &&
+	const char *sign = check_result_find(&script->report->result, RULE_NO_SUCH_NODE) &&
 					   !qsub_sent_value(script, 'l', "select")
 				   ? pbs_sign_of_hooks(input->facts)
 				   : NULL;

@@ -18,8 +18,7 @@ static struct allocation as_tested(const struct job_test *test, const struct all
 										   : INT64_MAX;
 
 		for (size_t h = 0; h < tested.tres_count; h++) {
-			if (text_equal(tested.tres[h].name, gres->name) &&
-			    (!gres->type || text_equal(tested.tres[h].type, gres->type))) {
+			if (gres_matches(&tested.tres[h], gres)) {
 				tested.tres[h].type = gres->type;
 				tested.tres[h].count = min64(tested.tres[h].count, left);
 				left -= tested.tres[h].count;
@@ -51,12 +50,7 @@ static bool counts_against(const struct job_test *test, const struct effective_l
 	if (limit->qos) {
 		return limit->qos == test->in.assoc.qos || limit->qos == test->in.assoc.queue_qos;
 	}
-	for (size_t i = 0; i < test->limits.count; i++) {
-		if (text_equal(test->limits.items[i].limit.source, limit->limit.source)) {
-			return true;
-		}
-	}
-	return false;
+	return FIND_BY(test->limits.items, test->limits.count, limit.source, limit->limit.source);
 }
 
 static struct limit_result test_start(const struct job_test *test,
@@ -303,8 +297,7 @@ static void doubt_leaked(struct job_test *test, const struct effective_limit *li
 	struct finding *finding = report_add(
 		&test->report, RULE_UNREADABLE, FIELD_TIME,
 		"Slurm counts time against the limit of %s for jobs that no longer run, and what "
-		"is "
-		"left is too little for this one. It may wait until the site corrects that.",
+		"is left is too little for this one. It may wait until the site corrects that.",
 		tres->source);
 
 	finding->fix = "Ask for less time, or ask the site's support.";

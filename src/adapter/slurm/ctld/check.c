@@ -6,32 +6,31 @@
 #include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/will_run.h"
 #include "base/text.h"
-#include "check/doubt.h"
 
-static void add_part(const struct script *script, const struct check_result *part)
+static void add_part(const struct script *script, struct check_result part)
 {
 	struct report *report = script->report;
 	bool is_only_part = script->part_count == 1;
 	struct check_result *whole = &report->result;
 
-	whole->reason = part->verdict > whole->verdict && is_only_part ? part->reason : NULL;
-	report_raise(report, part->verdict);
-	whole->hits_known_bug |= part->hits_known_bug;
-	whole->preemptible |= part->preemptible;
-	whole->needs_dry_run |= part->needs_dry_run;
-	whole->beyond_dry_run |= part->beyond_dry_run;
+	whole->reason = part.verdict > whole->verdict && is_only_part ? part.reason : NULL;
+	report_raise(report, part.verdict);
+	whole->hits_known_bug |= part.hits_known_bug;
+	whole->preemptible |= part.preemptible;
+	whole->needs_dry_run |= part.needs_dry_run;
+	whole->beyond_dry_run |= part.beyond_dry_run;
 	if (report->part == 0) {
-		whole->cost = part->cost;
-		whole->queue = part->queue;
-		whole->account = part->account;
-		whole->qos = part->qos;
-		whole->wall_s = part->wall_s;
-		whole->start = part->start;
+		whole->cost = part.cost;
+		whole->queue = part.queue;
+		whole->account = part.account;
+		whole->qos = part.qos;
+		whole->wall_s = part.wall_s;
+		whole->start = part.start;
 		return;
 	}
-	cost_add(&whole->cost, part->cost, report->arena);
-	if (part->start != START_FITS_NOW) {
-		whole->start = part->start;
+	cost_add(&whole->cost, part.cost, report->arena);
+	if (part.start != START_FITS_NOW) {
+		whole->start = part.start;
 	}
 }
 
@@ -95,12 +94,11 @@ bool slurm_would_crash(const struct facts *facts, const struct part *part)
 
 static void refuse_zero_nodes(const struct script *script, const struct part *part)
 {
-	struct finding *finding = report_add(script->report, RULE_BAD_VALUE, FIELD_NODES,
-					     "A job needs at least one node. Asking for none can "
-					     "crash this Slurm's controller.");
 
-	finding->line = part->given[OPT_NODES]->line.number;
-	script_propose(script, finding, part->given[OPT_NODES], NULL);
+	script_blame(script, part->given[OPT_NODES],
+		     report_add(script->report, RULE_BAD_VALUE, FIELD_NODES,
+				"A job needs at least one node. Asking for none can "
+				"crash this Slurm's controller."));
 	report_raise(script->report, VERDICT_REFUSED);
 	script->report->price_unknown = true;
 }
@@ -136,11 +134,9 @@ static void check_part(const struct script *script, const struct part *part, str
 
 		result.account = job->request->account;
 		result.qos = job->request->qos;
-		add_part(script, &result);
+		add_part(script, result);
 	} else if (queues.count) {
-		struct check_result result = slurm_job_allocate(job, queues, hetjob);
-
-		add_part(script, &result);
+		add_part(script, slurm_job_allocate(job, queues, hetjob));
 	} else {
 		report->result.cost = (struct cost){0};
 	}
@@ -236,7 +232,7 @@ struct request slurm_check(const struct check_input *input, struct report *repor
 	if (report->result.beyond_dry_run && !check_result_cannot_run(&report->result) &&
 	    !(report->result.hits_known_bug && report->result.verdict == VERDICT_RUNS)) {
 		if (report->result.needs_dry_run && !input->imposed.accepted &&
-		    check_result_has(&report->result, RULE_NOT_MODELLED)) {
+		    check_result_find(&report->result, RULE_NOT_MODELLED)) {
 			report_raise(report, VERDICT_UNKNOWN);
 		}
 		report->result.needs_dry_run = false;

@@ -39,9 +39,8 @@ static bool read_item(const struct sbatch_job *job, const char *item, struct gre
 		}
 	}
 	if (type || gpu) {
-		words_add(&found->gres, job->arena,
-			  arena_printf(job->arena, RESOURCE_GPU ":%s%s%" PRId64, text_or(type, ""),
-				       type ? ":" : "", max64(count, 1)));
+		words_printf(&found->gres, job->arena, RESOURCE_GPU ":%s%s%" PRId64,
+			     text_or(type, ""), type ? ":" : "", max64(count, 1));
 	}
 	found->misplaced = true;
 	return words.count > 0;
@@ -85,12 +84,8 @@ static const char *joined(const struct sbatch_job *job, const char *old, struct 
 {
 	struct words all = {0};
 
-	if (old) {
-		words_add(&all, job->arena, old);
-	}
-	for (size_t i = 0; i < words.count; i++) {
-		words_add_unique(&all, job->arena, words.items[i]);
-	}
+	words_add_if_set(&all, job->arena, old);
+	words_merge(&all, job->arena, words);
 	return text_or(words_join(job->arena, all, separator), NULL);
 }
 

@@ -29,60 +29,52 @@ static struct gres_request *find_or_add_gres(struct sbatch_job *job,
 	return &resources->gres[resources->gres_count++];
 }
 
-static void check_mixed_types(struct sbatch_job *job, enum option_id id, struct words items)
+static void add_gres(struct sbatch_job *job, enum option_id id, const struct sbatch_gres *parsed)
 {
-	bool typed = false, untyped = false;
+	struct gres_request *gres = find_or_add_gres(job, parsed);
+	int64_t count = min64(parsed->count, INT64_C(1) << 50);
 
-	for (size_t i = 0; i < items.count; i++) {
-		struct sbatch_gres parsed;
-
-		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &parsed,
-			    job->arena);
-		typed = typed || (text_equal(parsed.name, RESOURCE_GPU) && parsed.type);
-		untyped = untyped || (text_equal(parsed.name, RESOURCE_GPU) && !parsed.type);
+	if (!gres) {
+		return;
 	}
-	if (typed && untyped) {
-		script_report(job->script, RULE_CONFLICT, job->part->given[id],
-			      "GPUs cannot be asked for both with a type and without one.")
-			->fix = "Keep one of the two.";
+	if (id == OPT_GPUS) {
+		gres->per_job = min64(count, SBATCH_MAX);
+	} else if (id == OPT_GPUS_PER_TASK || id == OPT_TRES_PER_TASK) {
+		gres->per_task = min64(count, SBATCH_MAX);
+	} else {
+		gres->per_node = amount_multiply(
+			count, id == OPT_GPUS_PER_SOCKET ? max64(job->resources.sockets, 1) : 1);
+		gres->from_one_gpu = gres_is_shared(gres->name) &&
+				     !slurm_setting_has(job->facts, "SelectTypeParameters",
+							"MULTIPLE_SHARING_GRES_PJ");
 	}
 }
 
 static void add_option(struct sbatch_job *job, enum option_id id)
 {
 	struct words items = words_split(job->arena, part_text(job->part, id), ",");
+	struct sbatch_gres *parsed = arena_alloc(job->arena, items.count * sizeof *parsed);
+	bool typed = false, untyped = false;
 
-	check_mixed_types(job, id, items);
 	for (size_t i = 0; i < items.count; i++) {
-		struct sbatch_gres parsed;
-
-		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &parsed,
+		sbatch_gres(items.items[i], id == OPT_GRES ? NULL : RESOURCE_GPU, &parsed[i],
 			    job->arena);
-		if (!parsed.count || text_equal_nocase(parsed.name, "none")) {
-			continue;
-		}
-		struct gres_request *gres = find_or_add_gres(job, &parsed);
-		int64_t count = min64(parsed.count, INT64_C(1) << 50);
-
-		if (!gres) {
-			continue;
-		}
-		if (id == OPT_GPUS || id == OPT_GPUS_PER_TASK) {
-			*(id == OPT_GPUS ? &gres->per_job : &gres->per_task) =
-				min64(count, SBATCH_MAX);
-		} else {
-			gres->per_node =
-				id == OPT_GPUS_PER_SOCKET
-					? amount_multiply(count, max64(job->resources.sockets, 1))
-					: count;
-			gres->from_one_gpu = gres_is_shared(gres->name) &&
-					     !slurm_setting_has(job->facts, "SelectTypeParameters",
-								"MULTIPLE_SHARING_GRES_PJ");
+		typed |= text_equal(parsed[i].name, RESOURCE_GPU) && parsed[i].type;
+		untyped |= text_equal(parsed[i].name, RESOURCE_GPU) && !parsed[i].type;
+	}
+	if (typed && untyped) {
+		script_report(job->script, RULE_CONFLICT, job->part->given[id],
+			      "GPUs cannot be asked for both with a type and without one.")
+			->fix = "Keep one of the two.";
+	}
+	for (size_t i = 0; i < items.count; i++) {
+		if (parsed[i].count && !text_equal_nocase(parsed[i].name, "none")) {
+			add_gres(job, id, &parsed[i]);
 		}
 	}
 }
 
-/* The directive for GPUs to blame and leave out: the first of IDS that is there. */
+/* Blames FIRST, or else SECOND, or else whichever option asks for GPUs. */
 static void disagree(struct sbatch_job *job, enum option_id first, enum option_id second,
 		     const char *message)
 {
@@ -92,23 +84,23 @@ static void disagree(struct sbatch_job *job, enum option_id first, enum option_i
 	if (!blamed) {
 		blamed = job->part->holds[FIELD_GPUS];
 	}
-	slurm_conflict(job, blamed ? blamed : given[OPT_TRES_PER_TASK], message);
+	slurm_conflict(job, blamed ? blamed : given[OPT_TRES_PER_TASK], "%s", message);
 	job->malformed = true;
 }
 
 static void settle_nodes(struct sbatch_job *job, const struct gres_request *gres)
 {
 	struct job_resources *resources = &job->resources;
-	int64_t nodes = gres->per_node ? gres->per_job / gres->per_node : 0;
+	int64_t nodes = gres->per_job / gres->per_node;
 
-	if (gres->per_node && (gres->per_job % gres->per_node || nodes < resources->min_nodes ||
-			       (resources->max_nodes && nodes > resources->max_nodes))) {
+	if (gres->per_job % gres->per_node || nodes < resources->min_nodes ||
+	    (resources->max_nodes && nodes > resources->max_nodes)) {
 		disagree(job, OPT_GPUS, OPT_GPUS_PER_TASK,
 			 arena_printf(job->arena,
 				      "%" PRId64 " GPUs in total cannot be %" PRId64
 				      " on each of the job's nodes.",
 				      gres->per_job, gres->per_node));
-	} else if (gres->per_node) {
+	} else {
 		resources->min_nodes = resources->max_nodes = nodes;
 	}
 }
@@ -160,7 +152,7 @@ static void settle_gres(struct sbatch_job *job, struct gres_request *gres)
 {
 	struct job_resources *resources = &job->resources;
 
-	if (gres->per_job) {
+	if (gres->per_job && gres->per_node) {
 		settle_nodes(job, gres);
 	}
 	if (gres->per_task && !job->malformed) {
@@ -226,20 +218,13 @@ static void check_companions(struct sbatch_job *job)
 	const struct part *part = job->part;
 	static const enum option_id by_gpu[] = {OPT_GPUS, OPT_GPUS_PER_TASK, OPT_GPUS_PER_SOCKET,
 						OPT_CPUS_PER_GPU, OPT_MEM_PER_GPU};
-	bool has_gpus = false;
-
-	for (size_t i = 0; i < job->resources.gres_count; i++) {
-		has_gpus = has_gpus || text_equal(job->resources.gres[i].name, RESOURCE_GPU);
-	}
+	bool has_gpus = FIND_BY(job->resources.gres, job->resources.gres_count, name, RESOURCE_GPU);
 
 	for (size_t i = 0; i < COUNT_OF(by_gpu); i++) {
 		if (part->given[by_gpu[i]] && !slurm_takes_gpu_total(job->facts)) {
-			slurm_conflict(
-				job, part->given[by_gpu[i]],
-				arena_printf(
-					job->arena,
-					"This cluster takes GPUs only as --gres, and refuses --%s.",
-					OPTION(by_gpu[i])->name));
+			slurm_conflict(job, part->given[by_gpu[i]],
+				       "This cluster takes GPUs only as --gres, and refuses --%s.",
+				       OPTION(by_gpu[i])->name);
 		}
 	}
 	if (part->given[OPT_GPUS_PER_SOCKET] && !job->resources.sockets) {
@@ -279,10 +264,8 @@ static void add_gres_per_task(struct sbatch_job *job)
 		struct sbatch_gres parsed;
 
 		sbatch_gres(items.items[i], NULL, &parsed, job->arena);
-		struct gres_request *gres = parsed.count ? find_or_add_gres(job, &parsed) : NULL;
-
-		if (gres) {
-			gres->per_task = min64(parsed.count, SBATCH_MAX);
+		if (parsed.count) {
+			add_gres(job, OPT_TRES_PER_TASK, &parsed);
 		}
 	}
 }

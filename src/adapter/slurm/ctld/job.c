@@ -2,16 +2,19 @@
 
 #include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/releases.h"
-#include "base/hostlist.h"
 #include "base/text.h"
 
 #include <inttypes.h>
 
-void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *message)
+void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *format,
+		    ...)
 {
-	struct finding *finding =
-		script_report(job->script, RULE_CONFLICT, directive, "%s", message);
+	va_list args;
 
+	va_start(args, format);
+	struct finding *finding = script_report(job->script, RULE_CONFLICT, directive, "%s",
+						arena_vprintf(job->arena, format, args));
+	va_end(args);
 	script_propose(job->script, finding, directive, NULL);
 	finding->part = job->part->index;
 	finding->edits_lose = false;
@@ -26,10 +29,8 @@ static void check_memory_options(struct sbatch_job *job)
 
 		if (other && other != held &&
 		    (other->origin == FROM_VARIABLE) == (held->origin == FROM_VARIABLE)) {
-			slurm_conflict(job, other,
-				       arena_printf(job->arena,
-						    "--%s and --%s cannot be used together.",
-						    other->option->name, held->option->name));
+			slurm_conflict(job, other, "--%s and --%s cannot be used together.",
+				       other->option->name, held->option->name);
 		}
 	}
 }
@@ -75,10 +76,8 @@ static const char *first_named_nodes(const struct sbatch_job *job, int64_t count
 	struct words names = {0};
 
 	for (size_t i = 0; i < inventory->node_count && (int64_t)names.count < count; i++) {
-		const char *name = inventory->nodes[i]->name;
-
-		if (name && hostlist_contains(job->req_nodes, name)) {
-			words_add(&names, job->arena, name);
+		if (node_is_among(job->req_nodes, inventory->nodes[i])) {
+			words_add(&names, job->arena, inventory->nodes[i]->name);
 		}
 	}
 	return words_join(job->arena, names, ",");
@@ -163,12 +162,11 @@ static void settle_counts(struct sbatch_job *job)
 			      resources->cpus_per_task * resources->tasks_per_node);
 	}
 	if (resources->gres_count && slurm_does(job->facts, CPUS_PER_GPU_RAISES_MIN_CPUS)) {
-		int64_t gpus = resources_gpus(resources, max64(resources->min_nodes, 1));
+		int64_t of_gpus = resources_gpu_cpus(resources, max64(resources->min_nodes, 1));
 		int64_t of_tasks =
 			resources->overcommits ? 0 : resources->tasks * resources->cpus_per_task;
 
-		resources->cpus = max64(max64(resources->cpus, of_tasks),
-					amount_multiply(gpus, resources->cpus_per_gpu));
+		resources->cpus = max64(max64(resources->cpus, of_tasks), of_gpus);
 	}
 	if (!job->request->tasks && resources->tasks_per_node &&
 	    resources->max_nodes > resources->min_nodes &&
@@ -277,14 +275,6 @@ static void check_nice(const struct sbatch_job *job)
 	}
 }
 
-static void check_time_min(struct sbatch_job *job)
-{
-	if (job->request->wall_s && job->min_wall_s > job->request->wall_s) {
-		slurm_conflict(job, job->part->given[OPT_TIME_MIN],
-			       "--time-min is longer than --time.");
-	}
-}
-
 struct sbatch_job slurm_job_of(const struct script *script, const struct part *part)
 {
 	const struct request *request = &part->request;
@@ -318,6 +308,9 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 	check_array(&job);
 	check_empty_names(&job);
 	check_nice(&job);
-	check_time_min(&job);
+	if (request->wall_s && job.min_wall_s > request->wall_s) {
+		slurm_conflict(&job, part->given[OPT_TIME_MIN],
+			       "--time-min is longer than --time.");
+	}
 	return job;
 }

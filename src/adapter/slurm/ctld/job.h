@@ -32,7 +32,11 @@ struct sbatch_job slurm_job_of(const struct script *script, const struct part *p
 /* Adds the job's GRES, which can set its numbers of nodes and tasks. */
 void slurm_add_gres(struct sbatch_job *job);
 /* Reports an error about DIRECTIVE, whose fix is to remove it. */
-void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *message);
+void slurm_conflict(struct sbatch_job *job, const struct directive *directive, const char *format,
+		    ...) PRINTF_LIKE(3, 4);
+/* An error about the option ID, which names what no node has. Offline, it does not refuse. */
+struct finding *slurm_rule_out(struct sbatch_job *job, enum rule rule, enum option_id id,
+			       const char *message);
 
 /* Each reports the names that the cluster does not know, or that are not the user's. */
 void slurm_check_hosts(struct sbatch_job *job);

@@ -215,13 +215,6 @@ static struct job_test *first_viable(const struct attempts *all)
 	return first;
 }
 
-static const char *pending_reason(const struct job_test *test)
-{
-	enum ctld_stage stage = job_test_failure(test);
-
-	return slurm_pending_reason(test->stages[stage], test->report.arena);
-}
-
 static struct check_result combine_tests(const struct attempts *all)
 {
 	struct stage_result refusal = all->was_accepted ? remaining_refusal(all) : job_create(all);
@@ -275,7 +268,10 @@ static struct check_result combine_tests(const struct attempts *all)
 		sum.reason = slurm_error_text(refusal);
 	} else if (!viable) {
 		sum.verdict = VERDICT_NEVER_STARTS;
-		sum.reason = all->count == 1 ? pending_reason(lead) : NULL;
+		sum.reason = all->count == 1
+				     ? slurm_pending_reason(lead->stages[job_test_failure(lead)],
+							    all->job->arena)
+				     : NULL;
 	}
 	return sum;
 }

@@ -39,13 +39,6 @@ static const char *default_qos(const struct assoc *user_assoc)
 							      : "normal";
 }
 
-static int64_t qos_priority(const struct facts *facts, const char *name)
-{
-	const struct qos *qos = facts->policy ? policy_qos(facts->policy, name) : NULL;
-
-	return qos ? max64(amount_parse(native_get(qos->native, "Priority")), 0) : 0;
-}
-
 struct words slurm_qos_list(const struct facts *facts, const char *asked, struct arena *arena)
 {
 	struct words names = words_split(arena, asked, ","), sorted = {0};
@@ -58,7 +51,10 @@ struct words slurm_qos_list(const struct facts *facts, const char *asked, struct
 	struct keyed *order = arena_alloc(arena, names.count * sizeof *order);
 
 	for (size_t i = 0; i < names.count; i++) {
-		order[i] = (struct keyed){-qos_priority(facts, names.items[i]), names.items[i]};
+		const struct qos *qos = policy_qos(facts->policy, names.items[i]);
+		int64_t priority = qos ? amount_parse(native_get(qos->native, "Priority")) : 0;
+
+		order[i] = (struct keyed){-max64(priority, 0), names.items[i]};
 	}
 	sort_by_key(order, names.count);
 	for (size_t i = 0; i < names.count; i++) {
@@ -86,7 +82,7 @@ struct job_assoc slurm_job_assoc(const struct facts *facts, const struct queue *
 	assoc.account =
 		assoc.assoc ? assoc.assoc->account : text_or(account, policy->default_account);
 	assoc.qos = policy_qos(policy, text_or(qos, default_qos(assoc.assoc)));
-	assoc.queue_qos = queue && queue->qos ? policy_qos(policy, queue->qos) : NULL;
+	assoc.queue_qos = queue ? policy_qos(policy, queue->qos) : NULL;
 	return assoc;
 }
 
@@ -115,7 +111,7 @@ static bool names_account(const struct job_assoc *assoc, struct words names)
 		if (words_contain_nocase(names, name)) {
 			return true;
 		}
-		const struct account *account = policy ? policy_account(policy, name) : NULL;
+		const struct account *account = policy_account(policy, name);
 
 		name = account && slurm_does(assoc->facts, ACCOUNT_LISTS_COVER_CHILDREN)
 			       ? account->parent
@@ -172,26 +168,25 @@ int64_t slurm_tier(const struct queue *queue)
 
 static bool outranked_on_its_nodes(const struct facts *facts, const struct queue *queue)
 {
-	struct arena arena = {0};
+	SCOPED(arena_fini) struct arena arena = {0};
 	struct map sharing = {0}; /* the partitions that have a node of QUEUE */
-	bool is_outranked = false;
 
 	for (size_t k = 0; facts->inventory && k < facts->inventory->kind_count; k++) {
 		struct words names = facts->inventory->kinds[k]->queues;
+		bool is_shared = words_contain(names, queue->name);
 
-		for (size_t i = words_contain(names, queue->name) ? 0 : names.count;
-		     i < names.count; i++) {
-			map_enter(&sharing, &arena, names.items[i])->value = &sharing;
+		for (size_t i = 0; is_shared && i < names.count; i++) {
+			map_add(&sharing, &arena, names.items[i]);
 		}
 	}
-	for (size_t i = 0; facts->queues && i < facts->queues->count && !is_outranked; i++) {
+	for (size_t i = 0; facts->queues && i < facts->queues->count; i++) {
 		const struct queue *other = &facts->queues->items[i];
 
-		is_outranked =
-			map_find(&sharing, other->name) && slurm_tier(other) > slurm_tier(queue);
+		if (map_find(&sharing, other->name) && slurm_tier(other) > slurm_tier(queue)) {
+			return true;
+		}
 	}
-	arena_fini(&arena);
-	return is_outranked;
+	return false;
 }
 
 static enum preemption qos_preemption(const struct job_assoc *assoc)
@@ -203,7 +198,8 @@ static enum preemption qos_preemption(const struct job_assoc *assoc)
 		return PREEMPT_NEVER;
 	}
 	const char *own = native_get(assoc->qos->native, "PreemptMode");
-	/* With LIMIT_WITHIN, jobs of one QOS preempt each other (preempt_p_preemptable, 26.05). */
+	/* With PreemptMode=WITHIN, jobs of one QOS preempt each other
+	 * (preempt_p_preemptable, 26.05). */
 	bool exposed = slurm_list_has(own, "within") || slurm_list_has(usual, "within");
 
 	for (size_t i = 0; i < policy->qos_count && !exposed; i++) {

@@ -1,16 +1,10 @@
 /* What a job comes to in a partition, once its defaults and the cluster's are applied. */
-#include "adapter/slurm/common/values.h"
 #include "adapter/slurm/ctld/job_test.h"
 #include "adapter/slurm/ctld/releases.h"
 #include "base/text.h"
 
 /* Slurm caps a job at this many nodes where nothing else does. */
 enum { MAX_NODES = 500000 };
-
-static int64_t limit_or(struct limit limit, int64_t otherwise)
-{
-	return limit.kind == LIMIT_SET ? limit.value : otherwise;
-}
 
 static int64_t job_default(const struct job_test *test, const char *key)
 {

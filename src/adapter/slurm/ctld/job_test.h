@@ -75,9 +75,10 @@ struct stage_result slurm_check_part_access(struct job_test *test);
 struct stage_result slurm_check_part_limits(struct job_test *test);
 struct stage_result slurm_check_part_policy(struct job_test *test);
 struct stage_result slurm_check_job_counts(struct job_test *test);
-/* Reports TRES, a limit of the partition, if ASKED breaks it. */
-struct stage_result slurm_check_part_limit(struct job_test *test, struct tres_limit tres,
-					   int64_t asked, enum slurm_error error);
+/* Reports LIMIT, of the partition, if ASKED breaks it. */
+struct stage_result slurm_check_part_limit(struct job_test *test, enum scope scope,
+					   const char *resource, struct limit limit, int64_t asked,
+					   enum slurm_error error);
 
 /* memory_limit.c. Adds CPUs until the job is within MaxMemPerCPU. */
 void slurm_add_cpus_for_memory(struct job_test *test);

@@ -27,20 +27,27 @@ static bool mixes_gpus_and_threads(const struct job_test *test)
 	       resources->cpus_per_task % 2;
 }
 
-/* With --gpus, Slurm may pick nodes that have too few, and then give up (eval_nodes_consec). */
-static bool has_gpu_poor_nodes(const struct job_test *test)
+/* Whether some of its nodes have its first GRES, but fewer than COUNT. */
+static bool some_nodes_have_fewer(const struct job_test *test, int64_t count)
 {
-	const struct gres_request *gres = test->resources.gres;
-	int64_t share = divide_up(gres->per_job, test->given.nodes);
+	for (size_t i = 0; i < test->candidates.sets.count; i++) {
+		int64_t own =
+			kind_gres(test->candidates.sets.items[i].avail.kind, test->resources.gres);
 
-	for (size_t i = 0; !gres->per_node && i < test->candidates.sets.count; i++) {
-		int64_t count = kind_gres(test->candidates.sets.items[i].avail.kind, gres);
-
-		if (gres->per_job && count && count < share) {
+		if (own && own < count) {
 			return true;
 		}
 	}
 	return false;
+}
+
+/* With --gpus, Slurm may pick nodes that have too few, and then give up (eval_nodes_consec). */
+static bool has_gpu_poor_nodes(const struct job_test *test)
+{
+	const struct gres_request *gres = test->resources.gres;
+
+	return gres->per_job && !gres->per_node &&
+	       some_nodes_have_fewer(test, divide_up(gres->per_job, test->given.nodes));
 }
 
 static bool widens_tasks(const struct job_test *test)
@@ -77,17 +84,8 @@ static bool cap_hides_gpus(const struct job_test *test)
 {
 	const struct job_resources *resources = &test->resources;
 
-	for (size_t i = 0; resources->max_cpus_per_node && resources->tasks <= 1 &&
-			   resources->min_nodes == 1 && i < test->candidates.sets.count;
-	     i++) {
-		int64_t count =
-			kind_gres(test->candidates.sets.items[i].avail.kind, resources->gres);
-
-		if (resources->gres_count && count && count < resources->gres->per_job) {
-			return true;
-		}
-	}
-	return false;
+	return resources->max_cpus_per_node && resources->tasks <= 1 && resources->min_nodes == 1 &&
+	       resources->gres_count && some_nodes_have_fewer(test, resources->gres->per_job);
 }
 
 /* Seen on 26.05: it passes a dry run and waits for ever, with more tasks than the nodes allow. */

@@ -33,16 +33,13 @@ static void refuse(const struct sbatch_job *job, enum rule rule, const struct di
 static struct gres *license_named(struct sbatch_job *job, const char *name)
 {
 	struct job_resources *resources = &job->resources;
+	struct gres *license = FIND_BY(resources->licenses, resources->license_count, name, name);
 
-	for (size_t i = 0; i < resources->license_count; i++) {
-		if (text_equal(resources->licenses[i].name, name)) {
-			return &resources->licenses[i];
-		}
+	if (!license) {
+		license = ARENA_PUSH(job->arena, resources->licenses, resources->license_count);
+		license->name = name;
 	}
-	struct gres *added = ARENA_PUSH(job->arena, resources->licenses, resources->license_count);
-
-	added->name = name;
-	return added;
+	return license;
 }
 
 /* ITEM of GIVEN, TIMES over. */
@@ -120,16 +117,6 @@ void slurm_check_component_licenses(const struct sbatch_job *job)
 	}
 }
 
-static bool is_license(const struct job_resources *resources, const char *name)
-{
-	for (size_t i = 0; i < resources->license_count; i++) {
-		if (text_equal(resources->licenses[i].name, name)) {
-			return true;
-		}
-	}
-	return false;
-}
-
 struct placements slurm_with_one_license(const struct sbatch_job *job, struct placements placements,
 					 const struct billing_weights *billing_weights)
 {
@@ -148,7 +135,9 @@ struct placements slurm_with_one_license(const struct sbatch_job *job, struct pl
 		for (size_t h = 0; h < given->tres_count; h++) {
 			struct gres *held = &given->tres[h];
 
-			if (is_license(resources, held->name) && !text_equal(held->name, kept)) {
+			if (FIND_BY(resources->licenses, resources->license_count, name,
+				    held->name) &&
+			    !text_equal(held->name, kept)) {
 				held->count = 0;
 			}
 		}

@@ -120,10 +120,10 @@ struct stage_result slurm_check_memory_limit(struct job_test *test)
 	if (cap.per != MEMORY_PER_NODE) {
 		return (struct stage_result){0};
 	}
+	struct limit max = {LIMIT_SET, .value = cap.bytes, .source = job_test_partition(test)};
+
 	return slurm_check_part_limit(
-		test,
-		(struct tres_limit){SCOPE_NODE, RESOURCE_MEMORY, cap.bytes,
-				    job_test_partition(test)},
+		test, SCOPE_NODE, RESOURCE_MEMORY, max,
 		resources->memory.per == MEMORY_PER_CPU ? amount_multiply(bytes, cpus_on_node(test))
 							: bytes,
 		later ? ERROR_PART_CONFIG_UNAVAILABLE : ERROR_INVALID_TASK_MEMORY);

@@ -3,9 +3,7 @@
 #include "adapter/slurm/ctld/job.h"
 #include "adapter/slurm/ctld/licenses.h"
 #include "adapter/slurm/ctld/relative_qos.h"
-#include "adapter/slurm/ctld/releases.h"
 #include "adapter/slurm/ctld/unmodelled_settings.h"
-#include "base/hostlist.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -13,14 +11,18 @@
 enum { MAX_LISTED = 12 };
 
 /* An error about the option ID, or about its absence. */
+PRINTF_LIKE(4, 5)
 static struct finding *refuse(const struct sbatch_job *job, enum rule rule, enum option_id id,
-			      const char *message)
+			      const char *format, ...)
 {
 	const struct directive absent = {.option = OPTION(id)};
 	const struct directive *given = job->part->given[id];
-	struct finding *finding =
-		script_report(job->script, rule, given ? given : &absent, "%s", message);
+	va_list args;
 
+	va_start(args, format);
+	struct finding *finding = script_report(job->script, rule, given ? given : &absent, "%s",
+						arena_vprintf(job->arena, format, args));
+	va_end(args);
 	finding->part = job->part->index;
 	return finding;
 }
@@ -30,13 +32,12 @@ static const char *any_node(const struct sbatch_job *job)
 	return facts_published(job->facts) ? "published node" : "node";
 }
 
-/* The same about a thing that no node has. Only the scheduler itself can be sure to refuse that. */
-static struct finding *rule_out(struct sbatch_job *job, enum rule rule, enum option_id id,
-				const char *message)
+struct finding *slurm_rule_out(struct sbatch_job *job, enum rule rule, enum option_id id,
+			       const char *message)
 {
 	struct check_result *result = &job->script->report->result;
 	enum verdict before = result->verdict;
-	struct finding *finding = refuse(job, rule, id, message);
+	struct finding *finding = refuse(job, rule, id, "%s", message);
 
 	if (facts_published(job->facts)) {
 		result->verdict = before;
@@ -88,7 +89,7 @@ void slurm_report_unknown_queue(const struct sbatch_job *job, const char *name)
 		}
 	}
 	suggest(job,
-		refuse(job, RULE_UNKNOWN_QUEUE, OPT_PARTITION,
+		refuse(job, RULE_UNKNOWN_QUEUE, OPT_PARTITION, "%s",
 		       name ? arena_printf(job->arena, "There is no partition '%s'.", name)
 			    : "The job names no partition, and this cluster has no default one."),
 		OPT_PARTITION, names, text_or(name, ""),
@@ -126,9 +127,7 @@ struct words slurm_find_queues(struct sbatch_job *job)
 		const struct queue *taker = taking_jobs(job->facts->queues, queue);
 
 		if (taker) {
-			int64_t min = taker->min_nodes.kind == LIMIT_SET
-					      ? max64(taker->min_nodes.value, 1)
-					      : 1;
+			int64_t min = max64(limit_or(taker->min_nodes, 1), 1);
 
 			job->partition_min_nodes =
 				found.count ? min64(job->partition_min_nodes, min) : min;
@@ -139,9 +138,8 @@ struct words slurm_find_queues(struct sbatch_job *job)
 					.count > 0;
 		} else if (!found.count && i + 1 >= names.count) {
 			refuse(job, RULE_QUEUE_ACCESS, OPT_PARTITION,
-			       arena_printf(job->arena,
-					    "Partition %s accepts no new jobs: it is %s.",
-					    queue->name, queue->native_state))
+			       "Partition %s accepts no new jobs: it is %s.", queue->name,
+			       queue->native_state)
 				->fix = "Use another partition.";
 		}
 	}
@@ -195,14 +193,12 @@ static void report_account(const struct sbatch_job *job, const struct job_assoc 
 			->fix = "Ask the site to add you to an account.";
 	} else if (words_contain_nocase(mine, name)) {
 		refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
-		       arena_printf(job->arena, "You may not use account %s in partition %s.", name,
-				    assoc->queue->name))
+		       "You may not use account %s in partition %s.", name, assoc->queue->name)
 			->fix = name_pairings(job, name, assoc->queue->name);
 	} else {
 		suggest(job,
 			refuse(job, RULE_BAD_ACCOUNT, OPT_ACCOUNT,
-			       arena_printf(job->arena, "You do not belong to account '%s'.",
-					    name)),
+			       "You do not belong to account '%s'.", name),
 			OPT_ACCOUNT, mine, name, 0);
 	}
 }
@@ -221,167 +217,34 @@ bool slurm_check_identity(const struct sbatch_job *job, const struct job_assoc *
 	}
 	if (slurm_qos_has(assoc->qos, "RequiresReservation") &&
 	    !part_text(job->part, OPT_RESERVATION)) {
-		refuse(job, RULE_BAD_QOS, OPT_QOS,
-		       arena_printf(job->arena, "QOS %s can be used only within a reservation.",
-				    qos))
+		refuse(job, RULE_BAD_QOS, OPT_QOS, "QOS %s can be used only within a reservation.",
+		       qos)
 			->fix = "Use another QOS.";
 		return false;
 	}
 	if (slurm_qos_is_for_partition(facts, assoc->qos)) {
 		refuse(job, RULE_BAD_QOS, OPT_QOS,
-		       arena_printf(job->arena,
-				    "QOS %s is relative to a partition, so no job may ask for it.",
-				    qos))
+		       "QOS %s is relative to a partition, so no job may ask for it.", qos)
 			->fix = "Use another QOS.";
 		return false;
 	}
-	size_t offset = job->request->qos ? offset_in(job->request->qos, qos) : 0;
+	/* Where QOS are not enforced, a job with an unknown one runs with none. */
+	bool is_dropped =
+		!assoc->qos && !slurm_setting_has(facts, "AccountingStorageEnforce", "qos");
 
-	if (assoc->qos && slurm_grants_qos(assoc)) {
+	if ((assoc->qos && slurm_grants_qos(assoc)) || (is_dropped && !job->request->qos)) {
 		return true;
 	}
-	if (!assoc->qos && !slurm_setting_has(facts, "AccountingStorageEnforce", "qos")) {
-		if (job->request->qos) {
-			suggest(job,
-				refuse(job, RULE_MISREAD_DIRECTIVE, OPT_QOS,
-				       arena_printf(
-					       job->arena,
-					       "There is no QOS '%s', so the job runs with no QOS.",
-					       qos)),
-				OPT_QOS, assoc->assoc ? assoc->assoc->qos_names : (struct words){0},
-				qos, offset);
-		}
-		return true;
-	}
-	suggest(job,
-		refuse(job, RULE_BAD_QOS, OPT_QOS,
-		       assoc->qos ? arena_printf(job->arena, "Account %s may not use QOS %s.",
-						 assoc->account, qos)
-				  : arena_printf(job->arena, "There is no QOS '%s'.", qos)),
-		OPT_QOS, assoc->assoc ? assoc->assoc->qos_names : (struct words){0}, qos, offset);
-	return false;
-}
+	struct finding *finding =
+		assoc->qos ? refuse(job, RULE_BAD_QOS, OPT_QOS, "Account %s may not use QOS %s.",
+				    assoc->account, qos)
+			   : refuse(job, is_dropped ? RULE_MISREAD_DIRECTIVE : RULE_BAD_QOS,
+				    OPT_QOS, "There is no QOS '%s'%s.", qos,
+				    is_dropped ? ", so the job runs with no QOS" : "");
 
-static int64_t count_named(const struct inventory *inventory, const char *list, const char *also)
-{
-	int64_t count = 0;
-
-	for (size_t i = 0; i < inventory->node_count; i++) {
-		const char *name = inventory->nodes[i]->name;
-
-		count += name && hostlist_contains(list, name) &&
-			 (!also || hostlist_contains(also, name));
-	}
-	return count;
-}
-
-/* The first piece of LIST that names a node which is not there; a node may be named twice. */
-static const char *unknown_hosts(const struct sbatch_job *job, const char *list)
-{
-	while (*list) {
-		size_t length = 0;
-
-		for (bool inside = false; list[length] && (inside || list[length] != ',');
-		     length++) {
-			inside = list[length] == '[' || (inside && list[length] != ']');
-		}
-		const char *piece = arena_strndup(job->arena, list, length);
-
-		if (count_named(job->facts->inventory, piece, NULL) < hostlist_count(piece)) {
-			return piece;
-		}
-		list += length + (list[length] == ',');
-	}
-	return NULL;
-}
-
-static void refuse_hosts(struct sbatch_job *job, enum option_id id, const char *message)
-{
-	script_propose(job->script, rule_out(job, RULE_BAD_NODE_LIST, id, message),
-		       job->part->given[id], NULL);
-}
-
-static bool names_every_node(const struct facts *facts)
-{
-	const struct inventory *inventory = facts->inventory;
-	bool all = inventory && inventory->kind_count &&
-		   !(facts->settings->has_other_queues && facts->queues && facts->queues->count);
-
-	for (size_t i = 0; all && i < inventory->kind_count; i++) {
-		const struct node_kind *kind = inventory->kinds[i];
-
-		all = kind->node_count > 0;
-		for (size_t n = 0; all && n < kind->node_count; n++) {
-			all = kind->nodes[n]->name != NULL;
-		}
-	}
-	return all;
-}
-
-/* The list of the option ID, if it can be used; *COUNT is how many nodes it names. */
-static const char *read_hosts(struct sbatch_job *job, enum option_id id, int64_t *count)
-{
-	const char *list = part_text(job->part, id), *unknown;
-
-	*count = 0;
-	if (list && strchr(list, '/')) {
-		report_unreadable(job->script->report,
-				  arena_printf(job->arena, "the nodes in %s", list));
-		job->script->report->price_unknown |= id == OPT_NODELIST;
-		return NULL;
-	}
-	if (list && facts_published(job->facts) && !names_every_node(job->facts)) {
-		if (id == OPT_NODELIST) {
-			report_unpublished(job->script->report, FIELD_NONE,
-					   "the names of all its nodes");
-		}
-		return NULL;
-	}
-	if (!list || !job->facts->inventory) {
-		return NULL;
-	}
-	list = words_join(job->arena, words_split(job->arena, list, " \t"), ",");
-	*count = count_named(job->facts->inventory, list, NULL);
-	if (*count < hostlist_count(list) && (unknown = unknown_hosts(job, list))) {
-		refuse_hosts(job, id,
-			     arena_printf(job->arena,
-					  "'%s' names a node that this cluster does not have.",
-					  unknown));
-		*count = 0;
-		return NULL;
-	}
-	return list;
-}
-
-void slurm_check_hosts(struct sbatch_job *job)
-{
-	struct job_resources *resources = &job->resources;
-	int64_t required, excluded;
-
-	job->req_nodes = read_hosts(job, OPT_NODELIST, &required);
-	job->exc_nodes = read_hosts(job, OPT_EXCLUDE, &excluded);
-
-	int64_t nodes = resources->min_nodes ? resources->min_nodes : required;
-
-	/* sbatch lowers the least count of nodes to that of the tasks. */
-	if (required > (resources->tasks ? min64(nodes, resources->tasks) : nodes) &&
-	    slurm_does(job->facts, NODELIST_IS_A_CHOICE)) {
-		job->eligible_nodes = job->req_nodes;
-		job->req_nodes = NULL;
-		resources->min_nodes = nodes;
-		return;
-	}
-	if (required && excluded &&
-	    count_named(job->facts->inventory, job->req_nodes, job->exc_nodes)) {
-		refuse_hosts(job, OPT_EXCLUDE, "A node is both in --nodelist and in --exclude.");
-		job->exc_nodes = NULL;
-	}
-	if (resources->max_nodes && required > resources->max_nodes) {
-		refuse_hosts(job, OPT_NODELIST, "--nodelist names more nodes than --nodes allows.");
-		job->req_nodes = NULL;
-	} else {
-		resources->min_nodes = max64(resources->min_nodes, required);
-	}
+	suggest(job, finding, OPT_QOS, assoc->assoc ? assoc->assoc->qos_names : (struct words){0},
+		qos, job->request->qos ? offset_in(job->request->qos, qos) : 0);
+	return is_dropped;
 }
 
 struct words slurm_node_names(const struct sbatch_job *job, bool gpu_types)
@@ -415,12 +278,10 @@ static void check_features(struct sbatch_job *job, enum option_id id, struct con
 	}
 
 	if (!sound) {
-		script_propose(
-			job->script,
-			refuse(job, RULE_BAD_VALUE, id,
-			       arena_printf(job->arena,
-					    "'%s' is not a valid expression of features.", text)),
-			job->part->given[id], NULL);
+		script_propose(job->script,
+			       refuse(job, RULE_BAD_VALUE, id,
+				      "'%s' is not a valid expression of features.", text),
+			       job->part->given[id], NULL);
 	}
 	for (size_t i = 0;
 	     sound && slurm_lists_all(job, ATTRIBUTE_FEATURES) && i < constraint->count; i++) {
@@ -429,9 +290,10 @@ static void check_features(struct sbatch_job *job, enum option_id id, struct con
 		sound = words_contain(features, term->name);
 		if (!sound) {
 			suggest(job,
-				rule_out(job, RULE_UNKNOWN_FEATURE, id,
-					 arena_printf(job->arena, "No %s has the feature '%s'.",
-						      any_node(job), term->name)),
+				slurm_rule_out(job, RULE_UNKNOWN_FEATURE, id,
+					       arena_printf(job->arena,
+							    "No %s has the feature '%s'.",
+							    any_node(job), term->name)),
 				id, features, term->name, term->offset);
 		}
 	}
@@ -448,9 +310,8 @@ static void report_unknown_gres(struct sbatch_job *job, const char *name, struct
 		text_equal(name, RESOURCE_GPU) && held ? OPTION_ID(held->option) : OPT_GRES;
 
 	suggest(job,
-		refuse(job, RULE_UNKNOWN_RESOURCE, id,
-		       arena_printf(job->arena, "This cluster has no generic resource '%s'.",
-				    name)),
+		refuse(job, RULE_UNKNOWN_RESOURCE, id, "This cluster has no generic resource '%s'.",
+		       name),
 		OPT_GRES, names, name, given ? offset_in(given->value, name) : 0);
 	job->malformed = true;
 }

@@ -58,8 +58,7 @@ static bool has_rare_setting(const struct job_test *test)
 {
 	const struct queue *queue = test->in.assoc.queue;
 
-	return slurm_hides_nodes(test->in.job->facts, queue) ||
-	       (queue->min_nodes.kind == LIMIT_SET && queue->min_nodes.value > 1) ||
+	return slurm_hides_nodes(test->in.job->facts, queue) || limit_or(queue->min_nodes, 0) > 1 ||
 	       test->resources.cr_type == CR_SOCKET || test->resources.max_cpus_per_socket;
 }
 
@@ -100,14 +99,11 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 	const struct queue *queue = test->in.assoc.queue;
 	const struct queue *first = test->in.first_queue;
 	const struct job_resources *resources = &test->resources;
-	int64_t named = 0;
+	int64_t named = slurm_named_nodes(&test->candidates);
 	int64_t for_tasks = resources->tasks_per_node
 				    ? divide_up(resources->tasks, resources->tasks_per_node)
 				    : 0;
 
-	for (size_t i = 0; job->req_nodes && i < test->candidates.sets.count; i++) {
-		named += test->candidates.sets.items[i].required;
-	}
 	/*
 	 * job_start_data looks only at the nodes of --nodelist, and tests memory even without
 	 * CR_*_Memory.
@@ -123,9 +119,8 @@ bool slurm_dry_run_misjudges(const struct job_test *test)
 		return true;
 	}
 	/* job_start_data ignores the QOS flags PartitionMinNodes and PartitionMaxNodes. */
-	if ((queue->max_nodes.kind == LIMIT_SET && test->given.nodes > queue->max_nodes.value) ||
-	    (queue->min_nodes.kind == LIMIT_SET && test->given.nodes &&
-	     test->given.nodes < queue->min_nodes.value)) {
+	if (limit_exceeded(queue->max_nodes, test->given.nodes) ||
+	    (test->given.nodes && test->given.nodes < limit_or(queue->min_nodes, 0))) {
 		return true;
 	}
 	/* It tests the memory as asked for, and a filter may have made the job exclusive too. */

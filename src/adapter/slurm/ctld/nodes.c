@@ -2,19 +2,13 @@
 
 #include "adapter/slurm/ctld/cons_tres/consecutive_nodes.h"
 #include "adapter/slurm/ctld/reservation.h"
-#include "base/hostlist.h"
-#include "base/text.h"
-
-static bool is_among(const char *list, const struct node *node)
-{
-	return list && node->name && hostlist_contains(list, node->name);
-}
 
 bool slurm_may_use(const struct sbatch_job *job, const struct node *node)
 {
-	return !is_among(job->exc_nodes, node) &&
-	       (!job->eligible_nodes || is_among(job->eligible_nodes, node)) &&
-	       (!reservation_confines(job->reservation) || is_among(job->reservation->nodes, node));
+	return !node_is_among(job->exc_nodes, node) &&
+	       (!job->eligible_nodes || node_is_among(job->eligible_nodes, node)) &&
+	       (!reservation_confines(job->reservation) ||
+		node_is_among(job->reservation->nodes, node));
 }
 
 static bool chooses_by_name(const struct sbatch_job *job)
@@ -33,7 +27,7 @@ static struct node_set new_node_set(const struct candidate_nodes *candidates,
 		bool usable = slurm_may_use(job, kind->nodes[i]);
 
 		set.count -= !usable;
-		set.required += usable && is_among(job->req_nodes, kind->nodes[i]);
+		set.required += usable && node_is_among(job->req_nodes, kind->nodes[i]);
 	}
 	return set;
 }
@@ -93,7 +87,7 @@ struct candidate_nodes slurm_candidate_nodes(const struct sbatch_job *job,
 		for (size_t n = 0;
 		     job->req_nodes && n < kind->node_count && !candidates.lacks_required; n++) {
 			candidates.lacks_required =
-				is_among(job->req_nodes, kind->nodes[n]) &&
+				node_is_among(job->req_nodes, kind->nodes[n]) &&
 				(!set.count || !slurm_may_use(job, kind->nodes[n]));
 		}
 	}
@@ -104,11 +98,21 @@ struct candidate_nodes slurm_candidate_nodes(const struct sbatch_job *job,
 	return candidates;
 }
 
+int64_t slurm_named_nodes(const struct candidate_nodes *candidates)
+{
+	int64_t named = 0;
+
+	for (size_t i = 0; i < candidates->sets.count && candidates->job->req_nodes; i++) {
+		named += candidates->sets.items[i].required;
+	}
+	return named;
+}
+
 static bool in_service(const struct candidate_nodes *candidates, const struct node *node)
 {
 	const struct sbatch_job *job = candidates->job;
 
-	if (job->reservation && is_among(job->reservation->nodes, node)) {
+	if (job->reservation && node_is_among(job->reservation->nodes, node)) {
 		return node_takes_jobs(node) || node->state == NODE_RESERVED;
 	}
 	/* A node's state lags behind its reservations by up to half a minute. */
@@ -135,9 +139,9 @@ static struct consecutive_list find_consecutive(const struct candidate_nodes *ca
 		const struct node_set *set =
 			node ? candidates->set_of_kind[node->kind->index] : NULL;
 
-		if (set &&
-		    (set->avail.cpus <= small || !in_service(candidates, node) ||
-		     (by_name && (!slurm_may_use(job, node) || is_among(job->req_nodes, node))))) {
+		if (set && (set->avail.cpus <= small || !in_service(candidates, node) ||
+			    (by_name &&
+			     (!slurm_may_use(job, node) || node_is_among(job->req_nodes, node))))) {
 			set = NULL;
 		}
 		if (set != open.set) {
@@ -159,7 +163,8 @@ static bool named_nodes_in_service(const struct candidate_nodes *candidates)
 	for (size_t i = 0; candidates->job->req_nodes && i < inventory->node_count; i++) {
 		const struct node *node = inventory->nodes[i];
 
-		if (!in_service(candidates, node) && is_among(candidates->job->req_nodes, node)) {
+		if (!in_service(candidates, node) &&
+		    node_is_among(candidates->job->req_nodes, node)) {
 			return false;
 		}
 	}
@@ -223,7 +228,7 @@ static const struct reservation *drop_blocked(struct candidate_nodes *candidates
 				cause = blocker;
 				set->count--;
 				candidates->lacks_required = candidates->lacks_required ||
-							     is_among(job->req_nodes, node);
+							     node_is_among(job->req_nodes, node);
 			}
 		}
 		candidates->lacks_required =
@@ -284,14 +289,13 @@ static enum verdict check_preference(const struct candidate_nodes *candidates,
 			return VERDICT_RUNS;
 		}
 	}
-	struct finding *finding =
+
+	script_blame(
+		job.script, given,
 		report_add(report, RULE_NO_SUCH_NODE, FIELD_NONE,
 			   "No nodes of partition %s with %s are large enough for the job, and "
 			   "Slurm refuses a --prefer that cannot be met.",
-			   candidates->queue->name, given->value);
-
-	finding->line = given->line.number;
-	script_propose(job.script, finding, given, NULL);
+			   candidates->queue->name, given->value));
 	return VERDICT_REFUSED;
 }
 

@@ -21,6 +21,8 @@ struct candidate_nodes slurm_candidate_nodes(const struct sbatch_job *job,
 					     const struct queue *queue,
 					     const struct job_resources *resources,
 					     size_t alternative);
+/* How many of them it must have, if it gives a --nodelist. */
+int64_t slurm_named_nodes(const struct candidate_nodes *candidates);
 /* Places the job as Slurm would if the nodes in service were all idle. */
 bool slurm_place_on_idle(const struct candidate_nodes *candidates,
 			 struct node_selection *selection);

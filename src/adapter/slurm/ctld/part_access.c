@@ -113,14 +113,18 @@ struct stage_result slurm_check_part_policy(struct job_test *test)
 	return result;
 }
 
-struct stage_result slurm_check_part_limit(struct job_test *test, struct tres_limit tres,
-					   int64_t asked, enum slurm_error error)
+struct stage_result slurm_check_part_limit(struct job_test *test, enum scope scope,
+					   const char *resource, struct limit limit, int64_t asked,
+					   enum slurm_error error)
 {
-	if (tres.scope == SCOPE_JOB_MIN ? asked >= tres.value : asked <= tres.value) {
+	struct effective_limit broken = {.limit = {scope, resource, limit.value, limit.source}};
+
+	if (limit.kind != LIMIT_SET ||
+	    (scope == SCOPE_JOB_MIN ? asked >= limit.value : asked <= limit.value)) {
 		return passes;
 	}
-	effective_limit_report(&test->report, &(struct effective_limit){.limit = tres},
-			       (struct limit_result){LIMIT_EXCEEDED, asked, tres.value});
+	effective_limit_report(&test->report, &broken,
+			       (struct limit_result){LIMIT_EXCEEDED, asked, limit.value});
 	return over_limit(test, error);
 }
 
@@ -150,23 +154,18 @@ static struct stage_result check_node_limits(struct job_test *test)
 	int64_t max = test->in.job->resources.max_nodes;
 	struct stage_result result = passes;
 
-	if (queue->min_nodes.kind == LIMIT_SET && !slurm_qos_has(qos, "PartitionMinNodes")) {
-		result = slurm_check_part_limit(test,
-						(struct tres_limit){SCOPE_JOB_MIN, RESOURCE_NODE,
-								    queue->min_nodes.value,
-								    queue->min_nodes.source},
-						test->asked.nodes, ERROR_INVALID_NODE_COUNT);
+	if (!slurm_qos_has(qos, "PartitionMinNodes")) {
+		result =
+			slurm_check_part_limit(test, SCOPE_JOB_MIN, RESOURCE_NODE, queue->min_nodes,
+					       test->asked.nodes, ERROR_INVALID_NODE_COUNT);
 	}
-	if (queue->max_nodes.kind == LIMIT_SET &&
-	    (!slurm_qos_has(qos, "PartitionMaxNodes") || !max)) {
-		struct tres_limit tres = {SCOPE_JOB, RESOURCE_NODE, queue->max_nodes.value,
-					  queue->max_nodes.source};
-
-		result = stage_worse(result, slurm_check_part_limit(test, tres,
-								    max64(test->asked.nodes, max),
-								    ERROR_INVALID_NODE_COUNT));
+	if (max && slurm_qos_has(qos, "PartitionMaxNodes")) {
+		return result;
 	}
-	return result;
+	return stage_worse(result,
+			   slurm_check_part_limit(test, SCOPE_JOB, RESOURCE_NODE, queue->max_nodes,
+						  max64(test->asked.nodes, max),
+						  ERROR_INVALID_NODE_COUNT));
 }
 
 static struct stage_result check_time_limit(struct job_test *test)
@@ -182,9 +181,8 @@ static struct stage_result check_time_limit(struct job_test *test)
 		/* Until the backfill scheduler shortens it. */
 		return (struct stage_result){STAGE_WAITS, .error = ERROR_INVALID_TIME_LIMIT};
 	}
-	return slurm_check_part_limit(
-		test, (struct tres_limit){SCOPE_JOB, RESOURCE_WALL, max.value, max.source},
-		test->wall_s, ERROR_INVALID_TIME_LIMIT);
+	return slurm_check_part_limit(test, SCOPE_JOB, RESOURCE_WALL, max, test->wall_s,
+				      ERROR_INVALID_TIME_LIMIT);
 }
 
 struct stage_result slurm_check_part_limits(struct job_test *test)
@@ -227,7 +225,6 @@ static bool has_some_nodes(struct job_test *test)
 {
 	const struct sbatch_job *job = test->in.job;
 	const struct directive *given = job->part->given[OPT_NODES];
-	struct limit min = test->in.assoc.queue->min_nodes;
 
 	if (!given || job->request->nodes) {
 		return true;
@@ -245,14 +242,14 @@ static bool has_some_nodes(struct job_test *test)
 		report_raise(&test->report, VERDICT_UNKNOWN);
 		return true;
 	}
-	if (min.kind == LIMIT_SET && min.value && !slurm_enforces_queue_limits(job->facts)) {
+	if (limit_or(test->in.assoc.queue->min_nodes, 0) &&
+	    !slurm_enforces_queue_limits(job->facts)) {
 		return true;
 	}
 	struct finding *finding = report_add(&test->report, RULE_BAD_VALUE, FIELD_NODES,
 					     "A job needs at least one node.");
 
-	finding->line = given->line.number;
-	script_propose(job->script, finding, given, NULL);
+	script_blame(job->script, given, finding);
 	finding->edits_lose = false;
 	return false;
 }
@@ -260,10 +257,9 @@ static bool has_some_nodes(struct job_test *test)
 struct stage_result slurm_check_job_counts(struct job_test *test)
 {
 	const struct sbatch_job *job = test->in.job;
-	struct limit max = test->in.assoc.queue->max_wall_s;
 	enum slurm_error error = has_some_nodes(test) ? ERROR_NONE : ERROR_INVALID_NODE_COUNT;
 
-	if (max.kind == LIMIT_SET && job->min_wall_s > max.value &&
+	if (limit_exceeded(test->in.assoc.queue->max_wall_s, job->min_wall_s) &&
 	    !slurm_qos_has(test->in.assoc.qos, "PartitionTimeLimit")) {
 		error = ERROR_INVALID_TIME_MIN;
 	}

@@ -20,12 +20,13 @@ static int64_t tres_count(const char *list, const char *resource)
 	return max64(slurm_tres_find(list, resource), 0);
 }
 
-static struct gpu_request gpus_of(struct native record, const char *field, struct arena *arena)
+static struct gpu_request gres_of(struct native record, const char *field, const char *name,
+				  struct arena *arena)
 {
 	const char *list = native_get(record, field);
 
 	for (struct slurm_gres gres; slurm_next_gres(&list, &gres);) {
-		if (text_equal(gres.name, RESOURCE_GPU)) {
+		if (text_equal(gres.name, name)) {
 			return (struct gpu_request){
 				.count = max64(gres.count, 0),
 				.type = arena_strdup(arena, text_or(gres.type, NULL))};
@@ -43,7 +44,7 @@ static struct gpu_request read_gpus(struct native record, struct arena *arena)
 	};
 
 	for (size_t per = 0; per < COUNT_OF(fields); per++) {
-		struct gpu_request gpus = gpus_of(record, fields[per], arena);
+		struct gpu_request gpus = gres_of(record, fields[per], RESOURCE_GPU, arena);
 
 		if (gpus.count) {
 			gpus.per = (enum gpus_per)per;
@@ -51,18 +52,6 @@ static struct gpu_request read_gpus(struct native record, struct arena *arena)
 		}
 	}
 	return (struct gpu_request){0};
-}
-
-static int64_t shards_of(struct native record)
-{
-	const char *list = native_get(record, "tres-per-node");
-
-	for (struct slurm_gres gres; slurm_next_gres(&list, &gres);) {
-		if (text_equal(gres.name, "shard")) {
-			return max64(gres.count, 0);
-		}
-	}
-	return 0;
 }
 
 static bool is_about(int64_t total, int64_t each, int64_t count)
@@ -147,17 +136,17 @@ struct pending_job slurm_pending_job(const struct job *queued, struct arena *are
 		.mem_bytes = tres_count(tres, RESOURCE_MEMORY),
 		.adjusted_cpus = count_of(record, "NumCPUs"),
 		.cpus_per_node = count_of(record, "MinCPUs"),
-		.cpus_per_gpu = gpus_of(record, "cpus-per-tres", arena).count,
+		.cpus_per_gpu = gres_of(record, "cpus-per-tres", RESOURCE_GPU, arena).count,
 		.one_thread_per_core = count_of(record, "Threads") == 1,
-		.mem_per_gpu_bytes =
-			amount_multiply(gpus_of(record, "mem-per-tres", arena).count, MIB),
+		.mem_per_gpu_bytes = amount_multiply(
+			gres_of(record, "mem-per-tres", RESOURCE_GPU, arena).count, MIB),
 		.disk_bytes = max64(bytes_of(record, "MinTmpDisk"), 0),
 		.gpus = read_gpus(record, arena),
 		.whole_nodes = has_whole_nodes(record),
 		.min_wall_s = max64(slurm_seconds(native_get(record, "MinTime")), 0),
 		.features = slurm_text(native_get(record, "Feature")),
 		.preferred = slurm_text(native_get(record, "Prefer")),
-		.shards = shards_of(record),
+		.shards = gres_of(record, "tres-per-node", "shard", arena).count,
 		.reservation = slurm_text(native_get(record, "Reservation")),
 		.required_nodes = slurm_text(native_get(record, "ReqNodes")),
 		.excluded_nodes = slurm_text(native_get(record, "ExcNodes")),
@@ -182,14 +171,6 @@ static void add_count(struct request *request, struct arena *arena, const char *
 		      int64_t count)
 {
 	add_option(request, arena, option, count ? label_printf("%" PRId64, count).text : NULL);
-}
-
-static int64_t wall_of(const struct job *job)
-{
-	if (job->wall_s.kind == LIMIT_NONE) {
-		return INT64_MAX;
-	}
-	return job->wall_s.kind == LIMIT_SET ? job->wall_s.value : 0;
 }
 
 /* The total is what the job was submitted with, while the other figures may be a partition's. */
@@ -224,7 +205,7 @@ struct request slurm_pending_request(const struct job *job, struct arena *arena)
 		.gpus = held.gpus,
 		.features = held.features,
 		.whole_nodes = held.whole_nodes,
-		.wall_s = wall_of(job),
+		.wall_s = job->wall_s.kind == LIMIT_NONE ? INT64_MAX : limit_or(job->wall_s, 0),
 	};
 
 	add_option(&request, arena, "--reservation", held.reservation);

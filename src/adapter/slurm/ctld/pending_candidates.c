@@ -159,13 +159,9 @@ static struct allocation share_of(const struct pending_candidates *all,
  */
 static bool has_shards(const struct pending_candidates *all, const struct node_kind *kind)
 {
-	int64_t of_one_gpu = amount_parse(native_get(kind->native, "ShardsPerGPU")), total = 0;
+	int64_t of_one_gpu = amount_parse(native_get(kind->native, "ShardsPerGPU"));
+	int64_t total = kind_gres(kind, &(struct gres_request){.name = "shard"});
 
-	for (size_t i = 0; i < kind->gres_count; i++) {
-		if (text_equal(kind->gres[i].name, "shard")) {
-			total = amount_add(total, kind->gres[i].count);
-		}
-	}
 	if (slurm_setting_has(all->facts, "SelectTypeParameters", "MULTIPLE_SHARING_GRES_PJ")) {
 		return total >= all->job.shards;
 	}
@@ -265,13 +261,14 @@ struct pending_candidates slurm_pending_candidates(const struct facts *facts,
 					 .partition = partition,
 					 .job = job,
 					 .counts_memory = slurm_allocates_memory(facts, partition)};
+	bool is_listed = !text_equal(job.partitions, partition->name);
 	struct constraint constraint, preferred;
 
-	if (!text_equal(job.partitions, partition->name)) {
+	if (is_listed) {
 		forget_other_partitions(&all);
 	}
 	apply_partition(&all);
-	if (!text_equal(job.partitions, partition->name)) {
+	if (is_listed) {
 		all.mem_floor_bytes = 0;
 	}
 	all.max_nodes = node_cap(&all.job);

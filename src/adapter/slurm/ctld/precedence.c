@@ -255,7 +255,7 @@ int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
 	if (!scope_is_shared(tres->scope) || facts_published(facts)) {
 		return UNKNOWN;
 	}
-	struct arena scratch = {0};
+	SCOPED(arena_fini) struct arena scratch = {0};
 	struct job_assoc assoc =
 		slurm_job_assoc(facts, queue, account_qos->account, account_qos->qos);
 	struct effective_limits limits = slurm_effective_limits(&assoc, &scratch);
@@ -269,6 +269,6 @@ int64_t slurm_in_use(const struct facts *facts, const struct queue *queue,
 			used = limits.items[i].used;
 		}
 	}
-	arena_fini(&scratch);
+
 	return used;
 }

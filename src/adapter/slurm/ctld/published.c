@@ -4,12 +4,18 @@
  */
 #include "adapter/slurm/ctld/published.h"
 
-#include "adapter/slurm/ctld/test_partition.h"
+#include "adapter/slurm/ctld/job_test.h"
 #include "base/text.h"
 #include "check/assume.h"
 #include "check/published.h"
 
 #include <string.h>
+
+struct partition_result {
+	struct check_result result; /* its verdict is past unknown if the job cannot run there */
+	bool fits_no_node;
+	bool wall_is_derived; /* from limits, since neither job nor partition gives a time */
+};
 
 /* A job in one queue, or with a NULL queue, on the nodes that are listed in none. */
 struct offline_test {
@@ -124,7 +130,15 @@ static struct partition_result test_assuming(const struct offline_test *test, un
 	facts->inventory = test->has_nodes ? assumed_nodes(test, queue->name, at_best) : NULL;
 	job->facts = facts;
 	job->request = request;
-	return slurm_test_partition(job, queue);
+
+	struct job_test run;
+
+	job_test_run(&run, (struct job_test_input){job, slurm_job_assoc(facts, queue, NULL, NULL),
+						   queue, .identified = true});
+	report_raise(&run.report, job_test_fails(&run) ? VERDICT_NEVER_STARTS : VERDICT_RUNS);
+	return (struct partition_result){run.report.result,
+					 run.stages[STAGE_PICK_NODES].effect == STAGE_REJECTS,
+					 run.wall_is_derived};
 }
 
 static bool fits(const void *test, unsigned at_best)

@@ -248,8 +248,8 @@ void slurm_check_queued(const struct facts *facts, const struct job *job, struct
 		}
 	}
 	for (size_t i = 0; i < count; i++) {
-		for (size_t k = 0; all[i].verdict == best && k < all[i].finding_count; k++) {
-			report_adopt(report, &all[i].findings[k]);
+		if (all[i].verdict == best) {
+			report_adopt_all(report, &all[i]);
 		}
 	}
 	report_raise(report, best);

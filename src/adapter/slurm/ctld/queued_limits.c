@@ -8,17 +8,11 @@
 /* Past so many sets of nodes they are not tried one by one, which takes their square in time. */
 enum { MAX_SETS_TRIED = 64 };
 
-static struct finding *last_finding(struct part_test *test)
-{
-	struct check_result *result = &test->report.result;
-
-	return &result->findings[result->finding_count - 1];
-}
-
 /* Turns the last finding into a warning, for the reason given in the sentence WHY. */
 static void doubt_last_finding(struct part_test *test, const char *why)
 {
-	struct finding *finding = last_finding(test);
+	struct check_result *result = &test->report.result;
+	struct finding *finding = &result->findings[result->finding_count - 1];
 
 	finding->severity = SEVERITY_WARNING;
 	finding->message = arena_printf(test->report.arena, "%s %s", finding->message, why);
@@ -78,8 +72,7 @@ static const char *renewal_of(const struct part_test *test, const struct effecti
 	if (settings->usage_half_life_s.kind != LIMIT_NONE &&
 	    !slurm_qos_has(limit->qos, "NoDecay")) {
 		return "What has been spent may count for less as time passes, and the job may "
-		       "start "
-		       "then.";
+		       "start then.";
 	}
 	return NULL;
 }
@@ -129,20 +122,21 @@ static void check_limit(struct part_test *test, const struct effective_limit *li
 	if (outcome.kind != LIMIT_EXCEEDED) {
 		return;
 	}
-	if (!always_exceeds(test, limit, allocation)) {
-		effective_limit_report(&test->report, limit, outcome);
-		doubt_last_finding(test, renewal_of(test, limit));
-	} else if (text_equal(limit->limit.resource, RESOURCE_WALL)) {
+	bool is_lasting = always_exceeds(test, limit, allocation);
+
+	if (is_lasting && text_equal(limit->limit.resource, RESOURCE_WALL)) {
 		queued_report_too_long(test, limit, outcome);
+		return;
+	}
+	effective_limit_report(&test->report, limit, outcome);
+	if (!is_lasting) {
+		doubt_last_finding(test, renewal_of(test, limit));
 	} else if (slurm_has_passed(test, limit)) {
-		effective_limit_report(&test->report, limit, outcome);
 		doubt_last_finding(
 			test, "Slurm's reason shows that it does not apply that limit to the job.");
 	} else if (may_be_miscounted(test, limit)) {
-		effective_limit_report(&test->report, limit, outcome);
 		doubt_last_finding(test, "Slurm has not yet given that as its reason.");
 	} else {
-		effective_limit_report(&test->report, limit, outcome);
 		report_raise(&test->report, VERDICT_NEVER_STARTS);
 	}
 }
@@ -155,16 +149,12 @@ static bool best_case(const struct part_test *test, const struct effective_limit
 	const struct pending_candidates *nodes = &test->nodes;
 
 	if (limit->limit.scope == SCOPE_JOB_MIN) {
-		const char *resource = limit->limit.resource;
-
 		*best = slurm_max_allocation(nodes);
-		return nodes->nodes_known && !strpbrk(resource, ":/");
+		return nodes->nodes_known && !strpbrk(limit->limit.resource, ":/");
 	}
-	if (limit->limit.scope == SCOPE_NODE) {
-		*best = slurm_min_allocation(nodes, slurm_max_nodes(nodes), included);
-	} else {
-		*best = slurm_min_allocation(nodes, min_nodes, included);
-	}
+	*best = slurm_min_allocation(
+		nodes, limit->limit.scope == SCOPE_NODE ? slurm_max_nodes(nodes) : min_nodes,
+		included);
 	return true;
 }
 

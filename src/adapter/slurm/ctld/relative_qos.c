@@ -8,19 +8,15 @@
 #include <string.h>
 
 /* Only one partition may have it (_calc_part_tres). */
-static const struct queue *partition_of(const struct facts *facts, const struct qos *qos)
+static const struct queue *partition_of(const struct queue_list *queues, const struct qos *qos)
 {
-	for (size_t i = 0; facts->queues && i < facts->queues->count; i++) {
-		if (text_equal_nocase(facts->queues->items[i].qos, qos->name)) {
-			return &facts->queues->items[i];
-		}
-	}
-	return NULL;
+	return queues ? FIND_WITH(text_equal_nocase, queues->items, queues->count, qos, qos->name)
+		      : NULL;
 }
 
 bool slurm_qos_is_for_partition(const struct facts *facts, const struct qos *qos)
 {
-	return slurm_qos_has(qos, "Relative") && partition_of(facts, qos);
+	return slurm_qos_has(qos, "Relative") && partition_of(facts->queues, qos);
 }
 
 static int64_t gres_named(const struct gres *gres, size_t count, const char *resource)
@@ -97,7 +93,7 @@ struct tres_limit slurm_absolute_limit(const struct facts *facts, const struct q
 	    text_equal(tres.resource, RESOURCE_QUEUED)) {
 		return tres;
 	}
-	const struct queue *partition = partition_of(facts, qos);
+	const struct queue *partition = partition_of(facts->queues, qos);
 	int64_t unit = text_equal(tres.resource, RESOURCE_MEMORY) ? MIB : 1;
 	int64_t percent = min64(tres.value / unit, 100);
 	int64_t total = total_of(facts, partition, tres.resource);

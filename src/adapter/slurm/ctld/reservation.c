@@ -4,8 +4,6 @@
 #include "base/hostlist.h"
 #include "base/text.h"
 
-#include <string.h>
-
 /* Nobody waits for a reservation that ends later than this. */
 enum { FAR_OFF_S = 90 * DAY_S };
 
@@ -54,7 +52,7 @@ int64_t reservation_cpus_on(const struct reservation *reservation, const struct 
 {
 	const struct native_pair *pairs = reservation->native.items;
 
-	if (!node->name || !hostlist_contains(reservation->nodes, node->name)) {
+	if (!node_is_among(reservation->nodes, node)) {
 		return 0;
 	}
 	for (size_t i = 1; i < reservation->native.count; i++) {
@@ -166,21 +164,12 @@ static bool access_is_unsure(const struct sbatch_job *job, const struct reservat
 		(!accounts.count || !policy_account(policy, accounts.items[0])));
 }
 
-static const struct reservation *find(const struct queue_list *queues, const char *name)
-{
-	for (size_t i = 0; i < queues->reservation_count; i++) {
-		if (text_equal(queues->reservations[i].name, name)) {
-			return &queues->reservations[i];
-		}
-	}
-	return NULL;
-}
-
 static void report_closed(const struct sbatch_job *job, const char *name)
 {
 	const struct directive *given = job->part->given[OPT_RESERVATION];
 	const struct queue_list *queues = job->facts->queues;
-	const struct reservation *named = find(queues, name);
+	const struct reservation *named =
+		FIND_BY(queues->reservations, queues->reservation_count, name, name);
 	const char *key = named ? closing_list(job, named) : NULL;
 	struct words names = {0};
 
@@ -215,7 +204,8 @@ void slurm_check_reservation(struct sbatch_job *job)
 		return;
 	}
 	for (size_t i = 0; i < names.count; i++) {
-		const struct reservation *reservation = find(queues, names.items[i]);
+		const struct reservation *reservation = FIND_BY(
+			queues->reservations, queues->reservation_count, name, names.items[i]);
 
 		report->result.needs_dry_run |=
 			reservation ? access_is_unsure(job, reservation)
@@ -274,14 +264,9 @@ enum verdict slurm_check_reservation_end(const struct sbatch_job *job, int64_t w
 	return VERDICT_RUNS;
 }
 
-static bool is_magnetic(const struct reservation *reservation)
-{
-	return has_flag(reservation, "MAGNETIC");
-}
-
 bool reservation_may_draw_in(const struct reservation *reservation, int64_t nodes)
 {
-	return is_magnetic(reservation) &&
+	return has_flag(reservation, "MAGNETIC") &&
 	       (!reservation_confines(reservation) || nodes <= hostlist_count(reservation->nodes));
 }
 
@@ -294,7 +279,7 @@ bool slurm_may_use_magnetic(const struct sbatch_job *job, const struct reservati
 			? reservation->start_s /* as it will stand next time */
 			: max64(reservation->start_s, job->facts->now_s);
 
-	return is_magnetic(reservation) && is_open_to(job, reservation) &&
+	return has_flag(reservation, "MAGNETIC") && is_open_to(job, reservation) &&
 	       (amount_add(start_s, wall_s) <= reservation->end_s || has_flag(reservation, "FLEX"));
 }
 

@@ -43,49 +43,41 @@ bool slurm_would_fit(const struct job_test *test, const struct job_resources *re
 	return placements.count > 0;
 }
 
-/* CPUs that are added for memory reach every node only for some tasks of an array. */
-static void add_later_tasks(struct job_test *test)
+static void add_placements_of(struct job_test *test, const struct job_resources *resources)
 {
-	struct job_resources resources = test->resources;
-
-	if (test->in.job->array_tasks > 1 && test->adds_cpus && resources.tasks_per_node &&
-	    resources.memory.per == MEMORY_PER_CPU) {
-		resources.cpus_per_node =
-			amount_multiply(resources.tasks_per_node, resources.cpus_per_task);
-		placements_find(&test->placements, &resources, test->candidates.sets,
-				&test->billing_weights, test->report.arena);
-	}
+	placements_find(&test->placements, resources, test->candidates.sets, &test->billing_weights,
+			test->report.arena);
 }
 
-/*
- * With CR_CPU, 24.11 and 26.05 do not always round a GPU's CPUs up to cores
- * (dist_tasks_gres_min_cpus), and a dry run does not show when.
- */
-static void add_unrounded(struct job_test *test)
+/* Adds what Slurm only sometimes gives the job. */
+static void add_rare_placements(struct job_test *test)
 {
-	struct job_resources resources = test->resources;
+	const struct job_resources *own = &test->resources;
+	struct job_resources other;
 
-	if (test->adds_cpus && resources.cr_type == CR_CPU && resources.cpus_per_gpu &&
-	    resources.gpu_cpus_bound_tasks) {
-		resources.gpu_cpus_bound_tasks = false;
-		placements_find(&test->placements, &resources, test->candidates.sets,
-				&test->billing_weights, test->report.arena);
+	/* CPUs that are added for memory reach every node only for some tasks of an array. */
+	if (test->in.job->array_tasks > 1 && test->adds_cpus && own->tasks_per_node &&
+	    own->memory.per == MEMORY_PER_CPU) {
+		other = *own;
+		other.cpus_per_node = amount_multiply(own->tasks_per_node, own->cpus_per_task);
+		add_placements_of(test, &other);
 	}
-}
-
-/*
- * On whole nodes, 22.05 gives a job the GPUs in place of the shards
- * (gres_ctld_job_select_whole_node).
- */
-static void add_whole_gpus(struct job_test *test)
-{
-	struct job_resources resources = test->resources;
-
-	if (resources.whole_nodes && resources.gres_count && gres_is_shared(resources.gres->name) &&
+	/*
+	 * With CR_CPU, 24.11 and 26.05 do not always round a GPU's CPUs up to cores
+	 * (dist_tasks_gres_min_cpus), and a dry run does not show when.
+	 */
+	if (test->adds_cpus && own->cr_type == CR_CPU && own->cpus_per_gpu &&
+	    own->gpu_cpus_bound_tasks) {
+		other = *own;
+		other.gpu_cpus_bound_tasks = false;
+		add_placements_of(test, &other);
+	}
+	/* 22.05 gives whole GPUs in place of shards (gres_ctld_job_select_whole_node). */
+	if (own->whole_nodes && own->gres_count && gres_is_shared(own->gres->name) &&
 	    slurm_does(test->in.job->facts, WHOLE_NODES_GIVE_GPUS_FOR_SHARDS)) {
-		resources.gres_count = 0;
-		placements_find(&test->placements, &resources, test->candidates.sets,
-				&test->billing_weights, test->report.arena);
+		other = *own;
+		other.gres_count = 0;
+		add_placements_of(test, &other);
 	}
 }
 
@@ -129,9 +121,7 @@ void slurm_find_placements(struct job_test *test)
 	test->candidates = find_placements(test, &test->resources, &test->placements);
 	if (test->placements.count) {
 		choose_placement(test);
-		add_later_tasks(test);
-		add_unrounded(test);
-		add_whole_gpus(test);
+		add_rare_placements(test);
 	}
 	slurm_follow_dry_run(test);
 }
@@ -332,10 +322,9 @@ static struct stage_result check_even_tasks(struct job_test *test)
 {
 	const struct job_resources *resources = &test->resources;
 	int64_t nodes = test->given.nodes;
-	int64_t cpus = resources->whole_nodes ? test->given.cpus / max64(nodes, 1)
-					      : max64(resources->cpus_per_node,
-						      amount_multiply(resources_gpus(resources, 0),
-								      resources->cpus_per_gpu));
+	int64_t cpus = resources->whole_nodes
+			       ? test->given.cpus / max64(nodes, 1)
+			       : max64(resources->cpus_per_node, resources_gpu_cpus(resources, 0));
 
 	if (!test->adds_cpus || resources->memory.per != MEMORY_PER_NODE ||
 	    resources->tasks_per_node || nodes < 2 ||
@@ -371,12 +360,11 @@ static struct stage_result check_segments(struct job_test *test)
 	    !slurm_has_blocks(job->facts)) {
 		return passes;
 	}
-	struct finding *finding = report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
-					     "%s cannot be divided into segments of %s.",
-					     format_counted(nodes, "node").text, given->value);
 
-	finding->line = given->line.number;
-	script_propose(job->script, finding, given, NULL);
+	script_blame(job->script, given,
+		     report_add(&test->report, RULE_NO_SUCH_NODE, FIELD_NODES,
+				"%s cannot be divided into segments of %s.",
+				format_counted(nodes, "node").text, given->value));
 	return no_such_nodes;
 }
 

@@ -88,10 +88,9 @@ static const char *tres_reason(const struct effective_limit *limit, struct arena
 	if (scope == SCOPE_JOB_MIN && text_equal(tres, "Cpu")) {
 		return "QOSMinCpuNotSatisfied";
 	}
-	return arena_printf(
-		arena, "%s%s%s%s%s", forms[scope].has_no_prefix ? "" : prefix, forms[scope].before,
-		tres, forms[scope].after,
-		words_contain(words_split(arena, forms[scope].oldest, " "), tres) ? "Limit" : "");
+	return arena_printf(arena, "%s%s%s%s%s", forms[scope].has_no_prefix ? "" : prefix,
+			    forms[scope].before, tres, forms[scope].after,
+			    text_listed(text_or(forms[scope].oldest, ""), tres) ? "Limit" : "");
 }
 
 const char *slurm_pending_reason(struct stage_result result, struct arena *arena)

@@ -126,12 +126,10 @@ static void take_free(struct free_node_search *search, bool named)
 static bool fits_now(struct free_node_search *search)
 {
 	const struct candidate_nodes *candidates = search->candidates;
-	int64_t named = 0;
+	int64_t named = slurm_named_nodes(candidates);
 
 	search->selection = selection_start(candidates->resources, candidates->job->arena);
-	for (size_t i = 0; candidates->job->req_nodes && i < candidates->sets.count; i++) {
-		named += candidates->sets.items[i].required;
-	}
+
 	if (named) {
 		take_free(search, true);
 	}

@@ -26,13 +26,12 @@ void slurm_check_deadline(const struct sbatch_job *job, int64_t wall_s)
 	} else if (given && amount_add(start_s, needed_s) > deadline_s) {
 		bool refused = deadline_s < start_s || job->min_wall_s ||
 			       slurm_does(job->facts, DEADLINE_REFUSES_TIME_LIMIT);
-		struct finding *finding = report_add(job->script->report, RULE_DEADLINE, FIELD_NONE,
-						     "The job's time limit ends after its "
-						     "deadline, %s, so Slurm would not run it.",
-						     format_time(deadline_s, now_s).text);
 
-		finding->line = given->line.number;
-		script_propose(job->script, finding, given, NULL);
+		script_blame(job->script, given,
+			     report_add(job->script->report, RULE_DEADLINE, FIELD_NONE,
+					"The job's time limit ends after its deadline, %s, so "
+					"Slurm would not run it.",
+					format_time(deadline_s, now_s).text));
 		report_raise(job->script->report, refused ? VERDICT_REFUSED : VERDICT_NEVER_STARTS);
 	}
 }

@@ -3,20 +3,19 @@
 #include "base/text.h"
 #include "check/preemption.h"
 
-static void warn_of_no_gpu(struct job_test *test, const struct candidate_nodes *candidates,
-			   const struct allocation *given)
+static void warn_of_no_gpu(struct job_test *test)
 {
 	const struct request *request = test->in.job->request;
 	const struct inventory *inventory = test->in.job->facts->inventory;
 	bool has_plain_nodes = false, queue_has_plain_nodes = false;
 
-	if (allocation_amount(given, RESOURCE_GPU) || test->resources.gres_count) {
+	if (allocation_amount(&test->given, RESOURCE_GPU) || test->resources.gres_count) {
 		return;
 	}
 	for (size_t i = 0; i < inventory->kind_count; i++) {
 		const struct node_kind *kind = inventory->kinds[i];
 
-		if (!kind->gpu_count && candidates->set_of_kind[i]) {
+		if (!kind->gpu_count && test->candidates.set_of_kind[i]) {
 			return;
 		}
 		has_plain_nodes = has_plain_nodes || !kind->gpu_count;
@@ -38,8 +37,9 @@ static void warn_of_no_gpu(struct job_test *test, const struct candidate_nodes *
 	finding->fix = "Add --gres=gpu:1, or run it on nodes without GPUs.";
 }
 
-static void warn_of_added_cpus(struct job_test *test, const struct allocation *given)
+static void warn_of_added_cpus(struct job_test *test)
 {
+	const struct allocation *given = &test->given;
 	const struct job_resources *own = &test->in.job->resources;
 	const struct queue *queue = test->in.assoc.queue;
 	int64_t asked = max64(own->cpus, amount_multiply(given->nodes, own->cpus_per_node));
@@ -122,9 +122,9 @@ static void warn_of_preemption(struct job_test *test)
 }
 
 /* Not where the job asks for whole nodes, gives only a count of nodes, or needs their memory. */
-static void note_waste(struct job_test *test, const struct candidate_nodes *candidates,
-		       const struct allocation *given)
+static void note_waste(struct job_test *test)
 {
+	const struct allocation *given = &test->given;
 	const struct request *request = test->in.job->request;
 	int64_t cpus = max64(test->resources.cpus,
 			     amount_multiply(given->nodes, test->resources.cpus_per_node));
@@ -135,8 +135,8 @@ static void note_waste(struct job_test *test, const struct candidate_nodes *cand
 			    !request->cpus_per_task;
 	bool needs_memory = request->memory.per && !bytes;
 
-	for (size_t i = 0; i < candidates->sets.count; i++) {
-		const struct node_avail *avail = &candidates->sets.items[i].avail;
+	for (size_t i = 0; i < test->candidates.sets.count; i++) {
+		const struct node_avail *avail = &test->candidates.sets.items[i].avail;
 
 		needs_memory = needs_memory || (avail->cpus && bytes > avail->kind->mem_bytes / 2);
 	}
@@ -160,8 +160,8 @@ static void note_waste(struct job_test *test, const struct candidate_nodes *cand
 
 void slurm_warn(struct job_test *test)
 {
-	warn_of_no_gpu(test, &test->candidates, &test->given);
-	warn_of_added_cpus(test, &test->given);
+	warn_of_no_gpu(test);
+	warn_of_added_cpus(test);
 	warn_of_preemption(test);
-	note_waste(test, &test->candidates, &test->given);
+	note_waste(test);
 }

@@ -2,7 +2,6 @@
 
 #include "adapter/slurm/ctld/releases.h"
 #include "base/hostlist.h"
-#include "base/text.h"
 
 /* The dry run's nodes, with what each can give. None if one of them is not listed. */
 static struct node_sets dry_run_sets(const struct job_test *test,
@@ -18,8 +17,7 @@ static struct node_sets dry_run_sets(const struct job_test *test,
 		int64_t count = 0;
 
 		for (size_t n = 0; n < kind->node_count; n++) {
-			count += kind->nodes[n]->name &&
-				 hostlist_contains(hosts, kind->nodes[n]->name);
+			count += node_is_among(hosts, kind->nodes[n]);
 		}
 		if (count) {
 			*ARENA_PUSH(test->report.arena, sets.items, sets.count) = (struct node_set){
@@ -99,7 +97,7 @@ int64_t slurm_cpus_of_nodes(const struct facts *facts, const struct dry_run *dry
 	for (size_t i = 0; inventory && dry_run->cpus && i < inventory->node_count; i++) {
 		const struct node *node = inventory->nodes[i];
 
-		if (node->name && hostlist_contains(dry_run->nodes, node->name)) {
+		if (node_is_among(dry_run->nodes, node)) {
 			cpus += counts_threads ? node->kind->cpus : node->kind->cores;
 		}
 	}
@@ -208,14 +206,6 @@ static void place_by_dry_run(struct job_test *test, struct placements dry)
 	test->given = test->placements.items[0];
 }
 
-static void add_placements(struct job_test *test, struct placements more)
-{
-	for (size_t i = 0; i < more.count; i++) {
-		*ARENA_PUSH(test->report.arena, test->placements.items, test->placements.count) =
-			more.items[i];
-	}
-}
-
 /* The model is out by MORE CPUs on the dry run's nodes, and so perhaps on any others. */
 static void correct_cpus(struct job_test *test, int64_t more, bool keeps_own)
 {
@@ -223,9 +213,8 @@ static void correct_cpus(struct job_test *test, int64_t more, bool keeps_own)
 
 	test->placements = keeps_own ? own : (struct placements){0};
 	for (size_t i = 0; i < own.count; i++) {
-		struct allocation corrected = slurm_with_more_cpus(test, own.items[i], more);
-
-		add_placements(test, (struct placements){&corrected, 1});
+		*ARENA_PUSH(test->report.arena, test->placements.items, test->placements.count) =
+			slurm_with_more_cpus(test, own.items[i], more);
 	}
 }
 
@@ -266,7 +255,8 @@ void slurm_follow_dry_run(struct job_test *test)
 	}
 	/* In a list, a dry run keeps the whole nodes of one partition for the next. */
 	if (more && (too_wide || test->in.is_listed) && !is_filtered(test)) {
-		add_placements(test, dry);
+		ARENA_APPEND(test->report.arena, test->placements.items, test->placements.count,
+			     dry.items, dry.count);
 		return;
 	}
 	if (more) {
@@ -276,7 +266,8 @@ void slurm_follow_dry_run(struct job_test *test)
 			     too_wide || test->adds_cpus || !(alike || is_filtered(test)));
 		test->given = slurm_with_more_cpus(test, test->given, more);
 	}
-	add_placements(test, dry);
+	ARENA_APPEND(test->report.arena, test->placements.items, test->placements.count, dry.items,
+		     dry.count);
 	test->dry_given = dry.items[0];
 }
 
@@ -304,18 +295,13 @@ bool slurm_dry_run_overrules(const struct job_test *test, enum ctld_stage stage)
 	       test->stages[stage].error != ERROR_PART_CONFIG_UNAVAILABLE;
 }
 
-static bool is_error(const struct finding *finding)
-{
-	return finding->severity == SEVERITY_ERROR;
-}
-
 void slurm_drop_errors(struct report *report, size_t first)
 {
 	struct check_result *result = &report->result;
 	size_t kept = first;
 
 	for (size_t i = first; i < result->finding_count; i++) {
-		if (!is_error(&result->findings[i])) {
+		if (result->findings[i].severity != SEVERITY_ERROR) {
 			result->findings[kept++] = result->findings[i];
 		}
 	}
@@ -342,7 +328,7 @@ bool slurm_withdraw_refusal(const struct script *script, const struct check_resu
 	for (size_t i = before->finding_count; i < result->finding_count; i++) {
 		const struct finding *finding = &result->findings[i];
 
-		if (is_error(finding) && is_fault_of_file(finding)) {
+		if (finding->severity == SEVERITY_ERROR && is_fault_of_file(finding)) {
 			return false;
 		}
 		if (finding_is(finding, RULE_UNREADABLE) && verdict < VERDICT_UNKNOWN) {

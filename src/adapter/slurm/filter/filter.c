@@ -26,9 +26,19 @@ struct job_assoc filtered_assoc(const struct filtering *job, const struct part *
 	const char *name =
 		text_or(accepted ? accepted->queue : NULL, names.count ? names.items[0] : NULL);
 
-	return slurm_job_assoc(job->facts,
-			       job->facts->queues ? queue_find(job->facts->queues, name) : NULL,
-			       request.account, request.qos);
+	return slurm_job_assoc(job->facts, queue_find(job->facts->queues, name), request.account,
+			       request.qos);
+}
+
+struct check_result filter_check_as(const struct filtering *job, struct imposed imposed)
+{
+	struct check_input filtered = *job->script.input;
+	struct report report = report_new(job->arena);
+
+	filtered.imposed = imposed;
+	filtered.skips_start = true;
+	slurm_check(&filtered, &report);
+	return report.result;
 }
 
 /* The dry run's partition stands, unless it is one of those that the job is known to have. */
@@ -42,21 +52,13 @@ static void follow_routing(struct filtering *job)
 	}
 }
 
-static void adopt_objections(struct report *report, const struct check_result *objections)
-{
-	for (size_t i = 0; i < objections->finding_count; i++) {
-		report_adopt(report, &objections->findings[i]);
-	}
-	report_raise(report, objections->verdict);
-}
-
 static struct request check_through_plugins(const struct check_input *input, bool has_rules,
 					    const char *opaque, struct report *report)
 {
-	struct report unread = report_new(report->arena), objections = report_new(report->arena);
+	struct report objections = report_new(report->arena);
 	struct filtering job = {.facts = input->facts,
 				.arena = report->arena,
-				.script = script_read(input, &unread),
+				.script = script_read(input, report_scratch(report->arena)),
 				.imposed = input->imposed};
 	struct check_input filtered = *input;
 
@@ -72,10 +74,10 @@ static struct request check_through_plugins(const struct check_input *input, boo
 		follow_routing(&job);
 	}
 	if (job.imposed.accepted && opaque) {
-		return filter_check_accepted(input, &job, report);
+		return filter_check_accepted(&job, report);
 	}
-	if (opaque &&
-	    !job.imposed.qos) { /* else one that is there to be swapped spoils every search */
+	/* A QOS that is there to be swapped would spoil every search. */
+	if (opaque && !job.imposed.qos) {
 		job.imposed.qos = filter_likeliest_qos(&job);
 	}
 	filtered.imposed = job.imposed;
@@ -89,7 +91,8 @@ static struct request check_through_plugins(const struct check_input *input, boo
 		report->result.cost.known = false;
 	}
 	if (!job.imposed.accepted) {
-		adopt_objections(report, &objections.result);
+		report_adopt_all(report, &objections.result);
+		report_raise(report, objections.result.verdict);
 	}
 	/* A profile can be out of date, and all_partitions also lists hidden partitions. */
 	if (opaque || job.lists_all_partitions || (has_rules && objections.result.finding_count)) {
@@ -118,8 +121,7 @@ static bool is_safe_to_try(const struct check_input *input, struct arena *arena)
 	if (!slurm_has_blocks(input->facts)) {
 		return true;
 	}
-	struct report unread = report_new(arena);
-	struct script script = script_read(input, &unread);
+	struct script script = script_read(input, report_scratch(arena));
 	const struct part *parts = script_parts(&script);
 
 	for (size_t i = 0; i < script.part_count; i++) {

@@ -21,6 +21,8 @@ struct filtering {
 struct request filtered_request(const struct filtering *job, const struct part *part);
 /* Its account, QOS and partition, with defaults; of a list, the dry run's or else the first. */
 struct job_assoc filtered_assoc(const struct filtering *job, const struct part *part);
+/* The result for the job if the plugins made IMPOSED of it. */
+struct check_result filter_check_as(const struct filtering *job, struct imposed imposed);
 /* Objects that PART lacks OPTION. SAYS is a sentence on why, or NULL. */
 void filter_require(struct filtering *job, const struct part *part,
 		    const struct sbatch_option *option, const char *says);
@@ -47,9 +49,19 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s);
 /* The QOS that most likely takes the place of one that can run no job; else NULL. */
 const char *filter_likeliest_qos(const struct filtering *job);
 
+/* The time limit that a dry run shows the filter to have cut the job's to; or 0. */
+int64_t filter_cut_time_s(const struct filtering *job);
+/* Whether the filter may have given the job another time limit than it is judged by. */
+bool filter_time_is_in_doubt(const struct filtering *job);
+bool filter_time_is_untested(const struct filtering *job);
+/* Widens COST, under QOS, to any time limit that the filter may have set. */
+void filter_cover_any_time(const struct filtering *job, const char *qos, struct cost *cost);
+/* Where the time is in doubt, one widens the price and says so; the other doubts the verdict. */
+void filter_note_time(const struct filtering *job, struct report *report);
+void filter_doubt_time(const struct filtering *job, struct report *report);
+
 /* The result for a job that a dry run accepted, under a filter whose rules berth does not know. */
-struct request filter_check_accepted(const struct check_input *input, struct filtering *job,
-				     struct report *report);
+struct request filter_check_accepted(struct filtering *job, struct report *report);
 /* Corrects REPORT, the model's result, by a dry run that did not accept the job. */
 void filter_apply_rejection(const struct check_input *input, const struct request *request,
 			    struct report *report);

@@ -29,7 +29,7 @@ static bool is_sensible(const struct job_assoc *assoc, int64_t wall_s)
 
 	return qos && !is_placeholder(qos) && (!assoc->queue || slurm_admits_qos(assoc)) &&
 	       !slurm_qos_has(qos, "RequiresReservation") &&
-	       !limit_exceeded(tres_limits_get(qos->limits, SCOPE_JOB, RESOURCE_WALL), wall_s);
+	       !limit_exceeded(qos_max_wall_s(qos), wall_s);
 }
 
 /* As "regular-long" is to "regular" or "regular-short". */
@@ -102,15 +102,11 @@ bool filter_has_let_pass(const struct filtering *job, int64_t wall_s)
 static bool may_have_had_no_time(const struct filtering *job, const struct job *earlier,
 				 struct effective_limits limits)
 {
-	const struct queue *queue =
-		job->facts->queues ? queue_find(job->facts->queues, earlier->queue) : NULL;
-	const struct qos *queue_qos = queue && queue->qos && job->facts->policy
-					      ? policy_qos(job->facts->policy, queue->qos)
-					      : NULL;
+	const struct queue *queue = queue_find(job->facts->queues, earlier->queue);
+	const struct qos *queue_qos = queue ? policy_qos(job->facts->policy, queue->qos) : NULL;
 	int64_t wall_s = earlier->wall_s.value;
 
-	if (queue_qos &&
-	    tres_limits_get(queue_qos->limits, SCOPE_JOB, RESOURCE_WALL).value == wall_s) {
+	if (queue_qos && qos_max_wall_s(queue_qos).value == wall_s) {
 		return true;
 	}
 	for (size_t i = 0; i < limits.count; i++) {
@@ -255,10 +251,7 @@ static bool is_of_spare_cycles(const struct job_assoc *other, const struct job_a
 
 static int64_t max_wall_s(const struct filtering *job, const char *name)
 {
-	struct limit max = tres_limits_get(policy_qos(job->facts->policy, name)->limits, SCOPE_JOB,
-					   RESOURCE_WALL);
-
-	return max.kind == LIMIT_SET ? max.value : INT64_MAX;
+	return limit_or(qos_max_wall_s(policy_qos(job->facts->policy, name)), INT64_MAX);
 }
 
 /* Of QOS that differ in their time limits, a filter gives the first that is long enough. */
@@ -292,9 +285,7 @@ struct qos_candidates filter_qos_candidates(const struct filtering *job, bool ow
 			return all; /* what is imposed holds for every part */
 		}
 	}
-	if (own) {
-		words_add(&all.likely, job->arena, own);
-	}
+	words_add_if_set(&all.likely, job->arena, own);
 	if (!request.wall_s && asked.queue && asked.queue->default_wall_s.kind == LIMIT_SET) {
 		request.wall_s = asked.queue->default_wall_s.value;
 	}

@@ -25,7 +25,7 @@ static bool may_run_anyway(const struct facts *facts, const struct request *requ
 	bool sees_nodes = result->start != START_UNKNOWN &&
 			  !(facts->settings && facts->settings->submit_filter);
 
-	return check_result_has(result, RULE_WAITS) || !facts->queues ||
+	return check_result_find(result, RULE_WAITS) || !facts->queues ||
 	       facts->queues->reservation_count || native_get(request->native, "--prefer") ||
 	       (!sees_nodes && lacks_nodes_now(facts));
 }

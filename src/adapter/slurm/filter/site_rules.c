@@ -84,9 +84,7 @@ static const char *usual_value(const struct filtering *job, const struct part *p
 	case OPT_QOS:
 		return assoc.qos ? assoc.qos->name : NULL;
 	case OPT_TIME:
-		return sbatch_format_time(queue && queue->default_wall_s.kind == LIMIT_SET
-						  ? queue->default_wall_s.value
-						  : HOUR_S,
+		return sbatch_format_time(queue ? limit_or(queue->default_wall_s, HOUR_S) : HOUR_S,
 					  job->arena);
 	default:
 		return NULL;
@@ -128,15 +126,14 @@ static void check_options(struct filtering *job, const struct part *part,
 		const struct directive *given = find_given(job, part, rule->forbidden.items[i]);
 
 		if (given) {
-			struct finding *finding =
+
+			script_blame(
+				&job->script, given,
 				object(job, given->option->field,
 				       arena_printf(job->arena,
 						    "This site does not allow %s for such a job.",
 						    rule->forbidden.items[i]),
-				       rule->says);
-
-			finding->line = given->line.number;
-			script_propose(&job->script, finding, given, NULL);
+				       rule->says));
 		}
 	}
 }

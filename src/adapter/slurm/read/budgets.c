@@ -48,8 +48,7 @@ static void add_accounts(const struct budget_context *context, struct budget_cha
 	do {
 		const struct assoc_usage *record = find_assoc_usage(
 			facts, (struct assoc_usage){.owner = OWNER_ACCOUNT, .account = name});
-		const struct account *account =
-			facts->policy ? policy_account(facts->policy, name) : NULL;
+		const struct account *account = policy_account(facts->policy, name);
 
 		add_level(context, chain, arena_printf(context->arena, "account %s", name), record,
 			  account ? &account->limits : NULL);
@@ -423,7 +422,7 @@ static int compare_budgets(const void *left, const void *right)
 bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget_list *out)
 {
 	const struct policy *policy = facts->policy;
-	const struct queue *usual = facts->queues ? queue_find(facts->queues, NULL) : NULL;
+	const struct queue *usual = queue_find(facts->queues, NULL);
 	struct budget_context context = {facts, arena, out, my_accounts(facts, arena),
 					 slurm_job_assoc(facts, usual, NULL, NULL)};
 	struct currencies others = {0};
@@ -451,7 +450,7 @@ bool slurm_budgets(const struct facts *facts, struct arena *arena, struct budget
 
 int64_t slurm_job_cost_msu(const struct facts *facts, const struct job *job, int64_t seconds)
 {
-	const struct qos *qos = facts->policy ? policy_qos(facts->policy, job->qos) : NULL;
+	const struct qos *qos = policy_qos(facts->policy, job->qos);
 
 	if (!qos || qos->usage_factor < 0 || !known(job->billing) || !known(seconds)) {
 		return UNKNOWN;

@@ -183,3 +183,10 @@ void script_propose(const struct script *script, struct finding *finding,
 			      sbatch_spell(option, directive->value, script->arena));
 	}
 }
+
+void script_blame(const struct script *script, const struct directive *directive,
+		  struct finding *finding)
+{
+	finding->line = directive->line.number;
+	script_propose(script, finding, directive, NULL);
+}

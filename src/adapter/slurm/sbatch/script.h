@@ -83,6 +83,9 @@ struct edit script_insertion(const struct script *script, size_t part, const cha
 /* Makes FINDING's fix giving DIRECTIVE that VALUE; or with NULL, leaving it out. */
 void script_propose(const struct script *script, struct finding *finding,
 		    const struct directive *directive, const char *value);
+/* Puts FINDING on the line of DIRECTIVE, and makes its fix leaving that out. */
+void script_blame(const struct script *script, const struct directive *directive,
+		  struct finding *finding);
 
 /* For the files that read a script between them. */
 

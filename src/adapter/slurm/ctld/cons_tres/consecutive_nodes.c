@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-int64_t slurm_weight(const struct node_kind *kind)
+static int64_t slurm_weight(const struct node_kind *kind)
 {
 	return max64(amount_parse(native_get(kind->native, "Weight")), 0);
 }

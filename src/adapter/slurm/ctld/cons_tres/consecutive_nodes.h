@@ -22,7 +22,6 @@ struct consecutive_list {
 	size_t count;
 };
 
-int64_t slurm_weight(const struct node_kind *kind);
 /* Ranges are added in the order of the node table. One that ADJOINS the last may extend it. */
 void consecutive_add(struct consecutive_list *list, const struct node_selection *selection,
 		     struct node_range range, bool adjoins);

@@ -1,6 +1,5 @@
 /* Which of a job's needs the nodes cannot meet, as cons_tres counts them. */
 #include "adapter/slurm/ctld/cons_tres/placement.h"
-#include "base/text.h"
 #include "check/node_fit.h"
 
 static int64_t usable_cpus(const struct job_resources *resources, const struct node_avail *avail)

@@ -88,13 +88,9 @@ struct node_sets node_sets_merge(const struct job_resources *resources, struct n
 static int64_t measure(const struct job_resources *resources, const struct node_set *set,
 		       enum extreme extreme)
 {
-	int64_t amount = set->avail.cpus;
-
 	/* The memory of a node shows in the price only where the job gets all of it. */
-	if (extreme < MIN_CPUS && !resources->memory.bytes) {
-		amount = kind_usable_bytes(set->avail.kind);
-	}
-	return amount;
+	return extreme < MIN_CPUS && !resources->memory.bytes ? kind_usable_bytes(set->avail.kind)
+							      : set->avail.cpus;
 }
 
 struct node_classes node_classes_find(const struct job_resources *resources, struct node_sets sets,
