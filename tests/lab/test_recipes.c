@@ -190,10 +190,10 @@ static void only_unfinished_work_is_requeued(void **state)
 
 static void options_mean_what_they_mean_to_sbatch(void **state)
 {
-	static const char options[] =
+	static const char fixed[] =
 		"-H -J same -N2 --ntasks-per-node=2 --cpus-per-task 2 --mem=1500 -t 90 -o %x.log "
 		"-e 'my err' --mail-type=END,FAIL --mail-user=me@example.org --nice=7 -D /tmp "
-		"--comment='a #b' --signal=B:USR1@90 --exclusive=user -d singleton --no-requeue "
+		"--comment='a #b' --signal=B:USR1@90 --exclusive=user --no-requeue "
 		"--begin=2099-01-01T10:00 --wrap 'srun true'";
 	static const char show[] =
 		"scontrol show job %s | grep -v SubmitLine= | "
@@ -203,11 +203,15 @@ static void options_mean_what_they_mean_to_sbatch(void **state)
 
 	start();
 
+	/* A dependency that is met would go from a held job at slurmctld's next purge_old_job. */
+	const char *gate = text_trim(text("%s", alice("sbatch --parsable -H --wrap true")));
+	const char *options = text("-d afterok:%s %s", gate, fixed);
 	const char *own = submit("", options);
 	const char *real = text_trim(text("%s", alice(text("sbatch --parsable %s", options))));
 	const char *shown = alice(replace_one(show, "%s", own, &test_arena));
 
 	assert_contains(shown, "MinMemoryNode=1500M\n");
+	assert_contains(shown, text("Dependency=afterok:%s(", gate));
 	assert_string_equal(shown, alice(replace_one(show, "%s", real, &test_arena)));
 	lab_empty(lab);
 }
