@@ -445,6 +445,21 @@ static void a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory(void **s
 	assert_int_equal(result_of(&checker, job).cost.max_msu, 210000);
 }
 
+/* On 26.05.5 such a job got only the CPUs of its GPU. */
+static void cpus_per_gpu_may_not_grow_for_memory(void **state)
+{
+	struct checker checker = recorded_with("quirks", NEWEST);
+	const char *job = "-p backed -N 1 -n 1 --gpus-per-task=1 --cpus-per-gpu=2 -t 60";
+	struct cost plain =
+		result_of(&checker, script_with(text("%s --mem-per-cpu=100", job))).cost;
+	struct cost large =
+		result_of(&checker, script_with(text("%s --mem-per-cpu=12G", job))).cost;
+
+	assert_true(plain.known && large.known);
+	assert_int_equal(large.min_msu, plain.min_msu);
+	assert_true(large.max_msu > plain.max_msu);
+}
+
 /* On 24.11.5 such a job passed a dry run, and was refused. */
 static void a_dry_run_may_miss_the_cpu_limit_of_a_later_partition(void **state)
 {
@@ -530,6 +545,7 @@ int main(void)
 		cmocka_unit_test(a_components_range_of_nodes_may_keep_it_within_a_limit),
 		cmocka_unit_test(uneven_tasks_with_a_total_of_gpus_have_no_firm_price),
 		cmocka_unit_test(a_dry_runs_cpus_for_gpus_are_priced_beside_those_for_memory),
+		cmocka_unit_test(cpus_per_gpu_may_not_grow_for_memory),
 		cmocka_unit_test(a_dry_run_may_miss_the_cpu_limit_of_a_later_partition),
 		cmocka_unit_test(minutes_in_use_with_no_running_job_may_never_come_free),
 	};

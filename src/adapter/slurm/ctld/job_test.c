@@ -181,6 +181,16 @@ static void cover_added_cpus(const struct job_test *test, struct placements *pla
 	}
 }
 
+/* Seen on 26.05: beside --cpus-per-gpu, the memory per CPU can be cut with no CPUs added. */
+static void cover_unadded_cpus(const struct job_test *test, struct placements *placements)
+{
+	struct job_resources resources = test->submitted;
+
+	resources.memory = test->resources.memory;
+	placements_find(placements, &resources, test->candidates.sets, &test->billing_weights,
+			test->report.arena);
+}
+
 /* Seen on 26.05: with a total of GPUs, each node can get as many CPUs as the fullest one. */
 static void cover_even_nodes(const struct job_test *test, struct placements *placements)
 {
@@ -230,6 +240,10 @@ static void conclude(struct job_test *test)
 	if (test->adds_cpus && !test->resources.whole_nodes && test->report.result.hits_known_bug &&
 	    slurm_hits_known_bug(test)) {
 		cover_added_cpus(test, &placements);
+	}
+	if (test->adds_cpus && !test->resources.whole_nodes && test->placements.count &&
+	    test->resources.cpus_per_gpu && test->resources.memory.per == MEMORY_PER_CPU) {
+		cover_unadded_cpus(test, &placements);
 	}
 	if (test->resources.gres->per_job && !test->resources.whole_nodes) {
 		cover_even_nodes(test, &placements);
