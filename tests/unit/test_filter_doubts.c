@@ -343,6 +343,21 @@ static void a_dry_run_does_not_show_that_a_filter_lowered_the_default_memory(voi
 			 VERDICT_RUNS);
 }
 
+/* On 22.05.8 the filter gave such a job a time, and left it to wait under its own QOS. */
+static void a_refusal_for_want_of_a_time_shows_no_change_of_qos(void **state)
+{
+	struct checker checker = recorded_with(
+		"zaratan", LUA
+		" && sed -i '/^EnforcePartLimits/s/= .*/= ANY/' settings.txt && "
+		"sed -i '/^normal|/{s/3-00:00:00//; s/|/|gres\\/gpu=1/23; s/|/|4-04:00:00/12}' "
+		"limits.txt && "
+		"sed -i '/^PartitionName=debug/s/DefaultTime=[^ ]*/DefaultTime=NONE/' queues.txt");
+	struct check_result result = result_accepted_in(&checker, "debug", "-p debug --mem=1G");
+
+	assert_int_equal(result.verdict, VERDICT_UNKNOWN);
+	assert_contains(check_result_words(&result), "would not start under normal");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -374,6 +389,7 @@ int main(void)
 		cmocka_unit_test(the_tasks_of_an_array_count_as_one_earlier_job),
 		cmocka_unit_test(a_filter_may_give_a_longer_time_than_the_partitions_default),
 		cmocka_unit_test(a_dry_run_does_not_show_that_a_filter_lowered_the_default_memory),
+		cmocka_unit_test(a_refusal_for_want_of_a_time_shows_no_change_of_qos),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

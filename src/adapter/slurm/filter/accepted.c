@@ -45,6 +45,20 @@ static bool blames_qos(const struct check_result *refusal, bool names_time)
 	return false;
 }
 
+/* A job with no time may be refused only for the one that it gets, which the filter can set. */
+static bool refuses_own_qos(const struct filtering *job, struct check_result refusal)
+{
+	bool has_time = job->parts->request.wall_s > 0;
+
+	if (!has_time && blames_qos(&refusal, false)) {
+		struct filtering timed = *job;
+
+		timed.imposed.wall_s = MINUTE_S;
+		refusal = check_unchanged(&timed);
+	}
+	return blames_qos(&refusal, has_time);
+}
+
 /*
  * Widens the price by each of NAMES, and adds to PRICED_QOS those that change it. Gives one of
  * DOUBTED under which the verdict differs, or NULL.
@@ -286,8 +300,7 @@ struct request filter_check_accepted(struct filtering *job, struct report *repor
 	struct qos_candidates all = {0};
 
 	if (!job->imposed.qos) {
-		all = filter_qos_candidates(job,
-					    blames_qos(&refusal, job->parts->request.wall_s > 0));
+		all = filter_qos_candidates(job, refuses_own_qos(job, refusal));
 	}
 	if (all.likely.count) {
 		job->imposed.qos = all.likely.items[0];
