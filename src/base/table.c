@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell)
+void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell)
 {
 	buf_clear(&cell->text);
 	*cell = (struct cell){.text = cell->text, .fraction = -1};

@@ -47,10 +47,9 @@ struct table {
 	const void *rows;
 };
 
-/*
- * Refills CELL with the clean text that goes on LINE of the row in WIDTH. True if more lines
- * follow. The caller frees CELL->text in the end.
- */
+/* Refills CELL, with clean text. The caller frees CELL->text in the end. */
+void table_cell(const struct table *table, size_t row, size_t column, struct cell *cell);
+/* As table_cell, but only what goes on LINE of the row in WIDTH. True if more lines follow. */
 bool table_line(const struct table *table, size_t row, size_t column, int width, int line,
 		struct cell *cell);
 /*
